@@ -1,0 +1,67 @@
+"""The command line. A command's module is imported only when it runs, to keep start-up quick."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from sidelight.errors import UserError
+
+# Each is the `command` of the module of that name.
+COMMANDS = {
+    "run": "Run the relay alone.",
+    "sim": "Show a simulated board.",
+    "status": "Print the fleet, or one session in detail.",
+    "usage": "Print tokens and cost by day, model and project.",
+    "hooks": "Install, remove or print the clients' hooks.",
+    "boards": "List the boards.",
+    "flash": "Put Sidelight on a board.",
+    "pair": "Let a display connect over WiFi or Bluetooth.",
+    "remote": "Show agents that run on other machines.",
+    "feed": "Write this machine's fleet to standard output, for `remote`.",
+    "config": "Read or change a setting.",
+    "service": "Start the relay at login.",
+    "doctor": "Check each step from client to glass.",
+    "uninstall": "Remove the hooks, the status-line wrapper and the service.",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=LazyGroup, invoke_without_command=True)
+@click.version_option(package_name="sidelight")
+@click.pass_context
+def main(ctx: click.Context) -> None:
+    """See at a glance which coding agent needs you.
+
+    With no command, runs the relay with your displays: the simulator if you have none, and a
+    live list in the terminal if there is no desktop either.
+    """
+    # Agents write in any script, and a Windows pipe defaults to a legacy code page.
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    if ctx.invoked_subcommand is None:
+        from sidelight.cli.start import start
+
+        start()

@@ -1,0 +1,1 @@
+"""Byte links to displays, and the one conversation held over them."""

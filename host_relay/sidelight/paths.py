@@ -1,0 +1,38 @@
+"""Where Sidelight keeps its own files. SIDELIGHT_HOME, if set, holds them all."""
+
+import os
+from pathlib import Path
+
+
+def settings_dir() -> Path:
+    """What the user would miss: settings, their own boards, pairing keys."""
+    return _chosen_home() or _platform_dir("user_config_dir")
+
+
+def cache_dir() -> Path:
+    """What can be deleted at any time."""
+    home = _chosen_home()
+    return home / "cache" if home else _platform_dir("user_cache_dir")
+
+
+def state_dir() -> Path:
+    """Logs and backups."""
+    home = _chosen_home()
+    return home / "state" if home else _platform_dir("user_state_dir")
+
+
+def run_dir() -> Path:
+    """What a running relay publishes. Hook commands name it, so it must outlive a login."""
+    home = _chosen_home()
+    return home / "run" if home else state_dir() / "run"
+
+
+def _chosen_home() -> Path | None:
+    home = os.environ.get("SIDELIGHT_HOME")
+    return Path(home).expanduser().absolute() if home else None
+
+
+def _platform_dir(kind: str) -> Path:
+    import platformdirs
+
+    return Path(getattr(platformdirs.PlatformDirs("sidelight", appauthor=False), kind))

@@ -1,0 +1,1 @@
+"""The running program: it joins sources, fleet, views and links."""

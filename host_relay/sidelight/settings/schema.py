@@ -1,0 +1,68 @@
+"""The shape of settings.toml. Every key has a default, so an empty file is valid."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+VERSION = 1
+
+Price = Annotated[float, Meta(ge=0)]
+
+
+class DisplaySettings(Struct, kw_only=True):
+    """One display. None leaves a choice to its board."""
+
+    id: str | None = None  # from its hello
+    board: str | None = None
+    port: str | None = None  # named by the user
+    usb_id: str | None = None  # "1a86:7523"
+    usb_serial: str | None = None
+    usb_location: str | None = None
+    rotation: Literal[0, 90, 180, 270] | None = None
+    theme: Literal["dark", "light"] | None = None
+    brightness: Annotated[int, Meta(ge=1, le=100)] = 80
+    projects: list[str] = field(default_factory=list)  # empty shows all
+    invert: bool | None = None
+    color_order: Literal["rgb", "bgr"] | None = None
+    full_refresh_only: bool = False
+    radio: Literal["wifi", "ble"] | None = None
+    address: str | None = None
+    can_answer: bool = False
+
+
+class NoticeSettings(Struct, kw_only=True):
+    mode: Literal["batch-and-errors", "every-agent", "errors", "off"] = "batch-and-errors"
+    sound: bool = True
+    quiet_hours: str | None = None  # "22:00-07:30", local time
+
+
+class ClientSettings(Struct, kw_only=True):
+    dirs: list[str] = field(default_factory=list)  # empty means the client's default
+
+
+class ModelPrice(Struct, kw_only=True):
+    """US dollars per million tokens."""
+
+    input: Price
+    output: Price
+    cache_read: Price | None = None
+    cache_write: Price | None = None
+    cache_write_1h: Price | None = None
+
+
+class RemoteSettings(Struct, kw_only=True):
+    command: list[str] = field(default_factory=list)
+    wsl: str | None = None
+
+
+class Settings(Struct, kw_only=True):
+    version: int = VERSION
+    approvals: bool = False
+    approval_wait_seconds: Annotated[int, Meta(ge=1, le=600)] = 20
+    privacy: bool = False
+    follow_subagents: bool = False
+    notices: NoticeSettings = field(default_factory=NoticeSettings)
+    clients: dict[str, ClientSettings] = field(default_factory=dict)
+    prices: dict[str, ModelPrice] = field(default_factory=dict)
+    displays: dict[str, DisplaySettings] = field(default_factory=dict)
+    remotes: dict[str, RemoteSettings] = field(default_factory=dict)

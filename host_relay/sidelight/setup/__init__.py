@@ -1,0 +1,1 @@
+"""Changes to the user's clients, boards and system, each made only when asked."""

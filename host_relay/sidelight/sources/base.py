@@ -1,0 +1,55 @@
+"""What the relay needs from a client. Sources are synchronous and own no thread or clock."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Protocol
+
+from msgspec import Struct
+
+from sidelight.fleet.events import Event
+
+
+class BadHook(Exception):
+    """A hook body that is not what its client sends."""
+
+
+class Diagnostics(Struct, kw_only=True):
+    """Counts for `doctor`. Holds no prompt or path."""
+
+    hooks: int = 0
+    last_hook_at: float | None = None
+    refused_hooks: int = 0
+    files: int = 0
+    unreadable_files: int = 0
+    unreadable_records: int = 0
+    oversized_records: int = 0
+    unknown_records: int = 0
+
+
+class Source(Protocol):
+    """One client, over all of its config directories.
+
+    The iterators yield a batch after every few milliseconds of work, and the relay may call any
+    other method between two batches.
+    """
+
+    client: str
+    diagnostics: Diagnostics
+
+    def roots(self) -> list[Path]:
+        """Directories to watch, with all below them. They need not exist."""
+
+    def scan(self, now: float, since: float) -> Iterator[list[Event]]:
+        """Catch up on live sessions, then on those written after `since`. Safe to repeat."""
+
+    def changed(self, path: Path, now: float) -> Iterator[list[Event]]:
+        """Read what is new at a path below one of the roots."""
+
+    def poll(self, now: float) -> Iterator[list[Event]]:
+        """Notice what no file change tells, such as a dead process. Called every few seconds."""
+
+    def hook(self, body: bytes, now: float) -> list[Event]:
+        """Translate one hook or status-line body, or raise BadHook."""
+
+    def forget(self, session: str) -> None:
+        """Free what is held for a session key that has left the fleet."""
