@@ -1,0 +1,77 @@
+"""Talking to a running relay from another process."""
+
+import json
+import socket
+import sys
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection, HTTPException, HTTPResponse
+from typing import Any
+
+from sidelight.errors import UserError
+from sidelight.relay import published
+
+_TIMEOUT = 20  # seconds; every stream says something more often than this
+
+
+class RelayGone(UserError):
+    """The relay stopped, or does not answer."""
+
+
+class RelayClient:
+    def __init__(self, url: str, token: str, socket_path: str | None) -> None:
+        self._url = url
+        self._token = token
+        self._socket_path = socket_path
+
+    def get(self, path: str) -> Any:
+        with self._request(path) as response:
+            return json.load(response)
+
+    def post(self, path: str, body: object) -> Any:
+        with self._request(path, body) as response:
+            return json.loads(response.read() or b"null")
+
+    def stream(self, path: str, body: object = None) -> Generator[Any, None, None]:
+        """Server-sent events, until the relay stops or the generator is closed."""
+        with self._request(path, body) as response:
+            for line in response:
+                if line.startswith(b"data:"):
+                    yield json.loads(line[5:])
+
+    @contextmanager
+    def borrow_port(self, port: str) -> Iterator[None]:
+        """Have the relay close a serial port. It takes it back even if this process dies."""
+        with closing(self.stream("/v1/loans", {"port": port})) as events:
+            next(events, None)
+            yield
+
+    @contextmanager
+    def _request(self, path: str, body: object = None) -> Iterator[HTTPResponse]:
+        headers = {"Authorization": f"Bearer {self._token}"}
+        with closing(HTTPConnection(self._url.removeprefix("http://"), timeout=_TIMEOUT)) as http:
+            try:
+                if self._socket_path and sys.platform != "win32":
+                    http.sock = socket.socket(socket.AF_UNIX)
+                    http.sock.settimeout(_TIMEOUT)
+                    http.sock.connect(self._socket_path)
+                if body is None:
+                    http.request("GET", path, headers=headers)
+                else:
+                    http.request("POST", path, json.dumps(body), headers)
+                with http.getresponse() as response:
+                    if response.status >= 400:
+                        raise UserError(response.read().decode(errors="replace"))
+                    yield response
+            except (OSError, HTTPException) as error:
+                raise RelayGone(f"The relay does not answer: {error}.") from error
+
+
+def find_relay() -> RelayClient | None:
+    if not published.is_running():
+        return None
+    try:
+        control = json.loads(published.control_file().read_bytes())
+    except FileNotFoundError:  # it is still starting
+        return None
+    return RelayClient(control["url"], control["token"], control["socket"])
