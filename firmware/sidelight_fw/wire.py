@@ -52,11 +52,11 @@ class Channel:
         self._peer_seed = call * 2 + 1 - side
         self._outbox: list[bytes] = []
         self._unacknowledged = b""
-        self._number = 0  # of the chunk being sent
         self._expected = 0
         self._partial: bytes | None = b""  # None while skipping an oversized message
         self._output = b""
         self.lines_heard = 0
+        self.chunks_acknowledged = 0
 
     @property
     def backlog(self) -> int:
@@ -103,15 +103,15 @@ class Channel:
             end -= 1
         self._outbox[0] = message[end:]
         flag = "M" if self._outbox[0] else "E"
-        head = f"{flag}{self._number:02x}".encode()
+        head = f"{flag}{self.chunks_acknowledged & 0xFF:02x}".encode()
         self._unacknowledged = _seal(head + message[:end], self._seed)
         self.resend()
 
     def _acknowledged(self, number: int) -> None:
-        if not self._unacknowledged or number != self._number:
+        if not self._unacknowledged or number != self.chunks_acknowledged & 0xFF:
             return
         self._unacknowledged = b""
-        self._number = (number + 1) & 0xFF
+        self.chunks_acknowledged += 1
         if not self._outbox[0]:
             self._outbox.pop(0)
         if self._outbox:
