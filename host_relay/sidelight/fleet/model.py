@@ -75,25 +75,35 @@ class Text(Struct, frozen=True):
     text: str = ""
     cut: int = 0  # characters left out after it
 
+    def clipped(self, limit: int) -> "Text":
+        extra = len(self.text) - limit
+        return Text(self.text[:limit], self.cut + extra) if extra > 0 else self
+
+    @property
+    def first_line(self) -> str:
+        return self.text.lstrip()[:300].partition("\n")[0].strip()
+
 
 class Call(Struct, kw_only=True):
     id: str
+    number: int = 0  # small, and stable within the session
     tool: str
     kind: ToolKind
     target: str  # the file, command, pattern or address, on one line
     started: float
     ended: float | None = None
     outcome: Outcome = "pending"
-    input: Text = Text()  # readable; for an edit, diff lines that start with "+", "-" or " "
+    input: Text = Text()  # readable; an edit's lines start with "@" (the file), "+", "-" or " "
     result: Text = Text()
     spawned: str | None = None  # the id of the agent or workflow it started
 
 
 class Message(Struct, kw_only=True):
     id: str
+    number: int = 0
     role: Literal["prompt", "reply", "note"]  # a note is an event such as compaction
     text: Text
-    at: float
+    started: float
 
 
 class Problem(Struct, frozen=True, kw_only=True):
@@ -156,6 +166,7 @@ class Request(Struct, kw_only=True):
 
 
 class Turn(Struct, kw_only=True):
+    id: str = ""
     prompt: str
     started: float
     ended: float | None = None
@@ -202,7 +213,7 @@ class Session(Struct, kw_only=True):
     cwd: str | None = None
     branch: str | None = None
     name: str | None = None  # given by the user
-    title: str | None = None  # by the client, else the first prompt
+    title: str | None = None  # given by the client
     spend: Spend | None = None  # subagents included; None until its files have been read
     client_cost_usd: float | None = None
     problem: Problem | None = None  # why it is failed or refused
@@ -242,8 +253,8 @@ class Moment(Struct, frozen=True, kw_only=True):
     at: float
     session: str
     kind: Literal[
-        "started", "prompt", "request", "answered", "done", "failed", "refused", "interrupted",
-        "spawned", "agent_done", "agent_failed", "agent_refused", "workflow", "compacted", "ended",
+        "prompt", "request", "done", "failed", "refused", "stopped",
+        "spawned", "workflow", "compacted", "ended",
     ]  # fmt: skip
     text: str = ""
     agent_id: str = MAIN

@@ -21,6 +21,7 @@ class Diagnostics(Struct, kw_only=True):
     refused_hooks: int = 0
     files: int = 0
     unreadable_files: int = 0
+    replaced_files: int = 0
     unreadable_records: int = 0
     oversized_records: int = 0
     unknown_records: int = 0

@@ -1,0 +1,207 @@
+"""What sources tell the fleet.
+
+Hooks and files tell of the same things, late, twice or not at all. So each event is a fact with a
+time and, where it matters, an id: applying it again or out of order does no harm.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from sidelight.fleet.model import (
+    MAIN,
+    Ending,
+    Outcome,
+    Phase,
+    Problem,
+    Question,
+    Text,
+    Tokens,
+    ToolKind,
+)
+
+Via = Literal["hook", "file"]
+
+
+class Fact(Struct, frozen=True, tag=True, omit_defaults=True):
+    session: str  # its key
+    at: float
+
+
+class SessionSeen(Fact):
+    """Must precede a session's other events. None leaves what is known."""
+
+    id: str
+    client: str
+    client_name: str
+    via: Via | None = None
+    account: str | None = None
+    machine: str | None = None
+    cwd: str | None = None
+    project: str | None = None
+    branch: str | None = None
+    name: str | None = None
+    title: str | None = None
+    client_cost_usd: float | None = None
+
+
+class Launched(Fact):
+    """Its process is running."""
+
+
+class Exited(Fact):
+    """No earlier than its last activity, whatever `at` says."""
+
+
+class StatusRead(Fact):
+    """What a process that is known to be alive says of itself."""
+
+    status: Literal["alive", "busy", "idle", "permission", "question"]
+
+
+class FilesRead(Fact):
+    """All its files have been read to the end, so its totals are known."""
+
+    understood: bool = True
+
+
+class Inherited(Fact):
+    """Everything up to now was copied from another session."""
+
+    origin: str
+
+
+class AgentSeen(Fact):
+    agent: str
+    type: str | None = None
+    task: str | None = None
+    parent: str | None = None
+    tool_use_id: str | None = None
+    workflow: str | None = None
+    background: bool | None = None
+    model: str | None = None
+    effort: str | None = None
+    context_window: int | None = None
+
+
+class Prompted(Fact):
+    """The user began a turn."""
+
+    id: str
+    text: Text
+    via: Via
+
+
+class Started(Fact):
+    """A subagent was launched, which is news only if nothing else is known of it."""
+
+    agent: str
+
+
+class Active(Fact):
+    agent: str = MAIN
+
+
+class Finished(Fact):
+    """An agent's turn ended."""
+
+    ending: Ending
+    agent: str = MAIN
+    problem: Problem | None = None
+    answer: str = ""
+
+
+class Said(Fact):
+    id: str
+    role: Literal["prompt", "reply", "note"]
+    text: Text
+    agent: str = MAIN
+
+
+class ToolUse(Struct, frozen=True):
+    tool: str
+    kind: ToolKind = "other"
+    target: str = ""
+    content: Text = Text()
+    description: str = ""
+    questions: tuple[Question, ...] = ()
+
+
+class CallStarted(Fact):
+    id: str
+    use: ToolUse
+    agent: str = MAIN
+    guessed: bool = False  # the client may yet tell of the same call under another id
+
+
+class CallEnded(Fact):
+    id: str
+    outcome: Outcome
+    result: Text = Text()
+    sure: bool = True  # if not, it never overrides another report
+
+
+class Spent(Fact):
+    """One model response. Of several reports, the one with most output counts."""
+
+    id: str
+    model: str
+    tokens: Tokens
+    agent: str = MAIN
+
+
+class ContextFilled(Fact):
+    tokens: int
+    agent: str = MAIN
+
+
+class RequestOpened(Fact):
+    id: str
+    use: ToolUse
+    agent: str = MAIN
+    call_id: str | None = None
+
+
+class RequestClosed(Fact):
+    id: str
+
+
+class TaskChanged(Fact):
+    id: str
+    status: str | None = None  # pending, in_progress, completed or deleted
+    title: str | None = None
+
+
+class TasksListed(Fact):
+    tasks: tuple[tuple[str, str], ...]  # status and title
+
+
+class WorkflowSeen(Fact):
+    id: str
+    name: str | None = None
+    tool_use_id: str | None = None
+    phases: tuple[Phase, ...] | None = None
+    outcome: Literal["completed", "failed", "stopped"] | None = None
+
+
+class Advised(Fact):
+    id: str
+    done: bool
+
+
+class Compaction(Fact):
+    done: bool
+
+
+class LimitRead(Fact):
+    window_minutes: int
+    used_percent: float
+    resets_at: float | None
+
+
+Event = (
+    SessionSeen | Launched | Exited | StatusRead | FilesRead | Inherited | AgentSeen | Prompted
+    | Started | Active | Finished | Said | CallStarted | CallEnded | Spent | ContextFilled
+    | RequestOpened | RequestClosed | TaskChanged | TasksListed | WorkflowSeen | Advised
+    | Compaction | LimitRead
+)  # fmt: skip

@@ -1,0 +1,134 @@
+"""The fleet: every session, fed by events and a clock. Does no I/O."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sidelight.fleet.events import Event, LimitRead, SessionSeen, Spent
+from sidelight.fleet.model import Limit, Moment, Session, Spend, State, Tokens, Turn
+from sidelight.fleet.timeline import Timeline
+from sidelight.fleet.tracker import Tracker
+
+KEPT_SECONDS = 26 * 3600  # after its last activity, so that `today` has the whole day
+_TEXT_KEPT_SECONDS = 3600
+
+
+class Response(NamedTuple):
+    session: str
+    agent: str
+    turn: Turn | None
+    spend: Spend
+
+
+class Fleet:
+    def __init__(self, price: Callable[[str, Tokens], float | None]) -> None:
+        self.sessions: dict[str, Session] = {}
+        self.revision = 0
+        self._price = price
+        self._trackers: dict[str, Tracker] = {}
+        self._responses: dict[str, Response] = {}
+        self._limits: dict[tuple[str, str, int], Limit] = {}
+        self._timeline = Timeline()
+        self._sessions_seen = 0
+        self._now = float("-inf")
+
+    @property
+    def timeline(self) -> list[Moment]:
+        return self._timeline.ordered()
+
+    @property
+    def limits(self) -> list[Limit]:
+        """A reading says nothing once its window has reset."""
+        readings = (self._limits[key] for key in sorted(self._limits))
+        return [each for each in readings if each.resets_at is None or each.resets_at > self._now]
+
+    def apply(self, event: Event) -> None:
+        tracker = self._trackers.get(event.session)
+        if tracker is None:
+            if not isinstance(event, SessionSeen):
+                return
+            self._sessions_seen += 1
+            tracker = Tracker(event, self._sessions_seen, self._timeline)
+            self._trackers[event.session], self.sessions[event.session] = tracker, tracker.session
+        if isinstance(event, Spent):
+            self._count(tracker, event)
+        elif isinstance(event, LimitRead):
+            self._read_limit(tracker.session, event)
+        else:
+            tracker.apply(event)
+        tracker.refresh(max(self._now, event.at))
+        self.revision += 1
+
+    def tick(self, now: float) -> None:
+        """Let time pass."""
+        limits = self.limits
+        self._now = now
+        changed = limits != self.limits
+        for tracker in self._trackers.values():
+            session = tracker.session
+            if session.state not in (State.ENDED, State.IDLE):
+                before = session.state, [each.state for each in session.workflows.values()]
+                tracker.recover(now)
+                tracker.refresh(now)
+                changed |= before != (session.state, [w.state for w in session.workflows.values()])
+            elif now - session.last_active > _TEXT_KEPT_SECONDS and not tracker.has_process:
+                tracker.steps.shrink(0)
+        self.revision += changed
+
+    def prune(self, now: float) -> list[str]:
+        """Drop the sessions that no screen has a use for, and return their keys."""
+        old = [
+            key
+            for key, tracker in self._trackers.items()
+            if now - tracker.session.last_active > KEPT_SECONDS and not tracker.has_process
+        ]
+        self.drop(set(old))
+        return old
+
+    def drop(self, keys: set[str]) -> None:
+        if not keys:
+            return
+        for key in keys:
+            del self._trackers[key], self.sessions[key]
+        self._responses = {id: r for id, r in self._responses.items() if r.session not in keys}
+        self._timeline.drop(lambda moment: moment.session in keys)
+        self.revision += 1
+
+    def _count(self, tracker: Tracker, event: Spent) -> None:
+        """Each response counts once, in the first session to report it."""
+        known = self._responses.get(event.id)
+        if known and (
+            known.session != event.session or known.spend.tokens.output >= event.tokens.output
+        ):
+            return
+        cost = self._price(event.model, event.tokens)
+        spend = Spend(event.tokens, cost or 0.0, event.tokens.total if cost is None else 0)
+        turn = known.turn if known else tracker.turns.at(event.at)
+        response = Response(event.session, known.agent if known else event.agent, turn, spend)
+        self._responses[event.id] = response
+        extra = spend.plus(known.spend, -1) if known else spend
+        agent = tracker.thread(response.agent, event.at).agent
+        agent.spend, tracker.spend = agent.spend.plus(extra), tracker.spend.plus(extra)
+        if turn:
+            turn.spend = turn.spend.plus(extra)
+
+    def _read_limit(self, session: Session, event: LimitRead) -> None:
+        key = session.client, session.account or "", event.window_minutes
+        known = self._limits.get(key)
+        if known and not _supersedes(event, known):
+            return
+        self._limits[key] = Limit(
+            client=session.client,
+            client_name=session.client_name,
+            account=session.account,
+            window_minutes=event.window_minutes,
+            used_percent=event.used_percent,
+            resets_at=event.resets_at,
+            read_at=event.at,
+        )
+
+
+def _supersedes(reading: LimitRead, known: Limit) -> bool:
+    if reading.at < known.read_at:
+        return False
+    # An idle session repeats what it last heard, which may be a window that has since reset.
+    return (reading.resets_at or 0) >= (known.resets_at or 0) - 3600 or reading.resets_at is None

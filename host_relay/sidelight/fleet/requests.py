@@ -1,0 +1,112 @@
+"""The prompts of one session that wait on the user."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+from sidelight.fleet.events import RequestOpened, StatusRead
+from sidelight.fleet.model import MAIN, Call, Request, ToolKind
+from sidelight.fleet.thread import NEVER, Thread
+from sidelight.fleet.turns import Turns
+
+_MOST_OPEN = 200
+
+
+class Requests:
+    def __init__(self, key: str, turns: Turns) -> None:
+        self._key = key
+        self._turns = turns
+        self._told: list[Request] = []
+        self._dialog: StatusRead | None = None  # the process says that one is up
+        self._closed_at = NEVER
+
+    def open(self, event: RequestOpened, thread: Thread) -> None:
+        if len(self._told) >= _MOST_OPEN or any(ask.id == event.id for ask in self._told):
+            return
+        use = event.use
+        claimed = {ask.call_id for ask in self._told}
+        same = [c.id for c in thread.pending.values() if (c.tool, c.target) == (use.tool, use.target)]
+        request = Request(
+            id=event.id,
+            agent_id=event.agent,
+            kind=_kind(use.kind),
+            opened=event.at,
+            tool=use.tool,
+            tool_kind=use.kind,
+            target=use.target,
+            description=use.description,
+            content=use.content,
+            questions=use.questions,
+            call_id=event.call_id or min(same, key=claimed.__contains__, default=None),
+        )
+        self._told.append(request)
+
+    def close(self, which: Callable[[Request], bool], at: float) -> bool:
+        closing = [ask for ask in self._told if which(ask)]
+        if closing:
+            self._told = [ask for ask in self._told if not which(ask)]
+            self._charge_wait(min(ask.opened for ask in closing), at)
+        return bool(closing)
+
+    def close_for_call(self, call: Call, at: float) -> bool:
+        def is_for_call(ask: Request) -> bool:
+            if ask.call_id:
+                return ask.call_id == call.id
+            return (ask.tool, ask.target) == (call.tool, call.target) and ask.opened <= at
+
+        return self.close(is_for_call, at)
+
+    def read_status(self, status: StatusRead) -> None:
+        dialog, at = self._dialog, status.at
+        if status.status == "alive":
+            return
+        if status.status in ("permission", "question"):
+            self._dialog = dialog if dialog and dialog.at > self._closed_at else status
+            return
+        self._dialog = None
+        # An answer in the terminal shows nowhere else until the tool has run.
+        if self.close(lambda ask: ask.agent_id == MAIN and ask.opened < at, at) or not dialog:
+            return
+        if self._told and self._told[0].opened < at:
+            oldest = self._told[0]
+            self.close(lambda ask: ask is oldest, at)
+        elif dialog.at > self._closed_at:
+            self._charge_wait(dialog.at, at)
+
+    def current(self, running: Iterable[Thread], turn_ended_at: float) -> list[Request]:
+        """Those that hooks told of, or else the one that the process's status implies."""
+        dialog = self._dialog
+        if self._told or dialog is None or dialog.at <= max(self._closed_at, turn_ended_at):
+            return list(self._told)
+        id = f"{self._key}@{dialog.at}"
+        calls = [
+            (call, thread.agent.id)
+            for thread in running
+            for call in thread.pending.values()
+            if call.kind != "spawn"
+        ]
+        if len(calls) != 1:  # naming the wrong command is worse than naming none
+            kind: ToolKind = "ask" if dialog.status == "question" else "other"
+            return [Request(id=id, agent_id=MAIN, kind=_kind(kind), opened=dialog.at)]
+        call, agent = calls[0]
+        request = Request(
+            id=id,
+            agent_id=agent,
+            kind=_kind(call.kind),
+            opened=dialog.at,
+            tool=call.tool,
+            tool_kind=call.kind,
+            target=call.target,
+            content=call.input,
+            call_id=call.id,
+        )
+        return [request]
+
+    def _charge_wait(self, opened: float, closed: float) -> None:
+        """Requests that overlap cost the user's time once."""
+        if turn := self._turns.at(opened):
+            turn.waited += max(0.0, closed - max(opened, self._closed_at))
+        self._closed_at = max(self._closed_at, closed)
+
+
+def _kind(tool: ToolKind) -> Literal["permission", "question", "plan"]:
+    return "question" if tool == "ask" else "plan" if tool == "plan" else "permission"

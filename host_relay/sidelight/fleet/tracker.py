@@ -1,0 +1,278 @@
+"""One session: its events in, its state out."""
+
+from typing import Any
+
+from sidelight.fleet import events as ev
+from sidelight.fleet.model import MAIN, Agent, Moment, Session, Spend, State
+from sidelight.fleet.requests import Requests
+from sidelight.fleet.steps import Steps
+from sidelight.fleet.thread import NEVER, OUTCOMES, Thread
+from sidelight.fleet.timeline import Timeline
+from sidelight.fleet.turns import Turns
+from sidelight.fleet.work import Work
+
+DONE_SECONDS = 30 * 60
+# With no process to ask, a turn that has been silent this long has lost its ending.
+SILENT_SECONDS = 60 * 60
+_UNANSWERED_SECONDS = 12 * 3600
+_IDLE_PARENT_SECONDS = 5 * 60
+_WAKING_SECONDS = 2.0  # a background agent's end wakes the main thread a moment later
+_MOST_AGENTS = 2000
+_FACTS = ("account", "cwd", "project", "branch", "name", "title", "client_cost_usd")
+_AGENT_FACTS = {
+    "type": "type", "task": "task", "parent": "parent_id", "tool_use_id": "tool_use_id",
+    "workflow": "workflow_id", "background": "background", "model": "model", "effort": "effort",
+    "context_window": "context_window",
+}  # fmt: skip
+
+
+class Tracker:
+    def __init__(self, first: ev.SessionSeen, number: int, timeline: Timeline) -> None:
+        self.session = Session(
+            key=first.session,
+            number=number,
+            id=first.id,
+            client=first.client,
+            client_name=first.client_name,
+            machine=first.machine,
+            started=first.at,
+            last_active=first.at,
+            since=first.at,
+            agents={},
+        )
+        self.turns = Turns(self.session.turns)
+        self.steps = Steps()
+        self.spend = Spend()
+        self._timeline = timeline
+        self._requests = Requests(first.session, self.turns)
+        self._work = Work(self.session)
+        self._threads: dict[str, Thread] = {}
+        self._running: dict[str, Thread] = {}
+        self._touched: dict[str, Thread] = {}
+        self._agents_seen = 0
+        self._main = self.thread(MAIN, first.at)
+        self._status: ev.StatusRead | None = None
+        self._alive_at = self._exited_at = self._background_ended_at = NEVER
+        self._understood: bool | None = None  # None until its files are read
+
+    @property
+    def has_process(self) -> bool:
+        return self._status is not None
+
+    def thread(self, id: str, at: float) -> Thread:
+        if id not in self._threads:
+            self._make_room()
+            agent = Agent(id=id, number=self._agents_seen, started=at, last_active=at)
+            self._agents_seen += 1
+            self.session.agents[id] = agent
+            self._threads[id] = Thread(agent)
+        self._touched[id] = self._threads[id]
+        return self._threads[id]
+
+    def apply(self, event: ev.Event) -> None:
+        session, at = self.session, event.at
+        match event:
+            case ev.SessionSeen():
+                for fact in _FACTS:
+                    if (value := getattr(event, fact)) is not None:
+                        setattr(session, fact, value)
+                session.hooks_seen |= event.via == "hook"
+                session.files_seen |= event.via == "file"
+            case ev.Launched():
+                self._alive_at = max(self._alive_at, at)
+            case ev.Exited():
+                self._exit(max(at, session.last_active, self._alive_at))
+            case ev.StatusRead():
+                self._read_status(event)
+            case ev.FilesRead():
+                self._understood = event.understood
+            case ev.Inherited():
+                session.forked_from = event.origin
+                self.turns.drop_until(at)
+                self._timeline.drop(lambda each: each.session == session.key and each.at <= at)
+            case ev.AgentSeen():
+                self._see_agent(event)
+            case ev.Prompted():
+                self._prompt(event)
+            case ev.Started() if (thread := self.thread(event.agent, at)).end is None:
+                thread.act(at)
+            case ev.Active():
+                self.thread(event.agent, at).act(at)
+            case ev.Finished():
+                self._finish(event)
+            case ev.Said():
+                self.steps.say(self.thread(event.agent, at), event)
+            case ev.CallStarted():
+                self.steps.start(self.thread(event.agent, at), event)
+            case ev.CallEnded():
+                self._end_call(event)
+            case ev.ContextFilled():
+                thread = self.thread(event.agent, at)
+                if at >= thread.context_at:
+                    thread.context_at, thread.agent.context_tokens = at, event.tokens
+            case ev.RequestOpened():
+                thread = self.thread(event.agent, at)
+                thread.act(at)
+                self._requests.open(event, thread)
+                self._note(event.id, "request", at, event.use.target or event.use.tool, event.agent)
+            case ev.RequestClosed():
+                self._requests.close(lambda ask: ask.id == event.id, at)
+            case ev.TaskChanged():
+                self._work.change_task(event)
+            case ev.TasksListed():
+                self._work.list_tasks(event)
+            case ev.WorkflowSeen():
+                self._see_workflow(event)
+            case ev.Advised():
+                self._work.advise(event)
+            case ev.Compaction() if self._work.compact(event):
+                self._note(f"compacted {session.compactions}", "compacted", at)
+
+    def recover(self, now: float) -> None:
+        """End what can no longer be running, though nothing said so."""
+        status = self._status
+        if status is None:
+            patience = _UNANSWERED_SECONDS if self.session.requests else SILENT_SECONDS
+            lost = now - self.session.last_active > patience
+        else:
+            quiet_since = max(status.at, self.session.last_active)
+            lost = status.status == "idle" and now - quiet_since > _IDLE_PARENT_SECONDS
+        for id, thread in list(self._running.items()) if lost else ():
+            self._finish(ev.Finished(self.session.key, thread.agent.last_active, "recovered", id))
+
+    def refresh(self, now: float) -> None:
+        session = self.session
+        for id, thread in self._touched.items():
+            session.started = min(session.started, thread.agent.started)
+            session.last_active = max(session.last_active, thread.agent.last_active)
+            self._alive_at = max(self._alive_at, thread.active_at)
+            if thread.running:
+                self._running[id] = thread
+            else:
+                self._running.pop(id, None)
+        stale = {ask.agent_id for ask in session.requests}
+        turn_ended_at = NEVER if self._running else self._main.ended_at
+        session.requests = self._requests.current(self._running.values(), turn_ended_at)
+        waiting = {ask.agent_id for ask in session.requests}
+        for id in (self._touched.keys() | stale | waiting) & self._threads.keys():
+            self._threads[id].refresh(id in waiting)
+        self._touched.clear()
+        self.turns.follow(self._main)
+        session.spend = self.spend if self._understood else None
+        session.state, session.since = self._state(now)
+        failed = session.state in (State.FAILED, State.REFUSED, State.ENDED)
+        session.problem = session.main.problem if failed else None
+
+    def _state(self, now: float) -> tuple[State, float]:
+        session, main, status = self.session, self._main, self._status
+        exited = self._exited_at if self._exited_at > NEVER else None
+        workflows = self._work.refresh_workflows(now, exited)
+        if exited is not None and exited >= self._alive_at:
+            return State.ENDED, exited
+        if self._understood is False and not session.hooks_seen:
+            return State.UNKNOWN, session.last_active
+        if session.requests:
+            return State.NEEDS_YOU, session.requests[0].opened
+        busy = status and status.status == "busy" and status.at > main.ended_at
+        woken = self._background_ended_at
+        waking = woken > main.ended_at and now - woken < _WAKING_SECONDS
+        if self._running or workflows or busy or waking:
+            began = session.turns[-1].started if session.turns else session.started
+            if status and busy and not self._running and not workflows:
+                began = status.at
+            return State.WORKING, began
+        session.compacting = session.advisor_busy = False
+        if main.end is None:
+            return State.IDLE, session.last_active
+        state = State(OUTCOMES.get(main.end.ending, "idle"))
+        if state == State.DONE:
+            since = max(main.end.at, woken)
+            return (state if now - since < DONE_SECONDS else State.IDLE), since
+        return state, main.end.at
+
+    def _prompt(self, event: ev.Prompted) -> None:
+        turn, news = self.turns.start(event)
+        main = self.thread(MAIN, event.at)
+        if news:
+            main.act(event.at)
+            self._requests.close(lambda ask: ask.agent_id == MAIN and ask.opened < turn.started, turn.started)
+        self.steps.say(main, ev.Said(event.session, turn.started, turn.id, "prompt", event.text))
+        self._note(turn.id, "prompt", turn.started, turn.prompt)
+
+    def _finish(self, event: ev.Finished) -> None:
+        if event.agent not in self._threads:
+            return
+        thread = self.thread(event.agent, event.at)
+        thread.finish(event)
+        self._requests.close(
+            lambda ask: ask.agent_id == event.agent and ask.opened <= event.at, event.at
+        )
+        name = f"end {event.agent}"
+        if event.agent == MAIN:
+            self.turns.end(event)
+            turn = self.turns.at(event.at)
+            name += turn.id if turn else ""
+        elif thread.agent.background and not thread.running:
+            self._background_ended_at = max(self._background_ended_at, thread.ended_at)
+        if thread.end is event and event.ending != "exit":
+            text = event.problem.cause if event.problem else event.answer
+            self._note(name, OUTCOMES.get(event.ending, "stopped"), event.at, text, event.agent)
+
+    def _exit(self, at: float) -> None:
+        self._exited_at, self._status = max(self._exited_at, at), None
+        self._requests.read_status(ev.StatusRead(self.session.key, at, "idle"))
+        self._requests.close(lambda ask: True, at)
+        for id in list(self._running):
+            self._finish(ev.Finished(self.session.key, at, "exit", id))
+        self._note("ended", "ended", at)
+
+    def _read_status(self, event: ev.StatusRead) -> None:
+        self._status = event
+        self._alive_at = max(self._alive_at, event.at)
+        self._requests.read_status(event)
+        if event.status == "idle" and self._main.running and self._main.active_at < event.at:
+            self._finish(ev.Finished(event.session, event.at, "recovered"))
+
+    def _see_agent(self, event: ev.AgentSeen) -> None:
+        agent = self.thread(event.agent, event.at).agent
+        for fact, attribute in _AGENT_FACTS.items():
+            if (value := getattr(event, fact)) not in (None, ""):
+                setattr(agent, attribute, value)
+        if agent.tool_use_id and (found := self.steps.find(agent.tool_use_id)):
+            found[0].spawned = agent.id
+        if agent.id != MAIN and (event.task or event.type):
+            self._note(f"spawn {agent.id}", "spawned", agent.started, agent.task or "", agent.id)
+
+    def _end_call(self, event: ev.CallEnded) -> None:
+        if found := self.steps.end(event):
+            call, thread = found
+            self._touched[thread.agent.id] = thread
+            asked = self._requests.close_for_call(call, event.at)
+            if asked and call.outcome == "interrupted" and not event.sure:
+                call.outcome = "denied"
+
+    def _see_workflow(self, event: ev.WorkflowSeen) -> None:
+        workflow = self._work.see_workflow(event)
+        if event.tool_use_id and (found := self.steps.find(event.tool_use_id)):
+            found[0].spawned = workflow.id
+        if event.outcome:
+            self._background_ended_at = max(self._background_ended_at, event.at)
+            for id, thread in list(self._running.items()):
+                if thread.agent.workflow_id == workflow.id:
+                    self._finish(ev.Finished(event.session, event.at, "recovered", id))
+        self._note(workflow.id, "workflow", workflow.started, workflow.name)
+
+    def _note(self, name: str, kind: Any, at: float, text: str = "", agent: str = MAIN) -> None:
+        moment = Moment(at=at, session=self.session.key, kind=kind, text=text, agent_id=agent)
+        self._timeline.note(name, moment)
+
+    def _make_room(self) -> None:
+        if len(self._threads) < _MOST_AGENTS:
+            return
+        for id, thread in self._threads.items():
+            if id != MAIN and not thread.running:
+                for step in thread.agent.steps:
+                    self.steps.forget(step, thread)
+                del self._threads[id], self.session.agents[id]
+                self._touched.pop(id, None)
+                return

@@ -1,0 +1,109 @@
+"""All the files of one Claude session: its transcript, subagents and workflows."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from sidelight.fleet import events as ev
+from sidelight.fleet.model import MAIN
+from sidelight.sources.base import Diagnostics
+from sidelight.sources.claude.records import AGENT_META
+from sidelight.sources.claude.session import ClaudeSession
+from sidelight.sources.claude.transcript import Transcript
+from sidelight.sources.claude.workflows import Journal, snapshot_event
+from sidelight.sources.records import Unreadable, decode
+from sidelight.sources.tail import Tail
+
+
+class SessionFiles:
+    def __init__(self, session: ClaudeSession, transcript: Path, diagnostics: Diagnostics) -> None:
+        self._session = session
+        self._transcript = session.transcript = transcript
+        self._diagnostics = diagnostics
+        self._tails: dict[Path, Tail] = {}
+        self._journals: dict[Path, Journal] = {}
+        self._stamps: dict[Path, tuple[int, int]] = {}
+        self._understood: bool | None = None
+
+    def read_all(self) -> Iterator[list[ev.Event]]:
+        yield from self._read(self._transcript)
+        yield from self._read_below(self._transcript.with_suffix(""))
+        yield from self._verdict()
+
+    def read(self, path: Path) -> Iterator[list[ev.Event]]:
+        if self._understood is None:
+            yield from self.read_all()
+        yield from self._read_below(path) if path.is_dir() else self._read(path)
+        yield from self._verdict()
+
+    def _verdict(self) -> Iterator[list[ev.Event]]:
+        main = self._tails.get(self._transcript)
+        if main and main.understood != self._understood:
+            self._understood = main.understood
+            at = self._stamps[self._transcript][0] / 1e9
+            read = ev.FilesRead(self._session.key, at, main.understood)
+            yield [read] if main.understood else [self._session.seen(at, "file"), read]
+
+    def _read_below(self, directory: Path) -> Iterator[list[ev.Event]]:
+        # Agents first, then what ends them: a journal, and last of all a snapshot.
+        for pattern in ("**/agent-*.meta.json", "**/agent-*.jsonl", "**/journal.jsonl", "**/wf_*.json"):
+            for path in sorted(directory.glob(pattern)):
+                yield from self._read(path)
+
+    def _read(self, path: Path) -> Iterator[list[ev.Event]]:
+        try:
+            status = path.stat()
+        except OSError:
+            if path in self._tails:
+                yield from self._tails[path].read()  # which counts the loss
+            return
+        if self._stamps.get(path) == (status.st_mtime_ns, status.st_size):
+            return
+        self._stamps[path] = status.st_mtime_ns, status.st_size
+        name, modified = path.name, status.st_mtime
+        agent = name.removeprefix("agent-").partition(".")[0]
+        if path == self._transcript or (name.startswith("agent-") and path.suffix == ".jsonl"):
+            if path not in self._tails:
+                owner = MAIN if path == self._transcript else agent
+                reader = Transcript(self._session, path, owner, modified)
+                self._tails[path] = Tail(path, reader.events, self._diagnostics)
+            yield from self._tails[path].read()
+        elif name == "journal.jsonl":
+            yield from self._read_journal(path, modified)
+        elif name.endswith(".meta.json") or path.parent.name == "workflows":
+            try:
+                yield self._read_whole(path, agent, modified)
+            except (OSError, Unreadable):  # its next write brings us back
+                self._diagnostics.unreadable_records += 1
+
+    def _read_journal(self, path: Path, modified: float) -> Iterator[list[ev.Event]]:
+        if path not in self._tails:
+            self._journals[path] = Journal(self._session.key, path.parent.name)
+            self._tails[path] = Tail(path, self._journals[path].events, self._diagnostics)
+        journal = self._journals[path]
+        journal.at = self._plausible(modified)
+        for events in self._tails[path].read():
+            yield [*events, journal.summary()]
+
+    def _read_whole(self, path: Path, agent: str, modified: float) -> list[ev.Event]:
+        key, at = self._session.key, self._plausible(modified)
+        if not path.name.endswith(".meta.json"):
+            return [snapshot_event(key, path.stem, path.read_bytes(), at)] if path.suffix == ".json" else []
+        meta = decode(AGENT_META, path.read_bytes())
+        if meta.tool_use_id:
+            self._session.join(agent, meta.tool_use_id)
+        seen = ev.AgentSeen(
+            key,
+            at,
+            agent,
+            meta.agent_type,
+            meta.description,
+            meta.parent_agent_id,
+            meta.tool_use_id,
+            workflow=path.parent.name if path.parent.parent.name == "workflows" else None,
+            background=meta.request_shape == "background" or None,
+        )
+        return [seen]
+
+    def _plausible(self, modified: float) -> float:
+        """Copying a folder renews its files' times, which must not pass for activity."""
+        return min(modified, self._session.written_at or modified)

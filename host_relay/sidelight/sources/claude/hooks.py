@@ -1,0 +1,161 @@
+"""Claude Code's hook and status-line bodies as events."""
+
+import secrets
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Struct
+
+from sidelight.fleet import events as ev
+from sidelight.fleet.model import MAIN, Problem, Text
+from sidelight.sources.claude.session import ClaudeSession, is_notification
+from sidelight.sources.tools import describe, text_of
+
+_WINDOWS = {"five_hour": 5 * 60, "seven_day": 7 * 24 * 60}
+
+
+class Window(Struct):
+    used_percentage: Annotated[float, msgspec.Meta(ge=0, le=1000)] | None = None
+    resets_at: Annotated[float, msgspec.Meta(ge=0, le=7e9)] | None = None
+
+
+class ContextWindow(Struct):
+    context_window_size: int | None = None
+
+
+class Cost(Struct):
+    total_cost_usd: float | None = None
+
+
+class BatchedCall(Struct):
+    tool_use_id: str = ""
+
+
+class Task(Struct):
+    id: str = ""
+    type: str = ""
+    status: str = ""
+    description: str | None = None
+    agent_type: str | None = None
+
+
+class Hook(Struct):
+    session_id: Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+    hook_event_name: str | None = None  # the status line has none
+    transcript_path: str | None = None
+    cwd: str | None = None
+    agent_id: str | None = None
+    agent_type: str | None = None
+    model: Any = None
+    effort: Any = None
+    context_window: ContextWindow | None = None
+    source: Any = None
+    prompt: str = ""
+    prompt_id: str | None = None
+    tool_name: str = ""
+    tool_input: dict[str, Any] = msgspec.field(default_factory=dict)
+    tool_use_id: str = ""
+    tool_response: Any = None
+    tool_calls: list[BatchedCall] = msgspec.field(default_factory=list)
+    error: Any = None
+    is_interrupt: bool = False
+    last_assistant_message: str | None = None
+    background_tasks: list[Task] = msgspec.field(default_factory=list)
+    cost: Cost | None = None
+    rate_limits: dict[str, Any] | None = None
+
+
+HOOK = msgspec.json.Decoder(Hook)
+
+
+def status_line_events(hook: Hook, session: ClaudeSession, now: float) -> Iterator[ev.Event]:
+    cost = hook.cost.total_cost_usd if hook.cost else None
+    yield session.seen(now, None, hook.cwd, client_cost_usd=cost)
+    yield _model(hook, session.key, MAIN, now)
+    # The line is redrawn without a new response, and then its figures are no fresher.
+    if hook.rate_limits and session.limits != (hook.rate_limits, cost):
+        session.limits = hook.rate_limits, cost
+        for name, minutes in _WINDOWS.items():
+            window = msgspec.convert(hook.rate_limits.get(name) or {}, Window)
+            if window.used_percentage is not None:
+                yield ev.LimitRead(session.key, now, minutes, window.used_percentage, window.resets_at)
+
+
+def hook_events(hook: Hook, session: ClaudeSession, now: float) -> Iterator[ev.Event]:
+    key, agent, call = session.key, hook.agent_id or MAIN, hook.tool_use_id
+    answer = Text(hook.last_assistant_message or "").first_line
+    yield session.seen(now, "hook", hook.cwd)
+    if agent == MAIN or hook.agent_type:  # compaction reports as an agent without a type
+        yield _model(hook, key, agent, now)
+    match hook.hook_event_name:
+        case "SessionStart":
+            yield ev.Compaction(key, now, True) if hook.source == "compact" else ev.Launched(key, now)
+        case "SessionEnd":
+            yield ev.Exited(key, now)
+        case "UserPromptSubmit" if is_notification(text_of(hook.prompt)):
+            yield from session.notified(now, hook.prompt)
+            yield ev.Active(key, now, agent)
+        case "UserPromptSubmit" if agent == MAIN:
+            id = hook.prompt_id or secrets.token_hex(8)
+            yield ev.Prompted(key, now, id, text_of(hook.prompt), "hook")
+        case "PreToolUse":
+            call = call or secrets.token_hex(8)
+            yield from session.call_started(now, agent, call, hook.tool_name, hook.tool_input)
+        case "PostToolUse" | "PostToolUseFailure" as name:
+            ok = name == "PostToolUse"
+            yield from session.call_started(now, agent, call, hook.tool_name, hook.tool_input)
+            result = _result(hook.tool_response if ok else hook.error)
+            outcome = "ok" if ok else "interrupted" if hook.is_interrupt else "failed"
+            yield ev.CallEnded(key, now, call, outcome, result, sure=False)
+            yield from session.call_ended(now, call, hook.tool_response, ok)
+        case "PostToolBatch":  # the only word of a call that was denied
+            for each in hook.tool_calls:
+                yield ev.CallEnded(key, now, each.tool_use_id, "interrupted", sure=False)
+        case "PermissionRequest":
+            use = describe(hook.tool_name, hook.tool_input, session.cwd)
+            yield ev.RequestOpened(key, now, secrets.token_hex(16), use, agent)
+        case "SubagentStart":
+            yield ev.Active(key, now, agent)
+        case "Stop" | "SubagentStop":
+            for task in hook.background_tasks if agent == MAIN else ():
+                if task.type == "subagent" and task.status == "running":
+                    yield ev.AgentSeen(key, now, task.id, task.agent_type, task.description, background=True)
+                    yield ev.Started(key, now, task.id)
+            yield ev.Finished(key, now, "stop", agent, answer=answer)
+        case "StopFailure":
+            yield _failure(hook, key, agent, answer, now)
+        case "Interrupt":
+            yield ev.Finished(key, now, "interrupt", agent)
+        case "PreCompact" if agent == MAIN:
+            yield ev.Compaction(key, now, done=False)
+
+
+def _model(hook: Hook, key: str, agent: str, now: float) -> ev.AgentSeen:
+    model = hook.model.get("id") if isinstance(hook.model, dict) else hook.model
+    effort = hook.effort.get("level") if isinstance(hook.effort, dict) else None
+    return ev.AgentSeen(
+        key,
+        now,
+        agent,
+        type=hook.agent_type if agent != MAIN else None,
+        model=model if isinstance(model, str) else None,
+        effort=effort if isinstance(effort, str) else None,
+        context_window=hook.context_window.context_window_size if hook.context_window else None,
+    )
+
+
+def _result(response: object) -> Text:
+    if isinstance(response, dict):
+        response = response.get("stdout") or response.get("content")
+    return text_of(response)
+
+
+def _failure(hook: Hook, key: str, agent: str, message: str, now: float) -> ev.Finished:
+    """The hook has no field for a refusal or a plan's limit. The transcript, if read, has."""
+    cause = message.removeprefix("API Error: ") or str(hook.error or "API error")
+    if hook.error == "invalid_request" and ("safeguards" in cause or "Usage Policy" in cause):
+        return ev.Finished(key, now, "refusal", agent, Problem(kind="refusal", cause=cause, at=now))
+    limit = hook.error == "rate_limit" and not message.startswith("API Error")
+    problem = Problem(kind="limit" if limit else "error", cause=cause, at=now)
+    return ev.Finished(key, now, "error", agent, problem)

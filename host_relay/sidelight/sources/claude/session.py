@@ -1,0 +1,135 @@
+"""What hooks and transcripts of one Claude session both say, and in the same shape."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+from sidelight.fleet import events as ev
+from sidelight.fleet.model import MAIN, Ending, Text
+from sidelight.sources.places import project_of
+from sidelight.sources.tools import describe
+
+_NOTICE = re.compile(r"<task-id>([\w-]+)</task-id>.{0,2000}?<status>(\w+)</status>", re.DOTALL)
+_AGENT_ENDINGS: dict[str, Ending] = {"completed": "stop", "failed": "error"}
+WORKFLOW_OUTCOMES: dict[str, Literal["completed", "failed", "stopped"]] = {
+    "completed": "completed",
+    "failed": "failed",
+    "killed": "stopped",
+}
+_MOST_OPEN_CALLS = 500
+_SPAWNERS = ("Agent", "Task")
+_REMEMBERED = (*_SPAWNERS, "TaskCreate", "TaskUpdate", "TodoWrite")
+
+
+class ClaudeSession:
+    def __init__(self, id: str, account: str | None) -> None:
+        self.id = id
+        self.key = f"claude:{id}"
+        self.account = account
+        self.cwd: str | None = None
+        self.transcript: Path | None = None
+        self.hooked = False
+        self.written_at = 0.0  # of its newest record
+        self.closed_its_books = False  # its last record is the one written on exit
+        self.limits: object = None
+        self._calls: dict[str, tuple[str, dict[str, Any], str]] = {}  # tool, input, caller
+        self._agent_of_call: dict[str, str] = {}
+        self._unjoined: dict[str, str] = {}  # agent by prompt, in layouts that name no call
+        self._workflow_of_task: dict[str, str] = {}
+
+    def seen(
+        self, at: float, via: ev.Via | None, cwd: str | None = None, **facts: Any
+    ) -> ev.SessionSeen:
+        # The first directory is the project; an agent's `cd` does not move the session.
+        if cwd and self.cwd is None:
+            self.cwd = cwd
+            facts |= {"cwd": cwd, "project": project_of(cwd)}
+        elif self.cwd:
+            facts |= {"cwd": self.cwd, "project": project_of(self.cwd)}
+        return ev.SessionSeen(self.key, at, self.id, "claude", "Claude", via, self.account, **facts)
+
+    def call_started(
+        self, at: float, agent: str, id: str, tool: str, given: dict[str, Any]
+    ) -> Iterator[ev.Event]:
+        yield ev.CallStarted(self.key, at, id, describe(tool, given, self.cwd), agent)
+        if tool in _REMEMBERED:
+            self._calls[id] = tool, given, agent
+            if len(self._calls) > _MOST_OPEN_CALLS:
+                del self._calls[next(iter(self._calls))]
+        if tool in _SPAWNERS:
+            known = self._agent_of_call.get(id) or self._unjoined.pop(str(given.get("prompt")), None)
+            if known:
+                yield self._join(at, known, id)
+
+    def call_ended(self, at: float, id: str, result: Any, ok: bool) -> Iterator[ev.Event]:
+        """What a tool's structured result tells beyond its outcome."""
+        result = result if isinstance(result, dict) else {}
+        tool, given, caller = self._calls.get(id, ("", {}, MAIN))
+        run, task = _string(result, "runId"), _string(result, "taskId")
+        if run and task:
+            self._workflow_of_task[task] = run
+            yield ev.WorkflowSeen(self.key, at, run, _string(result, "workflowName"), id)
+        elif tool in _SPAWNERS and (agent := _string(result, "agentId") or self._agent_of_call.get(id)):
+            background = result.get("status") == "async_launched"
+            yield self._join(at, agent, id, background)
+            if background:
+                yield ev.AgentSeen(self.key, at, agent, model=_string(result, "resolvedModel"))
+                yield ev.Started(self.key, at, agent)
+            else:
+                yield ev.Finished(self.key, at, "stop" if ok else "recovered", agent)
+        elif stopped := _string(result, "task_id") if "task_type" in result else None:
+            yield from self._task_ended(at, stopped, "killed")
+        elif ok and caller == MAIN:
+            yield from self._task_list(at, tool, given, result)
+
+    def join(self, agent: str, tool_use_id: str) -> None:
+        self._agent_of_call[tool_use_id] = agent
+
+    def agent_prompted(self, at: float, agent: str, prompt: str) -> Iterator[ev.Event]:
+        if agent in self._agent_of_call.values():
+            return
+        for id, (tool, given, _) in self._calls.items():
+            if tool in _SPAWNERS and given.get("prompt") == prompt and id not in self._agent_of_call:
+                yield self._join(at, agent, id)
+                return
+        self._unjoined[prompt] = agent
+
+    def notified(self, at: float, text: str) -> Iterator[ev.Event]:
+        """A <task-notification> says that background work has ended."""
+        for task, status in _NOTICE.findall(text):
+            yield from self._task_ended(at, task, status)
+
+    def _task_ended(self, at: float, task: str, status: str) -> Iterator[ev.Event]:
+        if run := self._workflow_of_task.get(task):
+            yield ev.WorkflowSeen(self.key, at, run, outcome=WORKFLOW_OUTCOMES.get(status, "failed"))
+        else:
+            yield ev.Finished(self.key, at, _AGENT_ENDINGS.get(status, "interrupt"), task)
+
+    def _join(self, at: float, agent: str, id: str, background: bool | None = None) -> ev.AgentSeen:
+        _, given, caller = self._calls[id]
+        self._agent_of_call[id] = agent
+        kind, task = _string(given, "subagent_type"), _string(given, "description")
+        return ev.AgentSeen(self.key, at, agent, kind, task, caller, id, background=background)
+
+    def _task_list(
+        self, at: float, tool: str, given: dict[str, Any], result: dict[str, Any]
+    ) -> Iterator[ev.Event]:
+        title = _string(given, "activeForm") or _string(given, "subject")
+        if tool == "TaskCreate" and isinstance(result.get("task"), dict):
+            yield ev.TaskChanged(self.key, at, str(result["task"].get("id")), title=title)
+        elif tool == "TaskUpdate":
+            yield ev.TaskChanged(self.key, at, str(given.get("taskId")), _string(given, "status"), title)
+        elif tool == "TodoWrite" and isinstance(given.get("todos"), list):
+            todos = [each for each in given["todos"] if isinstance(each, dict)]
+            tasks = [(str(t.get("status")), str(t.get("activeForm") or t.get("content"))) for t in todos]
+            yield ev.TasksListed(self.key, at, tuple(tasks))
+
+
+def is_notification(prompt: Text) -> bool:
+    return prompt.text.lstrip().startswith("<task-notification>")
+
+
+def _string(record: dict[str, Any], name: str) -> str | None:
+    value = record.get(name)
+    return value if isinstance(value, str) else None

@@ -1,0 +1,188 @@
+"""Claude Code's hooks, transcripts and registry, over all its config directories."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from sidelight.fleet import events as ev
+from sidelight.sources.base import BadHook, Diagnostics
+from sidelight.sources.claude import registry
+from sidelight.sources.claude.folder import SessionFiles
+from sidelight.sources.claude.hooks import HOOK, hook_events, status_line_events
+from sidelight.sources.claude.records import RECORD
+from sidelight.sources.claude.session import ClaudeSession
+from sidelight.sources.lines import LONGEST_LINE
+from sidelight.sources.places import account_names
+from sidelight.sources.records import Unreadable, decode
+
+# How long a transcript must be silent before its absence from the registry proves an exit.
+_AFTER_CLOSING_SECONDS = 60
+_UNREGISTERED_SECONDS = 10 * 60
+
+
+class ClaudeSource:
+    client = "claude"
+
+    def __init__(self, dirs: list[Path]) -> None:
+        self.diagnostics = Diagnostics()
+        self._accounts = account_names(dirs)
+        self._sessions: dict[str, ClaudeSession] = {}
+        self._files: dict[str, SessionFiles] = {}
+        self._entries: dict[Path, registry.Entry] = {}
+        self._live: dict[str, registry.Entry] = {}
+        self._buried: set[tuple[str, float]] = set()
+        self._owners: dict[Path, str] = {}  # of agent files that lie beside the transcripts
+
+    def roots(self) -> list[Path]:
+        return [each / name for each in self._accounts for name in ("projects", "sessions")]
+
+    def scan(self, now: float, since: float) -> Iterator[list[ev.Event]]:
+        yield self._read_registry(now, bury=False)
+        found = []
+        for config_dir in self._accounts:
+            for project in _listing(config_dir / "projects"):
+                for file in _listing(Path(project.path)):
+                    if file.name.endswith(".jsonl"):
+                        live = file.name.removesuffix(".jsonl") in self._live
+                        if (modified := _modified(file)) >= since or live:
+                            beside = file.name.startswith("agent-")
+                            found.append((beside, not live, -modified, config_dir, Path(file.path)))
+                yield []
+        for *_, config_dir, path in sorted(found):
+            files = self._files_for(config_dir, path)
+            if files:
+                yield from files.read(path) if path.name.startswith("agent-") else files.read_all()
+        yield from self.poll(now)
+
+    def changed(self, path: Path, now: float) -> Iterator[list[ev.Event]]:
+        for config_dir in self._accounts:
+            if path.parent == config_dir / "sessions":
+                yield self._read_registry(now)
+            elif path.parent == config_dir / "projects":  # its first file may predate the watch
+                for file in _listing(path):
+                    if _modified(file) > now - 60:
+                        yield from self.changed(Path(file.path), now)
+            elif path.is_relative_to(config_dir / "projects"):
+                if files := self._files_for(config_dir, path):
+                    yield from files.read(path)
+
+    def poll(self, now: float) -> Iterator[list[ev.Event]]:
+        events = self._read_registry(now)
+        keeps_registry = any((each / "sessions").is_dir() for each in self._accounts)
+        for id in self._files.keys() - self._live.keys():
+            session = self._sessions[id]
+            patience = _AFTER_CLOSING_SECONDS if session.closed_its_books else _UNREGISTERED_SECONDS
+            proven = (session.closed_its_books or keeps_registry) and not session.hooked
+            if proven and 0 < session.written_at < now - patience:
+                events += self._bury(session, session.written_at, session.written_at)
+        yield events
+
+    def hook(self, body: bytes, now: float) -> list[ev.Event]:
+        try:
+            hook = decode(HOOK, body)
+            session = self._session(hook.session_id, self._dir_holding(hook.transcript_path))
+            if hook.hook_event_name is None:
+                return list(status_line_events(hook, session, now))
+        except (Unreadable, msgspec.ValidationError) as error:
+            self.diagnostics.refused_hooks += 1
+            raise BadHook(str(error)) from error
+        self.diagnostics.hooks += 1
+        self.diagnostics.last_hook_at = now
+        session.hooked = True
+        return list(hook_events(hook, session, now))
+
+    def forget(self, session: str) -> None:
+        id = session.removeprefix("claude:")
+        self._sessions.pop(id, None)
+        self._files.pop(id, None)
+        self._buried = {grave for grave in self._buried if grave[0] != id}
+
+    def _session(self, id: str, config_dir: Path | None) -> ClaudeSession:
+        if id not in self._sessions:
+            self._sessions[id] = ClaudeSession(id, None)
+        if config_dir:
+            self._sessions[id].account = self._accounts[config_dir]
+        return self._sessions[id]
+
+    def _dir_holding(self, transcript: str | None) -> Path | None:
+        if len(self._accounts) == 1 or not transcript:
+            return None
+        real = Path(os.path.realpath(transcript.replace("\0", "")))
+        return next((each for each in self._accounts if real.is_relative_to(each)), None)
+
+    def _files_for(self, config_dir: Path, path: Path) -> SessionFiles | None:
+        parts = path.relative_to(config_dir / "projects").parts
+        if len(parts) < 2:
+            return None
+        id = self._owner_of(path) if parts[1].startswith("agent-") else parts[1].removesuffix(".jsonl")
+        if id and id not in self._files:
+            transcript = config_dir / "projects" / parts[0] / f"{id}.jsonl"
+            if id == "journal" or not transcript.is_file():
+                return None
+            self._files[id] = SessionFiles(self._session(id, config_dir), transcript, self.diagnostics)
+        return self._files.get(id or "")
+
+    def _owner_of(self, path: Path) -> str | None:
+        if path not in self._owners:
+            try:
+                with path.open("rb") as file:
+                    self._owners[path] = decode(RECORD, file.readline(LONGEST_LINE)).session_id or ""
+            except (OSError, Unreadable):
+                return None
+        return self._owners[path]
+
+    def _read_registry(self, now: float, bury: bool = True) -> list[ev.Event]:
+        entries, homes = {}, {}
+        for config_dir in self._accounts:
+            for path, read in registry.entries(config_dir):
+                if entry := read or self._entries.get(path):
+                    entries[path], homes[entry.session_id] = entry, config_dir
+        self._entries = entries
+        before = self._live
+        self._live = {entry.session_id: entry for entry in entries.values() if entry.alive}
+        events: list[ev.Event] = []
+        for id, entry in self._live.items():
+            if entry != before.get(id):
+                events += _announce(self._session(id, homes[id]), entry, id not in before, now)
+        for id in before.keys() - self._live.keys():
+            events += self._bury(self._session(id, None), now, before[id].pid)
+        for entry in entries.values() if bury else ():
+            if entry.session_id in self._files and entry.session_id not in self._live:
+                events += self._bury(self._sessions[entry.session_id], 0, entry.pid)
+        return events
+
+    def _bury(self, session: ClaudeSession, at: float, evidence: float) -> list[ev.Event]:
+        """Once for each piece of evidence: a pid from a container looks dead while it works on."""
+        if (session.id, evidence) in self._buried:
+            return []
+        self._buried.add((session.id, evidence))
+        return [ev.Exited(session.key, at)]
+
+
+def _announce(session: ClaudeSession, entry: registry.Entry, new: bool, now: float) -> list[ev.Event]:
+    at = min(now, entry.status_updated_at / 1000) if entry.status_updated_at else now
+    name = entry.name if entry.name_source == "user" else None
+    events: list[ev.Event] = [session.seen(at, None, entry.cwd, name=name)]
+    if new:
+        events.append(ev.Launched(session.key, now))
+    # Without a status, being alive still keeps a long turn from being given up.
+    if entry.doing or new:
+        events.append(ev.StatusRead(session.key, at, entry.doing or "alive"))
+    return events
+
+
+def _listing(directory: Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(directory) as entries:
+            return list(entries)
+    except OSError:
+        return []
+
+
+def _modified(file: os.DirEntry[str]) -> float:
+    try:
+        return file.stat().st_mtime
+    except OSError:
+        return -1

@@ -1,0 +1,262 @@
+"""One Claude transcript's lines as events."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+
+from sidelight.fleet import events as ev
+from sidelight.fleet.model import MAIN, Outcome, Problem, Text
+from sidelight.sources.claude.records import KIND, RECORD, Block, Message, Record
+from sidelight.sources.claude.session import ClaudeSession, is_notification
+from sidelight.sources.claude.spend import SYNTHETIC, responses
+from sidelight.sources.records import Unreadable, decode, unix_time
+from sidelight.sources.tail import UnknownRecord
+from sidelight.sources.tools import text_of
+
+_READ = {
+    "user", "assistant", "system", "attachment", "queue-operation",
+    "ai-title", "custom-title", "summary", "cost-state",
+}  # fmt: skip
+_IGNORED = (
+    "agent-name", "agent-color", "api-request", "atis-latch", "call-started", "declined-call",
+    "file-history", "last-prompt", "mode", "permission-mode", "pr-link", "progress", "tag",
+    "tools-used", "worktree-state",
+)  # fmt: skip
+_NOT_PROMPTS = ("<command-", "<local-command-", "<bash-", "<system-reminder>", "Caveat: The messages")
+_COMMAND = re.compile(r"<command-name>(.*?)</command-name>(?:.*?<command-args>(.*?)</)?", re.DOTALL)
+_REJECTED = "The user doesn't want to proceed"
+_OFFLOADED_BYTES = 8000
+
+
+class Transcript:
+    def __init__(self, session: ClaudeSession, path: Path, agent: str, modified: float) -> None:
+        self._session = session
+        self._key = session.key
+        self._path = path
+        self._own_agent = agent
+        self._agent = agent
+        self._at = modified  # stands in until a line has a time
+        self._unannounced: dict[str, object] = {}
+        self._announced = False
+        self._branch: str | None = None
+        self._models: dict[str, object] = {}
+        self._command: ev.Prompted | None = None
+        self._sidechains: dict[str, str] = {}  # agent by line, in the oldest layout
+        self._warm_up: bool | None = None if agent != MAIN else False
+        self._refusals: list[str] = []
+        self._category: str | None = None
+
+    def events(self, line: bytes) -> list[ev.Event]:
+        kind = decode(KIND, line).type
+        if kind not in _READ:
+            if kind.startswith(_IGNORED):
+                return []
+            raise UnknownRecord
+        record = decode(RECORD, line)
+        if kind in ("user", "assistant") and record.message is None:
+            raise Unreadable("no message")
+        if at := unix_time(record.timestamp):
+            self._at = at
+            self._session.written_at = max(self._session.written_at, at)
+        if self._own_agent == MAIN and (at or kind == "cost-state"):
+            self._session.closed_its_books = kind == "cost-state"
+        self._agent = self._agent_of(record)
+        return [*self._facts(record, dated=at is not None), *self._story(record)]
+
+    def _facts(self, record: Record, dated: bool) -> Iterator[ev.Event]:
+        if self._agent != MAIN:
+            return
+        summary = record.summary if record.type == "summary" else None
+        facts = {
+            "title": record.ai_title or (summary if isinstance(summary, str) else None),
+            "name": record.custom_title,
+            "client_cost_usd": record.total_cost_usd,
+            "branch": record.git_branch if record.git_branch not in ("", self._branch) else None,
+            "cwd": None if self._session.cwd else record.cwd,
+        }
+        self._branch = record.git_branch or self._branch
+        self._unannounced |= {name: value for name, value in facts.items() if value is not None}
+        # A line without a time would date the session by its file.
+        if (dated and not self._announced) or (self._announced and self._unannounced):
+            yield self._session.seen(self._at, "file", **self._unannounced)  # type: ignore[arg-type]
+            self._announced, self._unannounced = True, {}
+
+    def _story(self, record: Record) -> Iterator[ev.Event]:
+        if record.type == "assistant" and record.message:
+            yield from self._assistant(record, record.message)
+        elif record.type == "user" and record.message:
+            yield from self._user(record, record.message)
+        elif record.type == "system":
+            yield from self._system(record)
+        elif record.operation == "enqueue" and is_notification(text := text_of(record.content)):
+            yield from self._session.notified(self._at, text.text)
+        elif record.attachment and record.attachment.type == "queued_command":
+            if not is_notification(text := text_of(record.attachment.prompt)):
+                yield ev.Said(self._key, self._at, record.uuid, "prompt", text, self._agent)
+
+    def _agent_of(self, record: Record) -> str:
+        if self._own_agent != MAIN or not record.is_sidechain:
+            return self._own_agent
+        agent = record.agent_id or self._sidechains.get(record.parent_uuid or "", record.uuid)
+        self._sidechains[record.uuid] = agent
+        return agent
+
+    def _user(self, record: Record, message: Message) -> Iterator[ev.Event]:
+        key, at, agent = self._key, self._at, self._agent
+        results = [block for block in message.blocks if block.type == "tool_result"]
+        for block in results:
+            yield ev.CallEnded(key, at, block.tool_use_id, _outcome(record, block), self._result(record, block))
+            ok = not block.is_error
+            yield from self._session.call_ended(at, block.tool_use_id, record.tool_use_result, ok)
+        if results or record.is_compact_summary:
+            return
+        text = text_of("\n".join(block.text for block in message.blocks if block.type == "text"))
+        if self._warm_up is None:
+            self._warm_up = text.text == "Warmup"
+        if record.is_meta or self._warm_up:
+            return
+        if text.text.startswith("[Request interrupted by user"):
+            yield ev.Finished(key, at, "interrupt", agent)
+        elif is_notification(text):
+            yield from self._session.notified(at, text.text)
+            yield ev.Active(key, at, agent)
+        elif agent != MAIN:
+            yield ev.Active(key, at, agent)
+            yield from self._session.agent_prompted(at, agent, text.text)
+            yield ev.Said(key, at, record.uuid, "prompt", text, agent)
+        elif not text.text.startswith(_NOT_PROMPTS):
+            self._command, self._refusals, self._category = None, [], None
+            yield ev.Prompted(key, at, record.prompt_id or record.uuid, text, "file")
+        else:  # a slash command is a turn only if the model answers it
+            typed = _COMMAND.search(text.text[:2000])
+            words = Text(" ".join(filter(None, typed.groups()))) if typed else None
+            self._command = words and ev.Prompted(key, at, record.prompt_id or record.uuid, words, "file")
+
+    def _result(self, record: Record, block: Block) -> Text:
+        result = record.tool_use_result
+        if isinstance(result, dict) and isinstance(result.get("persistedOutputPath"), str):
+            # By name alone: a transcript must not be able to point us at any other file.
+            name = PureWindowsPath(result["persistedOutputPath"]).name
+            stored = (self._session.transcript or self._path).with_suffix("") / "tool-results" / name
+            try:
+                with stored.open("rb") as file:
+                    opening = file.read(_OFFLOADED_BYTES)
+                return Text(opening.decode(errors="replace"), stored.stat().st_size - len(opening))
+            except (OSError, ValueError):
+                pass
+        return text_of(block.content)
+
+    def _assistant(self, record: Record, message: Message) -> Iterator[ev.Event]:
+        key, at, agent = self._key, self._at, self._agent
+        if self._warm_up is None:  # old clients ran agents of their own at start
+            self._warm_up = self._path.parent.name != "subagents" and record.parent_uuid is None
+        if self._command and agent == MAIN and message.model != SYNTHETIC:
+            yield self._command
+            self._command = None
+        if origin := self._origin(record):
+            yield ev.Inherited(key, at, origin)
+        elif message.usage:
+            for id, model, tokens in responses(message.id or record.uuid, message.model, message.usage):
+                yield ev.Spent(key, at, id, model, tokens, MAIN if self._warm_up else agent)
+        if self._warm_up:
+            return
+        if record.is_api_error_message:
+            yield self._failure(record, message)
+        elif message.model != SYNTHETIC:
+            yield from self._reply(record, message)
+
+    def _origin(self, record: Record) -> str | None:
+        own = self._session.id
+        if record.request_session_id not in (None, own):
+            return record.request_session_id
+        other = record.session_id
+        # Older clients copied lines unchanged when resuming.
+        copied = other and other != own and self._own_agent == MAIN and "/" not in other
+        return other if copied and (self._path.parent / f"{other}.jsonl").exists() else None
+
+    def _reply(self, record: Record, message: Message) -> Iterator[ev.Event]:
+        key, at, agent = self._key, self._at, self._agent
+        effort = record.effort if isinstance(record.effort, str) else None
+        if self._models.get(agent) != (message.model, effort):
+            self._models[agent] = message.model, effort
+            yield ev.AgentSeen(key, at, agent, model=message.model, effort=effort)
+        if message.usage and message.usage.context:
+            yield ev.ContextFilled(key, at, message.usage.context, agent)
+        yield ev.Active(key, at, agent)
+        answer = Text()
+        for index, block in enumerate(message.blocks):
+            if block.type == "text" and block.text.strip():
+                answer = text_of(block.text)
+                yield ev.Said(key, at, f"{record.uuid}/{index}", "reply", answer, agent)
+            elif block.type == "tool_use":
+                given = block.input if isinstance(block.input, dict) else {}
+                yield from self._session.call_started(at, agent, block.id, block.name, given)
+            elif block.type == "server_tool_use" and block.name == "advisor":
+                yield ev.Advised(key, at, block.id, done=False)
+            elif block.type == "advisor_tool_result":
+                yield ev.Advised(key, at, block.tool_use_id, done=True)
+        if message.stop_reason == "refusal":
+            yield self._failure(record, message)
+        elif message.stop_reason in ("end_turn", "stop_sequence"):
+            yield ev.Finished(key, at, "stop", agent, answer=answer.first_line)
+
+    def _failure(self, record: Record, message: Message) -> ev.Finished:
+        cause = Text("\n".join(block.text for block in message.blocks)).first_line
+        ids = (record.request_id,) if record.request_id else ()
+        if message.stop_reason != "refusal":
+            limit = record.api_error == "usage_limit_reached" or record.quota_limits is not None
+            problem = Problem(
+                kind="limit" if limit else "error",
+                cause=cause.removeprefix("API Error: "),
+                at=self._at,
+                request_ids=ids,
+                resets_at=record.quota_limits.resets_at if record.quota_limits else None,
+            )
+            return ev.Finished(self._key, self._at, "error", self._agent, problem)
+        details = message.stop_details
+        self._refusals += ids
+        problem = Problem(
+            kind="refusal",
+            cause=(details and details.explanation) or "The model declined",
+            at=self._at,
+            category=(details and details.category) or self._category,
+            model=record.refusing_model or message.model,
+            request_ids=tuple(dict.fromkeys(self._refusals)),
+        )
+        return ev.Finished(self._key, self._at, "refusal", self._agent, problem)
+
+    def _system(self, record: Record) -> Iterator[ev.Event]:
+        key, at, agent = self._key, self._at, self._agent
+        if record.subtype in ("turn_duration", "stop_hook_summary"):
+            if record.subtype == "turn_duration" or not self._session.hooked:
+                yield ev.Finished(key, at, "stop", agent)
+        elif record.subtype == "compact_boundary":
+            yield ev.Said(key, at, record.uuid, "note", Text("Context compacted"), agent)
+            sizes = record.compact_metadata if isinstance(record.compact_metadata, dict) else {}
+            if isinstance(sizes.get("postTokens"), int):
+                yield ev.ContextFilled(key, at, sizes["postTokens"], agent)
+            if agent == MAIN:
+                yield ev.Compaction(key, at, done=True)
+        elif record.subtype == "local_command":
+            self._command = None
+        elif record.subtype.startswith("model_refusal"):
+            self._refusals += [record.request_id] if record.request_id else []
+            self._category = record.api_refusal_category
+            if record.subtype == "model_refusal_fallback":  # another model carries on
+                yield ev.Active(key, at, agent)
+            else:
+                refusal = Message(model=record.original_model or "", stop_reason="refusal")
+                yield self._failure(record, refusal)
+
+
+def _outcome(record: Record, block: Block) -> Outcome:
+    if not block.is_error:
+        return "ok"
+    decision = record.permission_decision
+    was_allowed = isinstance(decision, dict) and decision.get("decision") == "accept"
+    text = text_of(block.content).text
+    if record.tool_denial_kind == "interrupted" or text.startswith("[Request interrupted"):
+        return "interrupted"
+    if record.tool_denial_kind or text.startswith(_REJECTED):
+        return "interrupted" if was_allowed else "denied"
+    return "failed"

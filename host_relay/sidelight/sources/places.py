@@ -1,0 +1,44 @@
+"""Which project a directory belongs to, and which account a config directory is."""
+
+from functools import lru_cache
+from pathlib import Path, PureWindowsPath
+
+
+@lru_cache(maxsize=1024)
+def project_of(cwd: str) -> str:
+    """Its repository's name, which worktrees share. Reads .git files and runs nothing."""
+    # The Windows form splits at both kinds of slash, so it serves paths from any machine.
+    parts = PureWindowsPath(cwd).parts
+    try:
+        if Path(cwd).is_absolute() and Path(cwd).is_dir():
+            for directory in (Path(cwd), *Path(cwd).parents):
+                # A home directory under git is a dotfiles repository, not the project.
+                if (directory / ".git").exists() and directory != Path.home():
+                    return _repository_name(directory)
+    except (OSError, ValueError):
+        pass
+    for index in range(1, len(parts) - 1):  # a worktree that is gone, or on another machine
+        if parts[index : index + 2] == (".claude", "worktrees"):
+            return parts[index - 1]
+    return PureWindowsPath(cwd).name or cwd
+
+
+def _repository_name(checkout: Path) -> str:
+    link = checkout / ".git"
+    if link.is_file():
+        git_dir = checkout / link.read_text("utf-8").removeprefix("gitdir:").strip()
+        if git_dir.parent.name == "worktrees":
+            common = git_dir.resolve().parent.parent
+            return common.parent.name if common.name[0] == "." else common.name.removesuffix(".git")
+    return checkout.name
+
+
+def account_names(dirs: list[Path]) -> dict[Path, str | None]:
+    """A lone directory needs no name. Others go by the end of their path that tells them apart."""
+    if len(dirs) == 1:
+        return {dirs[0]: None}
+    for depth in range(1, max(len(path.parts) for path in dirs) + 1):
+        names = ["/".join(part.lstrip(".") for part in path.parts[-depth:]) for path in dirs]
+        if len(set(names)) == len(dirs):
+            return dict(zip(dirs, names, strict=True))
+    return {path: str(path) for path in dirs}

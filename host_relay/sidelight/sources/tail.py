@@ -1,0 +1,70 @@
+"""Following one transcript, and judging whether it is still understood."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from sidelight.fleet.events import Event
+from sidelight.sources.base import Diagnostics
+from sidelight.sources.lines import Cursor
+from sidelight.sources.records import Unreadable
+
+_BATCH_BYTES = 256 * 1024
+_LOST_AFTER = 25  # records in a row that mean nothing to us
+
+
+class UnknownRecord(Exception):
+    """A record of a type that we have not met."""
+
+
+class Tail:
+    def __init__(
+        self, path: Path, translate: Callable[[bytes], list[Event]], diagnostics: Diagnostics
+    ) -> None:
+        self.path = path
+        self._translate = translate
+        self._diagnostics = diagnostics
+        self._cursor = Cursor()
+        self._useful = False
+        self._misses = 0
+        self._readable = True
+        diagnostics.files += 1
+
+    @property
+    def understood(self) -> bool:
+        return self._misses < (_LOST_AFTER if self._useful else 1)
+
+    def read(self) -> Iterator[list[Event]]:
+        """The file is open only within a batch, so two readers can take turns."""
+        while lines := self._next_lines():
+            yield [event for line in lines for event in self._events(line)]
+
+    def _next_lines(self) -> list[bytes | None]:
+        try:
+            with self.path.open("rb") as file:
+                self._diagnostics.replaced_files += not self._cursor.resume(file)
+                self._readable = True
+                return list(self._cursor.lines(file, _BATCH_BYTES))
+        except OSError as error:
+            self._diagnostics.unreadable_files += self._readable
+            self._misses += self._readable and not isinstance(error, FileNotFoundError)
+            self._readable = False
+            return []
+
+    def _events(self, line: bytes | None) -> list[Event]:
+        if line is None:
+            self._diagnostics.oversized_records += 1
+            return []
+        if line.isspace():
+            return []
+        try:
+            events = self._translate(line)
+        except UnknownRecord:
+            self._diagnostics.unknown_records += 1
+        except Unreadable:
+            self._diagnostics.unreadable_records += 1
+        else:
+            if events:
+                self._useful, self._misses = True, 0
+            return events
+        self._misses += 1
+        return []
