@@ -53,6 +53,7 @@ class Context(Struct, frozen=True, kw_only=True):
     epaper: bool = False  # clock times in place of ages, and no tool churn
     frozen: bool = False  # a fixed scene: ages are worded here, so that none ticks
     privacy: bool = False
+    led: bool = True  # false while notices are off, and in quiet hours
     loading: bool = False  # live sessions are still being read
     warning: str | None = None  # such as "Hooks are not installed"
     offers: Mapping[str, Offer] = field(default_factory=dict)  # by request id

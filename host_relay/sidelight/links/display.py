@@ -1,0 +1,221 @@
+"""The conversation with one display, whatever its link."""
+
+import asyncio
+import secrets
+import time
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, Any, Protocol
+
+from sidelight.fleet.model import State
+from sidelight.links.call import Call
+from sidelight.links.pacing import PaperPacing
+from sidelight.links.patch import difference
+from sidelight.settings.schema import DisplaySettings, Settings
+from sidelight.views import prompts
+from sidelight.views.navigation import Navigator
+from sidelight.views.overlay import Toast, overlay
+from sidelight.views.page import Answer, Context, Page, Route, View
+from sidelight.views.screens import build
+from sidelight_fw.wire import PROTOCOL
+
+if TYPE_CHECKING:
+    from sidelight.glyphs import GlyphRenderer
+
+_BEAT_SECONDS = 1.0
+_BREATH_SECONDS = 0.03  # between two updates, so that a burst of events makes one
+_GUARD_SECONDS = 0.5  # the board has a longer one; this does not rest on it
+_INVITATION_SECONDS = 60.0
+_BOARD_SETTINGS = ("rotation", "theme", "brightness", "invert", "color_order", "full_refresh_only")
+_SIMULATOR_ID = b"SIM".hex()
+
+
+class Desk(Protocol):
+    """What a display shows, and where its answers go."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    def context(self, display: "Display") -> Context: ...
+
+    def may_enrol(self, display: "Display") -> bool: ...
+
+    def enrol(self, display: "Display") -> None: ...
+
+    def answer(self, display: "Display", answer: Answer) -> bool: ...
+
+
+class Display:
+    def __init__(self, call: Call, desk: Desk, home: Route | None = None) -> None:
+        self.call = call
+        self.hello = call.hello
+        self.simulated = call.link.simulated or self.hello.id.startswith(_SIMULATOR_ID)
+        self.enrolment = self.hello.enrolment  # the secret that it was given when enrolled
+        self.health: dict[str, Any] = {}
+        self.settled = False  # its glass shows a complete picture
+        self._desk = desk
+        self._navigator = Navigator(home or Route())
+        self._pacing = PaperPacing() if self.hello.kind == "epaper" else None
+        self._outbox: list[tuple[str, object]] = []
+        self._sent_settings: dict[str, Any] = {}
+        self._toast: Toast | None = None
+        self._invited_at: float | None = None
+        self._declined = False
+        self._occasion: object = None
+        self._beat_at = 0.0
+        # What the board was last sent. A card is a view's random name; it changes with anything
+        # that would change the meaning of an answer.
+        self._view: View = {}
+        self._page: Page | None = None
+        self._card = 0
+        self._shown_at: float | None = None
+
+    @property
+    def name(self) -> str:
+        for name, display in self._desk.settings.displays.items():
+            if display.id == self.hello.id:
+                return name
+        return f"{self.hello.board}-{self.hello.id[-4:]}"
+
+    @property
+    def settings(self) -> DisplaySettings:
+        return self._desk.settings.displays.get(self.name) or DisplaySettings()
+
+    @property
+    def can_show_requests(self) -> bool:
+        return self.hello.kind != "matrix" and self.hello.protocol == PROTOCOL
+
+    def wake(self) -> None:
+        self.call.news.set()
+
+    def toast(self, state: State, text: str, seconds: float = 4.0) -> None:
+        self._toast = Toast(state, text, time.monotonic() + seconds)
+        self.wake()
+
+    def post(self, kind: str, payload: object) -> None:
+        self._outbox.append((kind, payload))
+        self.wake()
+
+    async def run(self) -> None:
+        while True:
+            self.call.news.clear()
+            while self.call.inbox:
+                await self._take(*self.call.inbox.pop(0))
+            await self._send_settings()
+            ctx = self._desk.context(self)
+            await self._beat(ctx)
+            await self._show(self._desk.context(self))
+            while self._outbox and not self.call.inbox:
+                await self.call.send(*self._outbox.pop(0))
+                await self._beat(ctx)
+            await asyncio.sleep(_BREATH_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._beat_at - time.monotonic()):
+                    await self.call.news.wait()
+
+    async def _beat(self, ctx: Context) -> None:
+        if time.monotonic() < self._beat_at:
+            return
+        self._beat_at = time.monotonic() + _BEAT_SECONDS
+        now = ctx.now if ctx.frozen else time.time()
+        local = ctx.local(now)
+        words = [f"{local:%H:%M}", f"{local.day} {local:%b}"]
+        await self.call.send("beat", [ctx.stamp(now), int(now % 1 * 1000), *words])
+
+    async def _send_settings(self) -> None:
+        settings = {"enrolment": self.enrolment}
+        # A display that was set up on another computer keeps what it was told there.
+        if self.name in self._desk.settings.displays:
+            settings |= {key: getattr(self.settings, key) for key in _BOARD_SETTINGS}
+        if settings != self._sent_settings:
+            await self.call.send("settings", settings)
+            self._sent_settings = settings
+
+    async def _show(self, ctx: Context) -> None:
+        now = time.monotonic()
+        page = self._choose_page(ctx, now)
+        complete = not ctx.loading and ctx.week is not None
+        if self._toast and now > self._toast.until:
+            self._toast = None
+        toast = self._toast
+        occasion = (self._navigator.moves, page.route.screen, _answers(page), toast, complete)
+        occasion += (self._desk.settings,)
+        if self._pacing and not self._pacing.is_due(page, ctx, occasion != self._occasion, now):
+            page, view = self._page or page, self._view
+        else:
+            if not self._page or _meaning(page) != _meaning(self._page):
+                self._card, self._shown_at = 1 + secrets.randbelow(2**29), None
+            view = {**page.view, "at": self._card}
+        view = overlay(view, ctx, toast)
+        old, self._view, self._page, self._occasion = self._view, view, page, occasion
+        if old.get("shape") != view["shape"] or old["at"] != view["at"]:
+            await self.call.send("view", view)
+        elif patch := difference(old, view):
+            shorter = len(repr(patch)) < len(repr(view))
+            await self.call.send(*(("set", patch) if shorter else ("view", view)))
+        self.settled = complete and self._shown_at is not None and not self._outbox
+
+    def _choose_page(self, ctx: Context, now: float) -> Page:
+        if self.hello.protocol != PROTOCOL:
+            return prompts.mismatch(board_is_older=self.hello.protocol < PROTOCOL)
+        if not self._desk.may_enrol(self):
+            self._invited_at, self._declined = None, False
+        elif not self._declined:
+            self._invited_at = self._invited_at or now
+            if now - self._invited_at < _INVITATION_SECONDS:
+                return prompts.invitation()
+        if self.hello.kind == "matrix":
+            return build(Route(), ctx)
+        return self._navigator.page(ctx, self._desk.settings.follow_subagents, now)
+
+    async def _take(self, kind: str, payload: Any) -> None:
+        match kind, payload:
+            case "shown", [self._card, *_] if self._page:
+                self._shown_at = time.monotonic()
+                self._navigator.saw(self._page.route)
+            case "act", [card, str(action), *_] if self._page:
+                self._navigator.touch(time.monotonic())
+                if card == self._card:
+                    self._act(self._page, action)
+                elif action[:1] in ("!", "?"):
+                    self.toast(State.FAILED, "Not taken: the request changed")
+            case "need", list():
+                glyphs = await asyncio.to_thread(lambda: _glyphs().render(payload))
+                self._outbox += [("glyph", glyph) for glyph in glyphs]
+            case "health", dict():
+                self.health = payload
+
+    def _act(self, page: Page, action: str) -> None:
+        link = page.links.get(action)
+        if page.route == prompts.ENROLMENT:
+            self._declined = action == "back"
+            if action == prompts.ENROL and self._is_deliberate():
+                self._desk.enrol(self)
+        elif isinstance(link, Answer):
+            taken = self._is_deliberate() and self._desk.answer(self, link)
+            self.toast(*prompts.receipt(link, taken), seconds=2)
+            self._page = None  # a new card, so that this one cannot be answered twice
+        elif link:
+            if link.screen == "request" and page.route.screen != "request":
+                self._invited_at = None  # an invitation that went unseen is made again
+            self._navigator.go(link)
+        elif action == "back":
+            self._navigator.back()
+
+    def _is_deliberate(self) -> bool:
+        return self._shown_at is not None and time.monotonic() - self._shown_at >= _GUARD_SECONDS
+
+
+def _answers(page: Page) -> dict[str, Answer]:
+    return {action: link for action, link in page.links.items() if isinstance(link, Answer)}
+
+
+def _meaning(page: Page) -> object:
+    return page.route, _answers(page)
+
+
+@cache
+def _glyphs() -> "GlyphRenderer":
+    from sidelight.glyphs import GlyphRenderer
+
+    return GlyphRenderer()

@@ -1,0 +1,140 @@
+"""Which serial ports the relay may open, and keeping a link up on each."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import asynccontextmanager, suppress
+from os.path import realpath
+
+from serial.tools import list_ports
+from serial.tools.list_ports_common import ListPortInfo
+
+from sidelight.links.call import Call, Silent, answer_calls
+from sidelight.links.serial_link import open_serial
+from sidelight.settings.schema import DisplaySettings
+
+log = logging.getLogger(__name__)
+
+LOOK_EVERY_SECONDS = 1.0
+_LONGEST_PAUSE_SECONDS = 60.0
+
+
+def usb_id(port: ListPortInfo) -> str | None:
+    return None if port.vid is None else f"{port.vid:04x}:{port.pid:04x}"
+
+
+def is_remembered(port: ListPortInfo, display: DisplaySettings) -> bool:
+    """A USB id alone proves nothing: a 3D printer has the same bridge chip."""
+    marks = ((display.usb_serial, port.serial_number), (display.usb_location, port.location))
+    known = [stored == found for stored, found in marks if stored]
+    return bool(known) and all(known) and (display.usb_id or "").lower() == usb_id(port)
+
+
+class Ports:
+    def __init__(
+        self,
+        named: Iterable[str],
+        displays: Callable[[], Iterable[DisplaySettings]],
+        talk: Callable[[Call, str], Awaitable[None]],
+    ) -> None:
+        self.states: dict[str, str] = {}  # by port, for `doctor`
+        self._named = Counter(named)
+        self._displays = displays
+        self._talk = talk
+        self._lent: Counter[str] = Counter()
+        self._keepers: dict[str, asyncio.Task[None]] = {}
+        self._look_now = asyncio.Event()
+
+    async def run(self) -> None:
+        try:
+            while True:
+                self._look_now.clear()
+                await self._look()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(LOOK_EVERY_SECONDS):
+                        await self._look_now.wait()
+        finally:
+            await self._let_go(list(self._keepers))
+
+    @asynccontextmanager
+    async def also(self, port: str) -> AsyncIterator[None]:
+        self._named[port] += 1
+        self._look_now.set()
+        try:
+            yield
+        finally:
+            self._named -= Counter([port])
+            self._look_now.set()
+
+    @asynccontextmanager
+    async def lend(self, port: str) -> AsyncIterator[None]:
+        names = {port, realpath(port)}
+        self._lent.update(names)
+        try:
+            await self._let_go([kept for kept in self._keepers if self._is_lent(kept)])
+            yield
+        finally:
+            self._lent -= Counter(names)
+            self._look_now.set()
+
+    def _is_lent(self, port: str) -> bool:
+        return port in self._lent or realpath(port) in self._lent
+
+    async def _look(self) -> None:
+        displays = list(self._displays())
+        named = {*self._named, *(display.port for display in displays if display.port)}
+        certain = dict.fromkeys(named, True)
+        on_usb = [display for display in displays if display.usb_id and not display.port]
+        linked = {port for port, state in self.states.items() if state == "connected"} - named
+        if len(linked) == len(on_usb):  # listing ports is most of an idle relay's work
+            certain |= dict.fromkeys(linked, True)
+        elif on_usb:
+            for port in await asyncio.to_thread(list_ports.comports):
+                for display in on_usb:
+                    if is_remembered(port, display):
+                        certain.setdefault(port.device, not display.usb_location)
+        await self._let_go([port for port in self._keepers if port not in certain])
+        for port in certain.keys() - self._keepers.keys():
+            if not self._is_lent(port):
+                self._keepers[port] = asyncio.create_task(self._keep(port, certain[port]))
+
+    async def _let_go(self, ports: list[str]) -> None:
+        keepers = [self._keepers.pop(port) for port in ports]
+        for keeper in keepers:
+            keeper.cancel()
+        await asyncio.gather(*keepers, return_exceptions=True)
+        for port in ports:
+            self.states.pop(port, None)
+
+    async def _keep(self, port: str, certain: bool) -> None:
+        """`certain` is false for a port known only by its place, where anything may be plugged."""
+        pause = 1.0
+
+        async def talk(call: Call) -> None:
+            nonlocal certain, pause
+            certain, pause = True, 1.0
+            self._note(port, "connected")
+            await self._talk(call, port)
+
+        while True:
+            try:
+                async with open_serial(port) as link:
+                    await answer_calls(link, talk)
+            except Silent:
+                self._note(port, "silent")
+                if not certain:
+                    return  # opening a port can reset its device: not again until it is replugged
+                pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
+            except OSError as error:
+                self._note(port, f"cannot be used: {error}")
+                pause = LOOK_EVERY_SECONDS
+            except Exception:  # one display's fault must not stop the others
+                log.exception("The display on %s failed", port)
+                pause = min(pause * 4, _LONGEST_PAUSE_SECONDS)
+            await asyncio.sleep(pause)
+
+    def _note(self, port: str, state: str) -> None:
+        if self.states.get(port) != state:
+            self.states[port] = state
+            log.info("%s: %s", port, state)

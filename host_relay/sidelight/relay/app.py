@@ -1,0 +1,159 @@
+"""The relay: every part, started and stopped together."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from aiohttp import web
+
+from sidelight.errors import UserError
+from sidelight.links.call import Call
+from sidelight.links.ports import Ports
+from sidelight.relay import published
+from sidelight.relay.desk import Desk
+from sidelight.relay.hook_route import HookRoute
+from sidelight.relay.hub import Hub
+from sidelight.relay.listener import listening
+from sidelight.relay.port_routes import port_routes
+from sidelight.relay.state_routes import json_response, state_routes
+from sidelight.relay.warnings import source_warning
+from sidelight.relay.watcher import Watcher
+from sidelight.relay.week import WeekKeeper
+from sidelight.settings.schema import Settings
+from sidelight.settings.store import load_settings, settings_path
+from sidelight.views.page import Route
+
+log = logging.getLogger(__name__)
+
+_SETTINGS_EVERY_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Options:
+    listen: int = 0
+    ports: tuple[str, ...] = ()
+    simulators_may_answer: bool = False
+    use_own_displays: bool = True
+
+
+async def run_relay(options: Options, stop: asyncio.Event, ready: Callable[[int], None]) -> None:
+    """Run until `stop` is set. `ready` hears the port, once hooks can reach it."""
+    settings = load_settings()
+    with published.only_relay():
+        while not stop.is_set():
+            relay = Relay(settings, options)
+            await relay.run(stop, ready)
+            settings = relay.hub.settings
+
+
+class Relay:
+    def __init__(self, settings: Settings, options: Options) -> None:
+        self.hub = hub = Hub(settings)
+        self.desk = Desk(hub, options.simulators_may_answer)
+        self._options = options
+        self._week = WeekKeeper(hub, self.desk)
+        self._watcher = Watcher(hub, self._week.note)
+        self._homes: dict[str, Route] = {}
+        self._settings_problem: str | None = None
+        self._ports = Ports(
+            options.ports,
+            lambda: hub.settings.displays.values() if options.use_own_displays else (),
+            self._serve_port,
+        )
+
+    async def run(self, stop: asyncio.Event, ready: Callable[[int], None]) -> None:
+        """Return when stopped, or when the settings change so that the fleet must be read anew."""
+        async with listening(self._routes(), self._options.listen) as port:
+            ready(port)
+            parts = [self._watcher.run(), self._week.run(), self._ports.run()]
+            tasks = [asyncio.create_task(part) for part in (*parts, self._follow_settings())]
+            tasks.append(asyncio.create_task(_until(stop)))
+            try:
+                done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+                await self.desk.say_goodbye()
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
+            for task in done:
+                task.result()
+
+    def _routes(self) -> list[web.RouteDef]:
+        hooks = HookRoute(self.hub, self.desk.approvals.decide, lambda: self.hub.settings.approvals)
+        return [
+            web.post("/v1/hooks/{client}", hooks.handle),
+            web.get("/v1/health", self._health),
+            *state_routes(self.hub),
+            *port_routes(self._ports, self.desk, self._homes),
+        ]
+
+    async def _serve_port(self, call: Call, port: str) -> None:
+        await self.desk.serve(call, port, self._homes.get(port))
+
+    async def _follow_settings(self) -> None:
+        started_with = self.hub.settings
+        seen: object = None
+        while True:
+            if (stamp := _settings_stamp()) != seen:
+                seen = stamp
+                self._reload_settings()
+            settings = self.hub.settings
+            if (settings.clients, settings.prices) != (started_with.clients, started_with.prices):
+                return
+            warning = "The settings file has an error" if self._settings_problem else None
+            self.desk.warning = warning or source_warning(self.hub)
+            await asyncio.sleep(_SETTINGS_EVERY_SECONDS)
+
+    def _reload_settings(self) -> None:
+        try:
+            self.hub.settings, self._settings_problem = load_settings(), None
+        except UserError as error:
+            self._settings_problem = str(error)
+            log.warning("Keeping the earlier settings. %s", error)
+        self.hub.changed()
+
+    async def _health(self, request: web.Request) -> web.Response:
+        displays = [
+            {
+                "name": display.name,
+                "id": display.hello.id,
+                "board": display.hello.board,
+                "link": display.call.link.name,
+                "place": place,
+                "simulated": display.simulated,
+                "protocol": display.hello.protocol,
+                "firmware": display.hello.firmware,
+                "can_answer": self.desk.can_answer(display),
+                "heap": display.health.get("heap"),
+                "battery": display.health.get("battery"),
+            }
+            for display, place in self.desk.displays.items()
+        ]
+        return json_response(
+            {
+                "version": version("sidelight"),
+                "pid": os.getpid(),
+                "loading": self.hub.loading,
+                "faults": self.hub.faults,
+                "sources": {name: each.diagnostics for name, each in self.hub.sources.items()},
+                "watch_problem": self._watcher.problem,
+                "settings_problem": self._settings_problem,
+                "ports": self._ports.states,
+                "displays": displays,
+            }
+        )
+
+
+async def _until(stop: asyncio.Event) -> None:
+    await stop.wait()
+
+
+def _settings_stamp() -> object:
+    try:
+        status = settings_path().stat()
+    except OSError:
+        return "missing"
+    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -1,0 +1,100 @@
+"""Requests whose hooks wait on the desk. Nothing but a display's answer ever decides one."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from sidelight.fleet.events import RequestClosed
+from sidelight.fleet.model import Request, Session
+from sidelight.relay import audit
+from sidelight.relay.hub import Hub
+from sidelight.views.page import Answer, Offer
+
+_REVIEW_SECONDS = 0.25
+
+
+@dataclass
+class Hold:
+    session: str
+    request: str
+    subject: object  # what the hook asked, so that an answer can never cover anything else
+    deadline: float | None  # monotonic
+    offer: Offer
+    answered: "asyncio.Future[Answer]" = field(default_factory=asyncio.Future)
+
+
+class Approvals:
+    def __init__(self, hub: Hub, attended: Callable[[Session], bool]) -> None:
+        """`attended` says whether a display that can answer for a session is connected."""
+        self._hub = hub
+        self._attended = attended
+        self._holds: dict[str, Hold] = {}
+
+    def offers(self) -> dict[str, Offer]:
+        return {id: hold.offer for id, hold in self._holds.items() if self._stands(hold)}
+
+    async def decide(self, session: str, request: str, holds_up_agent: bool) -> Answer | None:
+        """Wait for an allow or a deny. None leaves the request to the terminal."""
+        asked = self._find(session, request)
+        if asked is None or request in self._holds:
+            return None
+        hold = Hold(session, request, _subject(asked), None, Offer())
+        if holds_up_agent:
+            wait = self._hub.settings.approval_wait_seconds
+            hold.deadline, hold.offer = time.monotonic() + wait, Offer(time.time() + wait)
+        self._holds[request] = hold
+        self._hub.changed()
+        try:
+            while self._stands(hold):
+                await asyncio.wait([hold.answered], timeout=_REVIEW_SECONDS)
+        finally:
+            del self._holds[request]
+            self._hub.changed()
+        answer = hold.answered.result() if hold.answered.done() else None
+        return answer if answer and answer.verdict != "terminal" else None
+
+    def answer(self, display: str, answer: Answer) -> bool:
+        """Whether the answer was handed to the hook that asked."""
+        hold = self._holds.get(answer.request)
+        asked = self._find(answer.session, answer.request)
+        if asked is None:
+            return False
+        taken = hold is not None and hold.session == answer.session and self._stands(hold)
+        taken = taken and (answer.verdict != "allow" or self._can_allow(asked, answer))
+        audit.record(display, self._hub.fleet.sessions[answer.session], asked, answer, taken)
+        if hold and taken:
+            hold.answered.set_result(answer)
+            if answer.verdict != "terminal":
+                self._hub.apply([RequestClosed(answer.session, time.time(), id=answer.request)])
+        return taken
+
+    def _can_allow(self, asked: Request, answer: Answer) -> bool:
+        """The screens offer nothing else; this does not rest on them."""
+        if asked.content.cut or self._hub.settings.privacy:
+            return False
+        return len(answer.choices) == len(asked.questions) and all(
+            picks
+            and (question.multiple or len(picks) == 1)
+            and all(0 <= pick < len(question.options) for pick in picks)
+            for question, picks in zip(asked.questions, answer.choices, strict=True)
+        )
+
+    def _stands(self, hold: Hold) -> bool:
+        asked = self._find(hold.session, hold.request)
+        if hold.answered.done() or not self._hub.settings.approvals:
+            return False
+        if asked is None or _subject(asked) != hold.subject:
+            return False
+        session = self._hub.fleet.sessions[hold.session]
+        return hold.deadline is None or (
+            time.monotonic() < hold.deadline and self._attended(session)
+        )
+
+    def _find(self, session: str, request: str) -> Request | None:
+        known = self._hub.fleet.sessions.get(session)
+        return next((ask for ask in known.requests if ask.id == request), None) if known else None
+
+
+def _subject(request: Request) -> object:
+    return request.tool, request.content, request.questions

@@ -1,0 +1,91 @@
+"""POST /v1/hooks/{client}: take an event, and hold a request open while it can be answered."""
+
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from aiohttp import web
+
+from sidelight.files import write_atomically
+from sidelight.fleet.events import RequestOpened
+from sidelight.relay.hub import Hub
+from sidelight.relay.published import answers_dir
+from sidelight.sources.base import BadHook
+from sidelight.sources.clients import CLIENTS, client_dirs
+from sidelight.sources.waiting import Waiting
+from sidelight.views.page import Answer
+
+log = logging.getLogger(__name__)
+
+# Session key, request id, and whether waiting holds up the agent.
+Decide = Callable[[str, str, bool], Coroutine[Any, Any, Answer | None]]
+
+_KEEPALIVE_SECONDS = 0.25  # curl gives up on a relay that falls silent
+_ANSWER_LIFE_SECONDS = 10
+
+
+class HookRoute:
+    def __init__(self, hub: Hub, decide: Decide, answering: Callable[[], bool]) -> None:
+        self._hub = hub
+        self._decide = decide
+        self._answering = answering
+
+    async def handle(self, request: web.Request) -> web.StreamResponse:
+        client = request.match_info["client"]
+        source = self._hub.sources.get(client)
+        if source is None:
+            raise web.HTTPNotFound(text="No such client.")
+        try:
+            body = await request.read()
+        except web.HTTPRequestEntityTooLarge:
+            source.diagnostics.refused_hooks += 1
+            raise
+        try:
+            events = source.hook(body, time.time())
+        except BadHook as error:
+            raise web.HTTPBadRequest(text=f"Not a hook event: {error}") from error
+        self._hub.apply(events)
+        opened = [event for event in events if isinstance(event, RequestOpened)]
+        if len(opened) == 1 and self._answering():
+            dirs = client_dirs(client, self._hub.settings)
+            if waiting := CLIENTS[client].module("answers").waiting(body, dirs):
+                return await self._hold(request, opened[0], waiting)
+        return web.Response(status=204)
+
+    async def _hold(
+        self, request: web.Request, opened: RequestOpened, waiting: Waiting
+    ) -> web.StreamResponse:
+        response = web.StreamResponse()
+        deciding = asyncio.create_task(
+            self._decide(opened.session, opened.id, waiting.holds_up_agent)
+        )
+        try:
+            await response.prepare(request)
+            while not deciding.done():
+                await response.write(b" ")
+                await asyncio.wait([deciding], timeout=_KEEPALIVE_SECONDS)
+            if answer := deciding.result():
+                decision = waiting.decision(answer.verdict == "allow", answer.choices)
+                await response.write(_leave_for_hook(decision))
+        except OSError as error:  # the hook went, or the disk is full: the terminal decides
+            log.info("A request was left to the terminal: %s", error)
+        finally:
+            deciding.cancel()
+        return response
+
+
+def _leave_for_hook(decision: bytes) -> bytes:
+    """The reply only names a private file, so whoever else holds our port can decide nothing."""
+    path = answers_dir() / secrets.token_hex(16)
+    write_atomically(path, decision)
+
+    def remove() -> None:
+        with suppress(OSError):
+            path.unlink()
+
+    asyncio.get_running_loop().call_later(_ANSWER_LIFE_SECONDS, remove)
+    return path.name.encode()

@@ -1,0 +1,75 @@
+"""The fleet, its sources, and telling those who watch it that it has changed."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from sidelight.fleet.events import Event
+from sidelight.fleet.reducer import Fleet
+from sidelight.settings.schema import Settings
+from sidelight.sources.clients import open_sources
+from sidelight.usage.prices import Prices
+
+log = logging.getLogger(__name__)
+
+
+class Hub:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.fleet = Fleet(Prices(settings.prices).cost)
+        self.sources = open_sources(settings)
+        self.loading = True  # until the files have been read once
+        self.started = time.time()
+        self.faults = 0
+        self.on_events: list[Callable[[list[Event]], None]] = []
+        self._watchers: list[Callable[[], None]] = []
+
+    def apply(self, events: list[Event]) -> None:
+        if not events:
+            return
+        for event in events:
+            with self.surviving_faults():
+                self.fleet.apply(event)
+        for forward in self.on_events:
+            forward(events)
+        self.changed()
+
+    async def drain(self, batches: Iterable[list[Event]]) -> None:
+        """Apply batch after batch, letting hooks and displays in between."""
+        with self.surviving_faults():
+            for events in batches:
+                self.apply(events)
+                await asyncio.sleep(0)
+
+    def tick(self) -> None:
+        revision = self.fleet.revision
+        self.fleet.tick(time.time())
+        for key in self.fleet.prune(time.time()):
+            for source in self.sources.values():
+                source.forget(key)
+        if self.fleet.revision != revision:
+            self.changed()
+
+    def changed(self) -> None:
+        for wake in self._watchers:
+            wake()
+
+    @contextmanager
+    def watching(self, wake: Callable[[], None]) -> Iterator[None]:
+        self._watchers.append(wake)
+        try:
+            yield
+        finally:
+            self._watchers.remove(wake)
+
+    @contextmanager
+    def surviving_faults(self) -> Iterator[None]:
+        """Clients change weekly. What we trip over costs that record, and `doctor` counts it."""
+        try:
+            yield
+        except Exception:
+            self.faults += 1
+            if self.faults <= 20:
+                log.exception("Skipped something that could not be understood")

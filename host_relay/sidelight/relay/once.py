@@ -1,0 +1,51 @@
+"""The fleet straight from the files, for when no relay runs."""
+
+import time
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any
+
+from sidelight.fleet.events import Event
+from sidelight.fleet.reducer import Fleet
+from sidelight.report.state import state_json
+from sidelight.settings.schema import Settings
+from sidelight.sources.base import Source
+from sidelight.sources.clients import open_sources
+from sidelight.usage.prices import Prices
+
+
+def start_of_interest(now: float) -> float:
+    """Sessions last written before this matter to no screen."""
+    midnight = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)
+    return min(midnight.timestamp(), now - 3600)
+
+
+def read_fleet(settings: Settings, now: float, everything: bool) -> Fleet:
+    fleet = Fleet(Prices(settings.prices).cost)
+    since = 0 if everything else start_of_interest(now)
+    _catch_up(fleet, open_sources(settings).values(), now, since)
+    return fleet
+
+
+def watch_fleet(settings: Settings) -> Iterator[dict[str, Any]]:
+    """The state JSON, once a second."""
+    fleet = Fleet(Prices(settings.prices).cost)
+    sources = open_sources(settings).values()
+    while True:
+        now = time.time()
+        _catch_up(fleet, sources, now, start_of_interest(now))
+        yield state_json(fleet, now)
+        time.sleep(1)
+
+
+def _catch_up(fleet: Fleet, sources: Iterable[Source], now: float, since: float) -> None:
+    for source in sources:
+        _apply(fleet, source.scan(now, since))
+        _apply(fleet, source.poll(now))
+    fleet.tick(now)
+
+
+def _apply(fleet: Fleet, batches: Iterable[list[Event]]) -> None:
+    for events in batches:
+        for event in events:
+            fleet.apply(event)

@@ -1,0 +1,49 @@
+"""The routes by which `sim` attaches a port and `flash` borrows one, while they stay connected."""
+
+import msgspec
+from aiohttp import web
+
+from sidelight.links.ports import Ports
+from sidelight.links.serial_link import is_simulated
+from sidelight.relay.desk import Desk
+from sidelight.relay.state_routes import event_stream
+from sidelight.views.page import Route
+from sidelight.views.screens import SCREENS
+
+
+class PortRequest(msgspec.Struct):
+    port: str
+    screen: str = "deck"
+
+
+def port_routes(ports: Ports, desk: Desk, homes: dict[str, Route]) -> list[web.RouteDef]:
+    """`homes` receives the screen that each simulator asked to start on."""
+
+    async def attach(request: web.Request) -> web.StreamResponse:
+        wish = await _read(request)
+        if not is_simulated(wish.port) or wish.screen not in SCREENS:
+            raise web.HTTPBadRequest(text="That is not a simulator's port and screen.")
+
+        def progress() -> dict[str, bool]:
+            there = (display for display, place in desk.displays.items() if place == wish.port)
+            return {"settled": any(display.settled for display in there)}
+
+        homes[wish.port] = Route(wish.screen)
+        try:
+            async with ports.also(wish.port):
+                return await event_stream(request, progress)
+        finally:
+            homes.pop(wish.port, None)
+
+    async def lend(request: web.Request) -> web.StreamResponse:
+        async with ports.lend((await _read(request)).port):
+            return await event_stream(request, lambda: {"lent": True})
+
+    return [web.post("/v1/simulators", attach), web.post("/v1/loans", lend)]
+
+
+async def _read(request: web.Request) -> PortRequest:
+    try:
+        return msgspec.json.decode(await request.read(), type=PortRequest)
+    except msgspec.DecodeError as error:
+        raise web.HTTPBadRequest(text=str(error)) from error

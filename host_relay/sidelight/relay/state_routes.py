@@ -1,0 +1,76 @@
+"""The routes that give the fleet as JSON."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+from aiohttp import web
+
+from sidelight.relay.hub import Hub
+from sidelight.report.state import session_json, state_json
+
+_QUIET_SECONDS = 5.0
+_BETWEEN_EVENTS_SECONDS = 0.2
+
+
+def json_response(body: object) -> web.Response:
+    return web.Response(body=msgspec.json.encode(body), content_type="application/json")
+
+
+async def event_stream(
+    request: web.Request, value: Callable[[], object], news: asyncio.Event | None = None
+) -> web.StreamResponse:
+    """Send each new value until the reader leaves. Without `news`, keep looking."""
+    response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+    await response.prepare(request)
+    sent = b""
+    with suppress(ConnectionError):
+        while True:
+            if news:
+                news.clear()
+            data = msgspec.json.encode(value())
+            await response.write(b":\n\n" if data == sent else b"data: " + data + b"\n\n")
+            sent = data
+            await asyncio.sleep(_BETWEEN_EVENTS_SECONDS)
+            if news:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(news.wait(), _QUIET_SECONDS)
+    return response
+
+
+def state_routes(hub: Hub) -> list[web.RouteDef]:
+    async def loaded() -> None:
+        # A fleet that is half read would pass for the whole.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_QUIET_SECONDS):
+                while hub.loading:
+                    await asyncio.sleep(0.02)
+
+    async def state(request: web.Request) -> web.Response:
+        await loaded()
+        return json_response(state_json(hub.fleet, time.time(), everything="all" in request.query))
+
+    async def events(request: web.Request) -> web.StreamResponse:
+        await loaded()
+        news = asyncio.Event()
+        with hub.watching(news.set):
+            return await event_stream(request, lambda: state_json(hub.fleet, time.time()), news)
+
+    async def session(request: web.Request) -> web.Response:
+        await loaded()
+        wanted = request.match_info["id"]
+        known = hub.fleet.sessions.values()
+        found = [each for each in known if each.id == wanted] or [
+            each for each in known if each.id.startswith(wanted)
+        ]
+        if len(found) != 1:
+            raise web.HTTPNotFound(text=f"{len(found)} sessions have an id that starts so.")
+        return json_response(session_json(found[0], time.time()))
+
+    return [
+        web.get("/v1/state", state),
+        web.get("/v1/events", events),
+        web.get("/v1/sessions/{id}", session),
+    ]
