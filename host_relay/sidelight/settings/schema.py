@@ -6,7 +6,14 @@ from msgspec import Meta, Struct, field
 
 VERSION = 1
 
-Price = Annotated[float, Meta(ge=0)]
+_TIME = r"([01]?\d|2[0-3]):[0-5]\d"
+
+# A description finishes the sentence "It must be ...".
+Price = Annotated[float, Meta(ge=0, le=1_000_000)]
+Hours = Annotated[str, Meta(pattern=rf"^{_TIME}-{_TIME}$", description='like "22:00-07:30"')]
+ClientName = Annotated[
+    str, Meta(pattern="^(claude|codex|opencode)$", description="claude, codex or opencode")
+]
 
 
 class DisplaySettings(Struct, kw_only=True):
@@ -27,13 +34,13 @@ class DisplaySettings(Struct, kw_only=True):
     full_refresh_only: bool = False
     radio: Literal["wifi", "ble"] | None = None
     address: str | None = None
-    can_answer: bool = False
+    enrolment: str | None = None  # digest of the secret that lets it answer
 
 
 class NoticeSettings(Struct, kw_only=True):
     mode: Literal["batch-and-errors", "every-agent", "errors", "off"] = "batch-and-errors"
     sound: bool = True
-    quiet_hours: str | None = None  # "22:00-07:30", local time
+    quiet_hours: Hours | None = None  # local time
 
 
 class ClientSettings(Struct, kw_only=True):
@@ -62,7 +69,7 @@ class Settings(Struct, kw_only=True):
     privacy: bool = False
     follow_subagents: bool = False
     notices: NoticeSettings = field(default_factory=NoticeSettings)
-    clients: dict[str, ClientSettings] = field(default_factory=dict)
+    clients: dict[ClientName, ClientSettings] = field(default_factory=dict)
     prices: dict[str, ModelPrice] = field(default_factory=dict)
     displays: dict[str, DisplaySettings] = field(default_factory=dict)
     remotes: dict[str, RemoteSettings] = field(default_factory=dict)

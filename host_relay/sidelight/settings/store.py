@@ -1,0 +1,88 @@
+"""Reading and changing settings.toml."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from sidelight.errors import UserError
+from sidelight.paths import settings_dir
+from sidelight.settings.check import Key, checked
+from sidelight.settings.schema import VERSION, Settings
+
+_LARGEST_BYTES = 1024 * 1024
+_LOCK_SECONDS = 10
+
+
+def settings_path() -> Path:
+    return settings_dir() / "settings.toml"
+
+
+def load_settings() -> Settings:
+    """The defaults if there is no file; UserError if it cannot be understood."""
+    return _understood(_parsed(_read() or ""))
+
+
+def update_settings(changes: Mapping[Key, object]) -> None:
+    """Set each key, or remove it or its table for None: all of them or, with UserError, none."""
+    from filelock import FileLock, Timeout
+
+    from sidelight.files import write_atomically
+    from sidelight.settings.edit import edited
+
+    path = settings_path()
+    try:
+        with FileLock(path.with_suffix(".lock"), _LOCK_SECONDS):
+            before = _read()
+            if before is None:
+                before = Path(__file__).with_name("template.toml").read_text("utf-8")
+            _parsed(before)
+            # Only the result must be valid, so that a change can mend a bad value.
+            after = edited(before, changes)
+            _understood(_parsed(after))
+            write_atomically(path, after.encode())
+    except Timeout as error:
+        raise UserError(f"Another program is changing {path}. Try again.") from error
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}. It is unchanged.") from error
+
+
+def _read() -> str | None:
+    path = settings_path()
+    try:
+        with path.open("rb") as file:
+            content = file.read(_LARGEST_BYTES + 1)
+        if len(content) > _LARGEST_BYTES:
+            raise UserError(f"{path} is over 1 MB, too large to be settings.")
+        return content.decode("utf-8-sig")
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    path = settings_path()
+    try:
+        table = tomllib.loads(text)
+    except ValueError as error:
+        raise UserError(f"{path} is not valid TOML: {error}.") from error
+    except RecursionError as error:
+        raise UserError(f"{path} is nested too deeply to be settings.") from error
+    version = table.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise UserError(
+            f"{path} is version {version}, from a newer Sidelight; this one reads version "
+            f"{VERSION}. Upgrade Sidelight."
+        )
+    return table
+
+
+def _understood(table: dict[str, Any]) -> Settings:
+    try:
+        settings: Settings = checked(table, Settings)
+    except UserError as error:
+        raise UserError(f"{settings_path()}: {error}") from None
+    return settings
