@@ -1,0 +1,121 @@
+"""Making an agent's text safe to show, and making it fit.
+
+A `limit` is in the units of `measure`: terminal columns, unless a font's measure is given.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+
+Measure = Callable[[str], int]
+
+ELLIPSIS = "…"
+_MOST_IN_A_GRAPHEME = 12  # characters; the longest emoji has ten, and a pile of accents has no end
+_ANSI = re.compile(
+    r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"
+    r"|(?:\x1b[\]PX^_]|[\x90\x9d])[^\x07\x1b\x9c\n]*(?:\x07|\x1b\\|\x9c)"
+    r"|\x1b[ -/]*[0-~]"
+)
+# Controls, bidirectional codes and other invisibles. Joiners stay: emoji and Persian need them.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e"
+    "\u2060-\u206f\ufeff\ufff9-\ufffb\U000e0000-\U000e007f]"
+)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def clean(text: str) -> str:
+    """On one line, with single spaces and no control, ANSI or bidirectional codes."""
+    return " ".join(_printable(text).split())
+
+
+def clean_lines(text: str) -> list[str]:
+    """Like `clean`, but it keeps lines and indentation."""
+    return [line.expandtabs(4).rstrip() for line in _printable(text).splitlines()]
+
+
+def graphemes(text: str) -> Iterable[str]:
+    """What a reader takes for single characters."""
+    if text.isascii():
+        return text
+    import regex  # slow to import, and most text has no need of it
+
+    return (found[0][:_MOST_IN_A_GRAPHEME] for found in regex.finditer(r"\X", text))
+
+
+def columns(text: str) -> int:
+    """Its width in a terminal."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        2 if unicodedata.east_asian_width(each[0]) in "WF" or "\ufe0f" in each else 1
+        for each in graphemes(text)
+    )
+
+
+def cut(text: str, limit: int, measure: Measure = columns) -> str:
+    """Cleaned, and ending in an ellipsis if it had to lose its end."""
+    pieces = _leading(graphemes(clean(text)), limit, measure)
+    if not pieces or pieces[-1]:
+        return "".join(pieces)
+    room = limit - measure(ELLIPSIS)
+    return "".join(_leading(pieces, room, measure)).rstrip() + ELLIPSIS if room >= 0 else ""
+
+
+def cut_path(path: str, limit: int, measure: Measure = columns) -> str:
+    """Cleaned, and without its middle if need be: whole folders first, the file's name last."""
+    pieces = list(graphemes(clean(path)))
+    if sum(map(measure, pieces)) <= limit:
+        return "".join(pieces)
+    room = limit - measure(ELLIPSIS)
+    if room < 0:
+        return ""
+    breaks = [index for index, piece in enumerate(pieces) if piece in ("/", "\\") and index]
+    name = pieces[breaks[-1] :] if breaks else pieces
+    if (spare := room - sum(map(measure, name))) < 0:
+        name = name[1:] if breaks else name
+        tail = _leading(reversed(name), room if breaks else room // 2, measure)[::-1]
+        head = [] if breaks else _leading(name, room - sum(map(measure, tail)), measure)
+        return "".join([*head, ELLIPSIS, *tail])
+    head = pieces[: breaks[0] + 1]
+    if (needed := sum(map(measure, head))) > spare:
+        head, needed = [], 0
+    kept = len(_leading(reversed(pieces), room - needed, measure)) - 1
+    start = next(at for at in breaks if len(pieces) - at <= kept)
+    return "".join([*head, ELLIPSIS, *pieces[start:]])
+
+
+def wrap(line: str, limit: int, measure: Measure = columns) -> Iterator[str]:
+    """Break a cleaned line into rows that fit, after a space if it can. Nothing is lost."""
+    row: list[str] = []
+    used = after_space = 0
+    for piece in graphemes(line):
+        width = measure(piece)
+        while row and used + width > limit:
+            end = after_space if after_space > len(row) // 3 and piece != " " else len(row)
+            yield "".join(row[:end])
+            row, after_space = row[end:], 0
+            used = sum(map(measure, row))
+        row.append(piece)
+        used += width
+        if piece == " ":
+            after_space = len(row)
+    yield "".join(row)
+
+
+def _printable(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    text = _INVISIBLE.sub("", _ANSI.sub("", _SURROGATE.sub("\ufffd", text)))
+    return unicodedata.normalize("NFC", text)
+
+
+def _leading(pieces: Iterable[str], limit: int, measure: Measure) -> list[str]:
+    """As many as fit, then an empty string if any did not."""
+    kept = []
+    for piece in pieces:
+        limit -= measure(piece)
+        if limit < 0:
+            return [*kept, ""]
+        kept.append(piece)
+    return kept
