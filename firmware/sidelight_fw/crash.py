@@ -21,7 +21,9 @@ def show_and_restart(app: "App | None", error: Exception) -> None:
         lines = [type(error).__name__, str(error)[:120], "Restarting…"]
         try:
             app.stop()
-            app.show_crash({"shape": "notice", "state": _FAILED, "title": "Crashed", "lines": lines})
+            app.show_crash(
+                {"shape": "notice", "state": _FAILED, "title": "Crashed", "lines": lines}
+            )
         except Exception as second:  # the glass itself may be what failed
             sys.print_exception(second)
             app.stop()

@@ -48,7 +48,9 @@ class RelayState:
     def banner(self, ticking: bool, now: int) -> "str | None":
         silent = now - self._heard_at
         # After a goodbye, a moment's grace covers a relay that is only restarting.
-        if self.waiting or silent < (_STALE_AFTER_MS // 2 if self._said_goodbye else _STALE_AFTER_MS):
+        if self.waiting or silent < (
+            _STALE_AFTER_MS // 2 if self._said_goodbye else _STALE_AFTER_MS
+        ):
             return None
         minutes = silent // 60_000
         if not ticking or minutes >= 12 * 60:

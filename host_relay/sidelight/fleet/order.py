@@ -12,7 +12,10 @@ def by_urgency(sessions: Iterable[Session]) -> list[Session]:
     """Stable within each rank, so that a row moves only when its state does."""
     return sorted(
         sessions,
-        key=lambda each: (_RANK.get(each.state, 5 if each.state == State.ENDED else 4), each.number),
+        key=lambda each: (
+            _RANK.get(each.state, 5 if each.state == State.ENDED else 4),
+            each.number,
+        ),
     )
 
 

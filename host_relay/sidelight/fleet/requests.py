@@ -24,7 +24,9 @@ class Requests:
             return
         use = event.use
         claimed = {ask.call_id for ask in self._told}
-        same = [c.id for c in thread.pending.values() if (c.tool, c.target) == (use.tool, use.target)]
+        same = [
+            c.id for c in thread.pending.values() if (c.tool, c.target) == (use.tool, use.target)
+        ]
         request = Request(
             id=event.id,
             agent_id=event.agent,

@@ -87,7 +87,10 @@ class Steps:
             step, length = self._in_full.popleft()
             self._characters -= length
             if isinstance(step, Call):
-                step.input, step.result = step.input.clipped(_OPENING), step.result.clipped(_OPENING)
+                step.input, step.result = (
+                    step.input.clipped(_OPENING),
+                    step.result.clipped(_OPENING),
+                )
             else:
                 step.text = step.text.clipped(_OPENING)
 

@@ -195,7 +195,9 @@ class Tracker:
         main = self.thread(MAIN, event.at)
         if news:
             main.act(event.at)
-            self._requests.close(lambda ask: ask.agent_id == MAIN and ask.opened < turn.started, turn.started)
+            self._requests.close(
+                lambda ask: ask.agent_id == MAIN and ask.opened < turn.started, turn.started
+            )
         self.steps.say(main, ev.Said(event.session, turn.started, turn.id, "prompt", event.text))
         self._note(turn.id, "prompt", turn.started, turn.prompt)
 

@@ -86,7 +86,9 @@ class Work:
         return running
 
     def _count_tasks(self) -> None:
-        tasks = [(status, title) for _, status, title in self._tasks.values() if status != "deleted"]
+        tasks = [
+            (status, title) for _, status, title in self._tasks.values() if status != "deleted"
+        ]
         session = self._session
         session.tasks_total = len(tasks)
         session.tasks_done = sum(status == "completed" for status, _ in tasks)

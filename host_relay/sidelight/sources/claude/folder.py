@@ -45,7 +45,12 @@ class SessionFiles:
 
     def _read_below(self, directory: Path) -> Iterator[list[ev.Event]]:
         # Agents first, then what ends them: a journal, and last of all a snapshot.
-        for pattern in ("**/agent-*.meta.json", "**/agent-*.jsonl", "**/journal.jsonl", "**/wf_*.json"):
+        for pattern in (
+            "**/agent-*.meta.json",
+            "**/agent-*.jsonl",
+            "**/journal.jsonl",
+            "**/wf_*.json",
+        ):
             for path in sorted(directory.glob(pattern)):
                 yield from self._read(path)
 
@@ -87,7 +92,11 @@ class SessionFiles:
     def _read_whole(self, path: Path, agent: str, modified: float) -> list[ev.Event]:
         key, at = self._session.key, self._plausible(modified)
         if not path.name.endswith(".meta.json"):
-            return [snapshot_event(key, path.stem, path.read_bytes(), at)] if path.suffix == ".json" else []
+            return (
+                [snapshot_event(key, path.stem, path.read_bytes(), at)]
+                if path.suffix == ".json"
+                else []
+            )
         meta = decode(AGENT_META, path.read_bytes())
         if meta.tool_use_id:
             self._session.join(agent, meta.tool_use_id)

@@ -79,7 +79,9 @@ def status_line_events(hook: Hook, session: ClaudeSession, now: float) -> Iterat
         for name, minutes in _WINDOWS.items():
             window = msgspec.convert(hook.rate_limits.get(name) or {}, Window)
             if window.used_percentage is not None:
-                yield ev.LimitRead(session.key, now, minutes, window.used_percentage, window.resets_at)
+                yield ev.LimitRead(
+                    session.key, now, minutes, window.used_percentage, window.resets_at
+                )
 
 
 def hook_events(hook: Hook, session: ClaudeSession, now: float) -> Iterator[ev.Event]:
@@ -90,7 +92,9 @@ def hook_events(hook: Hook, session: ClaudeSession, now: float) -> Iterator[ev.E
         yield _model(hook, key, agent, now)
     match hook.hook_event_name:
         case "SessionStart":
-            yield ev.Compaction(key, now, True) if hook.source == "compact" else ev.Launched(key, now)
+            yield (
+                ev.Compaction(key, now, True) if hook.source == "compact" else ev.Launched(key, now)
+            )
         case "SessionEnd":
             yield ev.Exited(key, now)
         case "UserPromptSubmit" if is_notification(text_of(hook.prompt)):
@@ -120,7 +124,9 @@ def hook_events(hook: Hook, session: ClaudeSession, now: float) -> Iterator[ev.E
         case "Stop" | "SubagentStop":
             for task in hook.background_tasks if agent == MAIN else ():
                 if task.type == "subagent" and task.status == "running":
-                    yield ev.AgentSeen(key, now, task.id, task.agent_type, task.description, background=True)
+                    yield ev.AgentSeen(
+                        key, now, task.id, task.agent_type, task.description, background=True
+                    )
                     yield ev.Started(key, now, task.id)
             yield ev.Finished(key, now, "stop", agent, answer=answer)
         case "StopFailure":

@@ -58,7 +58,9 @@ class ClaudeSession:
             if len(self._calls) > _MOST_OPEN_CALLS:
                 del self._calls[next(iter(self._calls))]
         if tool in _SPAWNERS:
-            known = self._agent_of_call.get(id) or self._unjoined.pop(str(given.get("prompt")), None)
+            known = self._agent_of_call.get(id) or self._unjoined.pop(
+                str(given.get("prompt")), None
+            )
             if known:
                 yield self._join(at, known, id)
 
@@ -70,7 +72,9 @@ class ClaudeSession:
         if run and task:
             self._workflow_of_task[task] = run
             yield ev.WorkflowSeen(self.key, at, run, _string(result, "workflowName"), id)
-        elif tool in _SPAWNERS and (agent := _string(result, "agentId") or self._agent_of_call.get(id)):
+        elif tool in _SPAWNERS and (
+            agent := _string(result, "agentId") or self._agent_of_call.get(id)
+        ):
             background = result.get("status") == "async_launched"
             yield self._join(at, agent, id, background)
             if background:
@@ -90,7 +94,11 @@ class ClaudeSession:
         if agent in self._agent_of_call.values():
             return
         for id, (tool, given, _) in self._calls.items():
-            if tool in _SPAWNERS and given.get("prompt") == prompt and id not in self._agent_of_call:
+            if (
+                tool in _SPAWNERS
+                and given.get("prompt") == prompt
+                and id not in self._agent_of_call
+            ):
                 yield self._join(at, agent, id)
                 return
         self._unjoined[prompt] = agent
@@ -102,7 +110,9 @@ class ClaudeSession:
 
     def _task_ended(self, at: float, task: str, status: str) -> Iterator[ev.Event]:
         if run := self._workflow_of_task.get(task):
-            yield ev.WorkflowSeen(self.key, at, run, outcome=WORKFLOW_OUTCOMES.get(status, "failed"))
+            yield ev.WorkflowSeen(
+                self.key, at, run, outcome=WORKFLOW_OUTCOMES.get(status, "failed")
+            )
         else:
             yield ev.Finished(self.key, at, _AGENT_ENDINGS.get(status, "interrupt"), task)
 
@@ -119,10 +129,14 @@ class ClaudeSession:
         if tool == "TaskCreate" and isinstance(result.get("task"), dict):
             yield ev.TaskChanged(self.key, at, str(result["task"].get("id")), title=title)
         elif tool == "TaskUpdate":
-            yield ev.TaskChanged(self.key, at, str(given.get("taskId")), _string(given, "status"), title)
+            yield ev.TaskChanged(
+                self.key, at, str(given.get("taskId")), _string(given, "status"), title
+            )
         elif tool == "TodoWrite" and isinstance(given.get("todos"), list):
             todos = [each for each in given["todos"] if isinstance(each, dict)]
-            tasks = [(str(t.get("status")), str(t.get("activeForm") or t.get("content"))) for t in todos]
+            tasks = [
+                (str(t.get("status")), str(t.get("activeForm") or t.get("content"))) for t in todos
+            ]
             yield ev.TasksListed(self.key, at, tuple(tasks))
 
 

@@ -116,19 +116,27 @@ class ClaudeSource:
         parts = path.relative_to(config_dir / "projects").parts
         if len(parts) < 2:
             return None
-        id = self._owner_of(path) if parts[1].startswith("agent-") else parts[1].removesuffix(".jsonl")
+        id = (
+            self._owner_of(path)
+            if parts[1].startswith("agent-")
+            else parts[1].removesuffix(".jsonl")
+        )
         if id and id not in self._files:
             transcript = config_dir / "projects" / parts[0] / f"{id}.jsonl"
             if id == "journal" or not transcript.is_file():
                 return None
-            self._files[id] = SessionFiles(self._session(id, config_dir), transcript, self.diagnostics)
+            self._files[id] = SessionFiles(
+                self._session(id, config_dir), transcript, self.diagnostics
+            )
         return self._files.get(id or "")
 
     def _owner_of(self, path: Path) -> str | None:
         if path not in self._owners:
             try:
                 with path.open("rb") as file:
-                    self._owners[path] = decode(RECORD, file.readline(LONGEST_LINE)).session_id or ""
+                    self._owners[path] = (
+                        decode(RECORD, file.readline(LONGEST_LINE)).session_id or ""
+                    )
             except (OSError, Unreadable):
                 return None
         return self._owners[path]
@@ -161,7 +169,9 @@ class ClaudeSource:
         return [ev.Exited(session.key, at)]
 
 
-def _announce(session: ClaudeSession, entry: registry.Entry, new: bool, now: float) -> list[ev.Event]:
+def _announce(
+    session: ClaudeSession, entry: registry.Entry, new: bool, now: float
+) -> list[ev.Event]:
     at = min(now, entry.status_updated_at / 1000) if entry.status_updated_at else now
     name = entry.name if entry.name_source == "user" else None
     events: list[ev.Event] = [session.seen(at, None, entry.cwd, name=name)]

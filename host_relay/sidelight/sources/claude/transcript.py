@@ -22,7 +22,13 @@ _IGNORED = (
     "file-history", "last-prompt", "mode", "permission-mode", "pr-link", "progress", "tag",
     "tools-used", "worktree-state",
 )  # fmt: skip
-_NOT_PROMPTS = ("<command-", "<local-command-", "<bash-", "<system-reminder>", "Caveat: The messages")
+_NOT_PROMPTS = (
+    "<command-",
+    "<local-command-",
+    "<bash-",
+    "<system-reminder>",
+    "Caveat: The messages",
+)
 _COMMAND = re.compile(r"<command-name>(.*?)</command-name>(?:.*?<command-args>(.*?)</)?", re.DOTALL)
 _REJECTED = "The user doesn't want to proceed"
 _OFFLOADED_BYTES = 8000
@@ -105,7 +111,9 @@ class Transcript:
         key, at, agent = self._key, self._at, self._agent
         results = [block for block in message.blocks if block.type == "tool_result"]
         for block in results:
-            yield ev.CallEnded(key, at, block.tool_use_id, _outcome(record, block), self._result(record, block))
+            yield ev.CallEnded(
+                key, at, block.tool_use_id, _outcome(record, block), self._result(record, block)
+            )
             ok = not block.is_error
             yield from self._session.call_ended(at, block.tool_use_id, record.tool_use_result, ok)
         if results or record.is_compact_summary:
@@ -130,14 +138,18 @@ class Transcript:
         else:  # a slash command is a turn only if the model answers it
             typed = _COMMAND.search(text.text[:2000])
             words = Text(" ".join(filter(None, typed.groups()))) if typed else None
-            self._command = words and ev.Prompted(key, at, record.prompt_id or record.uuid, words, "file")
+            self._command = words and ev.Prompted(
+                key, at, record.prompt_id or record.uuid, words, "file"
+            )
 
     def _result(self, record: Record, block: Block) -> Text:
         result = record.tool_use_result
         if isinstance(result, dict) and isinstance(result.get("persistedOutputPath"), str):
             # By name alone: a transcript must not be able to point us at any other file.
             name = PureWindowsPath(result["persistedOutputPath"]).name
-            stored = (self._session.transcript or self._path).with_suffix("") / "tool-results" / name
+            stored = (
+                (self._session.transcript or self._path).with_suffix("") / "tool-results" / name
+            )
             try:
                 with stored.open("rb") as file:
                     opening = file.read(_OFFLOADED_BYTES)
@@ -156,7 +168,9 @@ class Transcript:
         if origin := self._origin(record):
             yield ev.Inherited(key, at, origin)
         elif message.usage:
-            for id, model, tokens in responses(message.id or record.uuid, message.model, message.usage):
+            for id, model, tokens in responses(
+                message.id or record.uuid, message.model, message.usage
+            ):
                 yield ev.Spent(key, at, id, model, tokens, MAIN if self._warm_up else agent)
         if self._warm_up:
             return

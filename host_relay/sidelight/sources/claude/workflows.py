@@ -71,7 +71,9 @@ class Journal:
         return ended
 
     def summary(self) -> ev.WorkflowSeen:
-        return ev.WorkflowSeen(self._session, self.at, self._run, phases=_phases([], self._cells.values()))
+        return ev.WorkflowSeen(
+            self._session, self.at, self._run, phases=_phases([], self._cells.values())
+        )
 
 
 def snapshot_event(session: str, run: str, text: bytes, modified: float) -> ev.WorkflowSeen:
