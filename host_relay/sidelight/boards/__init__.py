@@ -1,0 +1,1 @@
+"""Boards as data, and the files that each one needs."""
