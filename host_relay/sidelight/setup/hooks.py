@@ -1,0 +1,177 @@
+"""Putting our hooks into the clients' settings, and taking them out again."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Protocol
+
+import click
+
+from sidelight.errors import UserError
+from sidelight.relay import published
+from sidelight.settings.schema import Settings
+from sidelight.settings.store import load_settings
+from sidelight.setup import ledger
+from sidelight.setup.edits import Edit, decoded, read
+from sidelight.sources.clients import CLIENTS, client_dirs
+from sidelight.sources.hook_commands import Wiring
+
+_DIFF_COLOURS = {"+": "green", "-": "red"}
+
+
+class Installer(Protocol):
+    """A client's `install` module. It works on text, which is empty for a missing file."""
+
+    NEXT_STEP: str
+
+    def files(self, dirs: list[Path], project: Path | None) -> list[Path]: ...
+    def is_installed(self, text: str) -> bool: ...
+    def installed(self, text: str, path: Path, dirs: list[Path], wiring: Wiring) -> str: ...
+    def uninstalled(self, text: str) -> str: ...
+    def obstacle(self, text: str, path: Path) -> str | None: ...
+
+
+def installer(client: str) -> Installer:
+    module: Installer = CLIENTS[client].module("install")
+    return module
+
+
+def present_clients(settings: Settings) -> list[str]:
+    return [
+        client
+        for client in CLIENTS
+        if shutil.which(client) or any(each.is_dir() for each in client_dirs(client, settings))
+    ]
+
+
+def missing_clients(settings: Settings) -> list[str]:
+    """Clients on this machine that lack our hooks. One set up for a project only is not missing."""
+    in_projects = {
+        entry.client
+        for name, entry in ledger.entries().items()
+        if Path(name) not in hook_files(entry.client, settings)
+        and has_hooks(entry.client, Path(name))
+    }
+    return [
+        client
+        for client in present_clients(settings)
+        if client not in in_projects
+        and not all(has_hooks(client, path) for path in hook_files(client, settings))
+    ]
+
+
+def hook_files(client: str, settings: Settings, project: bool = False) -> list[Path]:
+    paths = installer(client).files(client_dirs(client, settings), Path.cwd() if project else None)
+    # Accounts often share one settings file through a symlink.
+    return list({path.resolve(): path for path in paths}.values())
+
+
+def has_hooks(client: str, path: Path) -> bool:
+    with suppress(UserError):
+        return installer(client).is_installed(decoded(read(path)))
+    return False
+
+
+def with_hooks(client: str, text: str, path: Path, settings: Settings) -> str:
+    wiring = Wiring(
+        published.hook_file(client), published.hook_json(client), published.answers_dir()
+    )
+    return installer(client).installed(text, path, client_dirs(client, settings), wiring)
+
+
+def install(clients: Iterable[str], project: bool = False, yes: bool = False) -> bool:
+    """Show the changes, ask, and make them. False if the user declines."""
+    settings, edits = load_settings(), []
+    for client in clients:
+        for path in hook_files(client, settings, project):
+            with _about(path):
+                before = read(path)
+                after = with_hooks(client, decoded(before), path, settings)
+            if after == decoded(before):
+                click.echo(f"{CLIENTS[client].title}: {path} is up to date.")
+            else:
+                edits.append(Edit(client, path, before, after))
+    if not _agreed(edits, "Add Sidelight's hooks to", yes):
+        return False
+    for edit in edits:
+        with _about(edit.path):
+            ledger.remember(edit.path, ledger.Entry(edit.client, created=edit.before is None))
+            _apply(edit, "hooks installed in")
+    for client in dict.fromkeys(edit.client for edit in edits):
+        click.echo(installer(client).NEXT_STEP)
+    if edits and not shutil.which("curl"):
+        click.echo("Hooks do nothing until curl is installed.", err=True)
+    return True
+
+
+def uninstall(files: Iterable[tuple[str, Path]], yes: bool = False) -> bool:
+    """The same in reverse, for each client's file. A broken file does not hold up the others."""
+    edits, problems = [], []
+    for client, path in files:
+        try:
+            with _about(path):
+                edits += _removal(client, path)
+        except UserError as error:
+            problems.append(str(error))
+    if not _agreed(edits, "Remove Sidelight's hooks from", yes):
+        return False
+    for edit in edits:
+        try:
+            with _about(edit.path):
+                _apply(edit, "hooks removed from")
+        except UserError as error:
+            problems.append(str(error))
+        else:
+            with suppress(UserError):  # a stale entry only means one more file to look at
+                ledger.forget(edit.path)
+    if problems:
+        raise UserError("\n".join(problems))
+    if not edits:
+        click.echo("No hooks are installed.")
+    return True
+
+
+def every_file(settings: Settings) -> list[tuple[str, Path]]:
+    """Wherever our hooks may be, with the client of each."""
+    files = [(client, path) for client in CLIENTS for path in hook_files(client, settings)]
+    files += [(entry.client, Path(name)) for name, entry in ledger.entries().items()]
+    return list(
+        {path.resolve(): (client, path) for client, path in files if client in CLIENTS}.values()
+    )
+
+
+def _removal(client: str, path: Path) -> list[Edit]:
+    before = read(path)
+    after = installer(client).uninstalled(decoded(before))
+    if after == decoded(before):
+        return []
+    entry = ledger.entries().get(str(path))
+    ours = entry and entry.created and not path.is_symlink()
+    gone = not after or (ours and after.strip() == "{}")
+    return [Edit(client, path, before, None if gone else after)]
+
+
+def _agreed(edits: list[Edit], question: str, yes: bool) -> bool:
+    if yes or not edits:
+        return True
+    for edit in edits:
+        for line in edit.diff():
+            shown = "".join(char if char.isprintable() or char == "\t" else "?" for char in line)
+            click.secho(shown, fg=_DIFF_COLOURS.get(line[:1]))
+    return click.confirm(f"{question} {', '.join(str(edit.path) for edit in edits)}?")
+
+
+def _apply(edit: Edit, done: str) -> None:
+    backup = edit.apply()
+    click.echo(f"{CLIENTS[edit.client].title}: {done} {edit.path}")
+    if backup:
+        click.echo(f"  The earlier file is kept as {backup}")
+
+
+@contextmanager
+def _about(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{path} was left as it is, because {error}.") from error

@@ -1,0 +1,39 @@
+"""Our plugin in OpenCode's plugin folder."""
+
+import json
+import os
+from pathlib import Path
+
+from sidelight.errors import UserError
+from sidelight.sources.hook_commands import Wiring
+
+NEXT_STEP = "OpenCode loads the plugin when it next starts."
+
+_HEADER = "// Written by `sidelight hooks install`, which also replaces and removes it.\n"
+_PLACEHOLDER = '"__SIDELIGHT_HOOK_JSON__"'
+
+
+def files(dirs: list[Path], project: Path | None) -> list[Path]:
+    """Plugins lie with its configuration, which all of its data directories share."""
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+    return [(project / ".opencode" if project else config) / "plugins" / "sidelight.js"]
+
+
+def is_installed(text: str) -> bool:
+    return text.startswith(_HEADER.rstrip())
+
+
+def installed(text: str, path: Path, dirs: list[Path], wiring: Wiring) -> str:
+    if text.strip() and not is_installed(text):
+        raise UserError("it is a plugin that Sidelight did not write")
+    source = Path(__file__).with_name("plugin.js").read_text("utf-8")
+    return _HEADER + source.replace(_PLACEHOLDER, json.dumps(str(wiring.json_file)))
+
+
+def uninstalled(text: str) -> str:
+    return "" if is_installed(text) else text
+
+
+def obstacle(text: str, path: Path) -> str | None:
+    """OpenCode asks for no trust, and has no setting that turns plugins off."""
+    return None
