@@ -112,7 +112,7 @@ def _printable(text: str) -> str:
 
 def _leading(pieces: Iterable[str], limit: int, measure: Measure) -> list[str]:
     """As many as fit, then an empty string if any did not."""
-    kept = []
+    kept: list[str] = []
     for piece in pieces:
         limit -= measure(piece)
         if limit < 0:

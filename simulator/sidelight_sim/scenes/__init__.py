@@ -1,0 +1,67 @@
+"""Fixed fleets at a fixed time, which give the same pixels on every computer."""
+
+from collections.abc import Callable
+from datetime import UTC
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from sidelight.settings.schema import Settings
+from sidelight.views.page import Answer, Context, Offer
+from sidelight_sim.scenes.design import design, one, two
+from sidelight_sim.scenes.extremes import crowd, empty, scripts, trouble
+from sidelight_sim.scenes.stage import NOW, Scene
+
+if TYPE_CHECKING:
+    from sidelight.links.display import Display
+
+__all__ = ["NOW", "SCENES", "Scene", "SceneDesk", "scene_context"]
+
+SCENES: dict[str, Callable[[], Scene]] = {
+    scene.__name__: scene for scene in (design, empty, one, two, scripts, crowd, trouble)
+}
+
+
+def scene_context(
+    name: str, capacity: dict[str, Any], epaper: bool = False, answering: bool = False
+) -> Context:
+    """`answering` offers its requests, as to a display that is enrolled."""
+    scene = SCENES[name]()
+    asks = [ask for session in scene.sessions.values() for ask in session.requests]
+    return Context(
+        now=NOW,
+        capacity=capacity,
+        sessions=scene.sessions,
+        limits=scene.limits,
+        timeline=scene.timeline,
+        week=scene.week,
+        epoch=NOW,
+        zone=UTC,
+        epaper=epaper,
+        frozen=True,
+        warning=scene.warning,
+        offers={ask.id: Offer() for ask in asks if answering},
+    )
+
+
+class SceneDesk:
+    """Serves a scene to a display. While `answering`, that opens on the first request."""
+
+    def __init__(self, name: str, answering: bool = False) -> None:
+        self.settings = Settings()
+        self.answers: list[Answer] = []
+        self._context = scene_context(name, {}, answering=answering)
+
+    def context(self, display: "Display") -> Context:
+        hello = display.hello
+        return replace(self._context, capacity=hello.capacity, epaper=hello.kind == "epaper")
+
+    def may_enrol(self, display: "Display") -> bool:
+        return False
+
+    def enrol(self, display: "Display") -> None:
+        """There is nothing to enrol with: no answer reaches an agent."""
+
+    def answer(self, display: "Display", answer: Answer) -> bool:
+        self.answers.append(answer)
+        return True
