@@ -1,0 +1,1 @@
+"""The fleet and its usage as JSON and as text for a terminal."""

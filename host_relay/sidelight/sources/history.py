@@ -1,0 +1,60 @@
+"""What each client's `history` module offers, for totals over all that it ever recorded."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+# A response: id, time, model, directory, then the five fields of Tokens. A history holds
+# hundreds of thousands, so it is a plain tuple.
+Row = tuple[str, float, str, str, int, int, int, int, int]
+
+
+class Stamp(NamedTuple):
+    modified: float
+    signature: str  # changes whenever the file does
+
+
+class Reading(NamedTuple):
+    afresh: bool  # what was read of this file before no longer holds
+    rows: list[Row]  # of those that share an id, the last with the most output counts
+    bookmark: bytes  # where to go on from
+    skipped: int = 0  # records that could not be understood
+
+
+class History(Protocol):
+    def files(self, directory: Path) -> Iterator[str]:
+        """The files below a config directory that record responses."""
+
+    def file_of(self, directory: Path, changed: Path) -> str | None:
+        """Which of those files, existing or not, a changed path bears on."""
+
+    def stamp(self, file: str) -> Stamp:
+        """Raises OSError."""
+
+    def read(self, file: str, bookmark: bytes | None) -> Reading:
+        """What is new since the bookmark. Raises OSError."""
+
+
+def stamp_of(file: str) -> Stamp:
+    stat = os.stat(file)  # noqa: PTH116  (thousands of Paths would double the time of a sweep)
+    return Stamp(stat.st_mtime, f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}")
+
+
+def json_lines_below(root: Path) -> Iterator[str]:
+    """Follows links to directories, which people use to move a project's history, once each."""
+    waiting, followed = [str(root)], set()
+    while waiting:
+        try:
+            with os.scandir(waiting.pop()) as entries:
+                for entry in entries:
+                    if entry.name.endswith(".jsonl") and entry.is_file():
+                        yield entry.path
+                    elif entry.is_dir():
+                        if entry.is_symlink():
+                            if (target := os.path.realpath(entry.path)) in followed:
+                                continue
+                            followed.add(target)
+                        waiting.append(entry.path)
+        except OSError:
+            continue

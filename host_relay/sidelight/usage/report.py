@@ -1,0 +1,96 @@
+"""Totals by local day, model and project, over all clients and their directories."""
+
+from collections import defaultdict
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache, reduce
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from sidelight.fleet.model import Spend
+from sidelight.settings.schema import Settings
+from sidelight.sources.clients import CLIENTS, client_dirs
+from sidelight.sources.places import project_of
+from sidelight.usage.cache import Cache, cache_file
+from sidelight.usage.intake import catch_up
+from sidelight.usage.ledger import Ledger, Sum
+from sidelight.usage.prices import Prices
+from sidelight.usage.summary import Week
+
+K = TypeVar("K")
+
+NO_PROJECT = "(unknown)"
+_CLOCK_SLACK_SECONDS = 86400  # between a file's time and the times in it
+
+_cache_at = lru_cache(maxsize=1)(Cache)
+
+
+class Report(NamedTuple):
+    totals: Spend
+    days: dict[date, Spend]  # oldest first
+    models: dict[str, Spend]  # dearest first
+    projects: dict[str, Spend]  # dearest first
+    skipped_lines: int
+    unread_files: list[str]
+
+
+class _Read(NamedTuple):
+    days: list[tuple[date, list[Sum]]]
+    skipped_lines: int
+    unread_files: list[str]
+
+
+def read_report(settings: Settings, since: date | None) -> Report:
+    read = _read(settings, since, None)
+    sums = [each for _, sums in read.days for each in sums]
+    days = _grouped([(day, each.spend) for day, sums in read.days for each in sums])
+    projects = [(project_of(each.cwd) or NO_PROJECT, each.spend) for each in sums]
+    return Report(
+        _total(list(days.values())),
+        days,
+        _dearest_first([(each.model, each.spend) for each in sums]),
+        _dearest_first(projects),
+        read.skipped_lines,
+        read.unread_files,
+    )
+
+
+def read_week(settings: Settings, now: float, changed_paths: set[Path] | None) -> Week:
+    """Looks only at the changed paths, or at every file for None."""
+    week = [date.fromtimestamp(now) - timedelta(days=back) for back in range(6, -1, -1)]
+    read = _read(settings, week[0], changed_paths)
+    sums = [(day, each) for day, sums in read.days if day in week for each in sums]
+    days = _grouped([(day, each.spend) for day, each in sums])
+    return Week(
+        {day: days.get(day, Spend()) for day in week},
+        _dearest_first([(each.model, each.spend) for _, each in sums]),
+    )
+
+
+def _read(settings: Settings, since: date | None, changed: set[Path] | None) -> _Read:
+    places = [(name, path) for name in CLIENTS for path in client_dirs(name, settings)]
+    prices = Prices(settings.prices)
+    oldest = float("-inf")
+    if since:
+        oldest = datetime.combine(since, time.min).timestamp() - _CLOCK_SLACK_SECONDS
+
+    def work(ledger: Ledger, behind: bool) -> _Read:
+        unread = catch_up(ledger, places, oldest, None if behind else changed)
+        return _Read(list(ledger.days(since, prices)), ledger.skipped(), unread)
+
+    return _cache_at(cache_file(places)).use(work)
+
+
+def _grouped(spends: list[tuple[K, Spend]]) -> dict[K, Spend]:
+    groups = defaultdict(list)
+    for key, spend in spends:
+        groups[key].append(spend)
+    return {key: _total(group) for key, group in groups.items()}
+
+
+def _dearest_first(spends: list[tuple[str, Spend]]) -> dict[str, Spend]:
+    groups = _grouped(spends).items()
+    return dict(sorted(groups, key=lambda g: (-g[1].priced_usd, -g[1].tokens.total, g[0])))
+
+
+def _total(spends: list[Spend]) -> Spend:
+    return reduce(Spend.plus, spends, Spend())
