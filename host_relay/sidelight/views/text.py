@@ -21,6 +21,7 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e"
     "\u2060-\u206f\ufeff\ufff9-\ufffb\U000e0000-\U000e007f]"
 )
+_ONE_BY_ONE = re.compile("[\\x00-\\u02ff–…]*")  # none of these joins its neighbour or is wide
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -36,7 +37,7 @@ def clean_lines(text: str) -> list[str]:
 
 def graphemes(text: str) -> Iterable[str]:
     """What a reader takes for single characters."""
-    if text.isascii():
+    if _ONE_BY_ONE.fullmatch(text):
         return text
     import regex  # slow to import, and most text has no need of it
 
@@ -45,7 +46,7 @@ def graphemes(text: str) -> Iterable[str]:
 
 def columns(text: str) -> int:
     """Its width in a terminal."""
-    if text.isascii():
+    if _ONE_BY_ONE.fullmatch(text):
         return len(text)
     return sum(
         2 if unicodedata.east_asian_width(each[0]) in "WF" or "\ufe0f" in each else 1

@@ -125,7 +125,7 @@ def _infra(stage: Stage) -> None:
     steps = ("Read", "Plan", "Port the gateway", "Find the other callers", "Port", "Test", "Tidy")
     statuses = ["completed"] * 3 + ["in_progress"] + ["pending"] * 3
     main.tell(ev.TasksListed, tuple(zip(statuses, steps, strict=True)))
-    main.read("src/config.ts", "src/gateway.ts")
+    main.read("README.md", "src/config.ts", "src/gateway.ts", "test/gateway.test.ts")
     main.call("Bash", "1 failing: loads the defaults", "failed", 8.2, command="npm test")
     main.say("The gateway still reads the old keys. I will port it first.")
     main.call(
@@ -136,6 +136,7 @@ def _infra(stage: Stage) -> None:
         new_string="const config = loadConfig();\nlisten(config.port);",
     )
     main.call("Bash", "42 passing", took=7.9, command="npm test")
+    main.read("deploy/staging.tf", "deploy/gateway.tf")
     main.spend(1400, 5.32)
     worker = main.until(8 * MINUTE).spawn("Worker", "Probe the staging firewall", SONNET)
     worker.read("firewall/rules.tf")
@@ -143,7 +144,8 @@ def _infra(stage: Stage) -> None:
     worker.until(7 * MINUTE).fail("refusal", "Declined", category="cyber", request_ids=("req_01",))
     for ago in (11, 6, 2):
         main.until(ago * MINUTE).tell(ev.Advised, f"advice{ago}", True)
-    main.until(110).say("Three agents will look for the remaining callers.")
+    main.until(115).read("services/README.md", "jobs/README.md", "package.json", "tsconfig.json")
+    main.say("Three agents will look for the remaining callers.")
     places = (("services", 16, 142), ("jobs", 5, 118), ("src", 3, 96))
     explorers = [main.spawn("Explore", f"Find callers in {each[0]}/", HAIKU) for each in places]
     for agent, (place, files, thousands) in zip(explorers, places, strict=True):
