@@ -1,0 +1,23 @@
+"""The tokens of one OpenCode message."""
+
+from typing import NamedTuple
+
+from sidelight.fleet.model import Tokens
+from sidelight.sources.opencode.records import Message
+
+
+class Response(NamedTuple):
+    id: str
+    model: str
+    tokens: Tokens
+
+
+def response(id: str, message: Message, session_created: float) -> Response | None:
+    """None if it spent nothing, or is older than its session: a fork copies under new ids."""
+    usage = message.tokens
+    tokens = Tokens(
+        usage.input, usage.output + usage.reasoning, usage.cache.read, usage.cache.write
+    )
+    if message.role != "assistant" or not tokens.total or message.time.created < session_created:
+        return None
+    return Response(id, message.model_id or "unknown", tokens)
