@@ -109,6 +109,13 @@ class Finished(Fact):
     agent: str = MAIN
     problem: Problem | None = None
     answer: str = ""
+    declined: bool = False  # by the user's "no" to its open request
+
+
+class MayHaveFinished(Fact):
+    """It spoke and called no tool, in a file that does not say whether more follows."""
+
+    agent: str = MAIN
 
 
 class Said(Fact):
@@ -203,5 +210,5 @@ Event = (
     SessionSeen | Launched | Exited | StatusRead | FilesRead | Inherited | AgentSeen | Prompted
     | Started | Active | Finished | Said | CallStarted | CallEnded | Spent | ContextFilled
     | RequestOpened | RequestClosed | TaskChanged | TasksListed | WorkflowSeen | Advised
-    | Compaction | LimitRead
+    | Compaction | LimitRead | MayHaveFinished
 )  # fmt: skip

@@ -30,6 +30,7 @@ class Thread:
         self.end: Finished | None = None
         self.pending: dict[str, Call] = {}
         self.context_at = NEVER
+        self.spoke_at = NEVER  # of a reply that may have been its last
 
     @property
     def ended_at(self) -> float:

@@ -15,6 +15,7 @@ DONE_SECONDS = 30 * 60
 # With no process to ask, a turn that has been silent this long has lost its ending.
 SILENT_SECONDS = 60 * 60
 _UNANSWERED_SECONDS = 12 * 3600
+_LAST_WORD_SECONDS = 60
 _IDLE_PARENT_SECONDS = 5 * 60
 _WAKING_SECONDS = 2.0  # a background agent's end wakes the main thread a moment later
 _MOST_AGENTS = 2000
@@ -49,6 +50,7 @@ class Tracker:
         self._threads: dict[str, Thread] = {}
         self._running: dict[str, Thread] = {}
         self._touched: dict[str, Thread] = {}
+        self._workflow_calls: dict[str, str] = {}
         self._agents_seen = 0
         self._main = self.thread(MAIN, first.at)
         self._status: ev.StatusRead | None = None
@@ -100,6 +102,8 @@ class Tracker:
                 self.thread(event.agent, at).act(at)
             case ev.Finished():
                 self._finish(event)
+            case ev.MayHaveFinished():
+                self.thread(event.agent, at).spoke_at = at
             case ev.Said():
                 self.steps.say(self.thread(event.agent, at), event)
             case ev.CallStarted():
@@ -137,12 +141,19 @@ class Tracker:
         else:
             quiet_since = max(status.at, self.session.last_active)
             lost = status.status == "idle" and now - quiet_since > _IDLE_PARENT_SECONDS
-        for id, thread in list(self._running.items()) if lost else ():
-            self._finish(ev.Finished(self.session.key, thread.agent.last_active, "recovered", id))
+        for id, thread in list(self._running.items()):
+            at = thread.agent.last_active
+            spoke_last = thread.spoke_at >= at and not thread.pending
+            if spoke_last and status is None and now - at > _LAST_WORD_SECONDS:
+                self._finish(ev.Finished(self.session.key, at, "stop", id))
+            elif lost:
+                self._finish(ev.Finished(self.session.key, at, "recovered", id))
 
     def refresh(self, now: float) -> None:
         session = self.session
-        for id, thread in self._touched.items():
+        for id, thread in list(self._touched.items()):
+            if thread.running and thread.active_at <= self._exited_at:  # a line that came late
+                self._finish(ev.Finished(session.key, self._exited_at, "exit", id))
             session.started = min(session.started, thread.agent.started)
             session.last_active = max(session.last_active, thread.agent.last_active)
             self._alive_at = max(self._alive_at, thread.active_at)
@@ -173,7 +184,9 @@ class Tracker:
             return State.UNKNOWN, session.last_active
         if session.requests:
             return State.NEEDS_YOU, session.requests[0].opened
-        busy = status and status.status == "busy" and status.at > main.ended_at
+        # The client may try a refused turn again, or with another model.
+        retrying = main.end is not None and main.end.ending == "refusal"
+        busy = status and status.status == "busy" and (status.at > main.ended_at or retrying)
         woken = self._background_ended_at
         waking = woken > main.ended_at and now - woken < _WAKING_SECONDS
         if self._running or workflows or busy or waking:
@@ -205,6 +218,10 @@ class Tracker:
         if event.agent not in self._threads:
             return
         thread = self.thread(event.agent, event.at)
+        for ask in self.session.requests if event.declined else ():
+            if ask.agent_id == event.agent and ask.call_id:
+                denial = ev.CallEnded(event.session, event.at, ask.call_id, "denied", sure=False)
+                self._end_call(denial)
         thread.finish(event)
         self._requests.close(
             lambda ask: ask.agent_id == event.agent and ask.opened <= event.at, event.at
@@ -240,7 +257,9 @@ class Tracker:
         for fact, attribute in _AGENT_FACTS.items():
             if (value := getattr(event, fact)) not in (None, ""):
                 setattr(agent, attribute, value)
-        if agent.tool_use_id and (found := self.steps.find(agent.tool_use_id)):
+        if agent.workflow_id:
+            agent.tool_use_id = self._workflow_calls.get(agent.workflow_id)
+        elif agent.tool_use_id and (found := self.steps.find(agent.tool_use_id)):
             found[0].spawned = agent.id
         if agent.id != MAIN and (event.task or event.type):
             self._note(f"spawn {agent.id}", "spawned", agent.started, agent.task or "", agent.id)
@@ -257,6 +276,10 @@ class Tracker:
         workflow = self._work.see_workflow(event)
         if event.tool_use_id and (found := self.steps.find(event.tool_use_id)):
             found[0].spawned = workflow.id
+            self._workflow_calls[workflow.id] = event.tool_use_id
+            for agent in self.session.agents.values():
+                if agent.workflow_id == workflow.id:
+                    agent.tool_use_id = agent.tool_use_id or event.tool_use_id
         if event.outcome:
             self._background_ended_at = max(self._background_ended_at, event.at)
             for id, thread in list(self._running.items()):

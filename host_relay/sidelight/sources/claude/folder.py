@@ -23,10 +23,13 @@ class SessionFiles:
         self._journals: dict[Path, Journal] = {}
         self._stamps: dict[Path, tuple[int, int]] = {}
         self._understood: bool | None = None
+        self.beside: list[Path] = []  # agents' files of the old layout that came before its own
 
     def read_all(self) -> Iterator[list[ev.Event]]:
         yield from self._read(self._transcript)
         yield from self._read_below(self._transcript.with_suffix(""))
+        for path in self.beside:
+            yield from self._read(path)
         yield from self._verdict()
 
     def read(self, path: Path) -> Iterator[list[ev.Event]]:
@@ -37,7 +40,8 @@ class SessionFiles:
 
     def _verdict(self) -> Iterator[list[ev.Event]]:
         main = self._tails.get(self._transcript)
-        if main and main.understood != self._understood:
+        met = main and (self._session.announced or not main.understood)
+        if main and met and main.understood != self._understood:
             self._understood = main.understood
             at = self._stamps[self._transcript][0] / 1e9
             read = ev.FilesRead(self._session.key, at, main.understood)

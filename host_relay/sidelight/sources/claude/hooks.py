@@ -51,6 +51,7 @@ class Hook(Struct):
     effort: Any = None
     context_window: ContextWindow | None = None
     source: Any = None
+    reason: Any = None
     prompt: str = ""
     prompt_id: str | None = None
     tool_name: str = ""
@@ -88,6 +89,12 @@ def hook_events(hook: Hook, session: ClaudeSession, now: float) -> Iterator[ev.E
     key, agent, call = session.key, hook.agent_id or MAIN, hook.tool_use_id
     answer = Text(hook.last_assistant_message or "").first_line
     yield session.seen(now, "hook", hook.cwd)
+    if hook.hook_event_name in ("SessionStart", "UserPromptSubmit"):
+        session.unprompted = hook.source == "startup"
+    elif session.unprompted and hook.hook_event_name in ("SubagentStart", "SubagentStop"):
+        session.warm_ups.add(agent)
+    if agent in session.warm_ups:
+        return
     if agent == MAIN or hook.agent_type:  # compaction reports as an agent without a type
         yield _model(hook, key, agent, now)
     match hook.hook_event_name:
@@ -132,7 +139,8 @@ def hook_events(hook: Hook, session: ClaudeSession, now: float) -> Iterator[ev.E
         case "StopFailure":
             yield _failure(hook, key, agent, answer, now)
         case "Interrupt":
-            yield ev.Finished(key, now, "interrupt", agent)
+            declined = hook.reason == "permission_denied"
+            yield ev.Finished(key, now, "interrupt", agent, declined=declined)
         case "PreCompact" if agent == MAIN:
             yield ev.Compaction(key, now, done=False)
 

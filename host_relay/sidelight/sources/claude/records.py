@@ -69,6 +69,7 @@ class Record(Struct, rename="camel"):
     is_compact_summary: bool | None = False
     tool_use_result: Any = None
     tool_denial_kind: str | None = None
+    tool_call_ended: Any = None  # there if the tool had begun to run
     permission_decision: Any = None
     request_id: str | None = None
     is_api_error_message: bool | None = False

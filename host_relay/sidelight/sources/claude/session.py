@@ -29,7 +29,10 @@ class ClaudeSession:
         self.account = account
         self.cwd: str | None = None
         self.transcript: Path | None = None
+        self.announced = False  # until then, the fleet ignores its events
         self.hooked = False
+        self.unprompted = False
+        self.warm_ups: set[str] = set()  # agents that old clients run by themselves at start
         self.written_at = 0.0  # of its newest record
         self.closed_its_books = False  # its last record is the one written on exit
         self.limits: object = None
@@ -41,6 +44,7 @@ class ClaudeSession:
     def seen(
         self, at: float, via: ev.Via | None, cwd: str | None = None, **facts: Any
     ) -> ev.SessionSeen:
+        self.announced = True
         # The first directory is the project; an agent's `cd` does not move the session.
         if cwd and self.cwd is None:
             self.cwd = cwd

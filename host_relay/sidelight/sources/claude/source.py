@@ -97,6 +97,7 @@ class ClaudeSource:
         id = session.removeprefix("claude:")
         self._sessions.pop(id, None)
         self._files.pop(id, None)
+        self._owners = {path: owner for path, owner in self._owners.items() if owner != id}
         self._buried = {grave for grave in self._buried if grave[0] != id}
 
     def _session(self, id: str, config_dir: Path | None) -> ClaudeSession:
@@ -128,6 +129,7 @@ class ClaudeSource:
             self._files[id] = SessionFiles(
                 self._session(id, config_dir), transcript, self.diagnostics
             )
+            self._files[id].beside = [each for each, owner in self._owners.items() if owner == id]
         return self._files.get(id or "")
 
     def _owner_of(self, path: Path) -> str | None:

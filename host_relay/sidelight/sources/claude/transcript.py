@@ -47,6 +47,7 @@ class Transcript:
         self._branch: str | None = None
         self._models: dict[str, object] = {}
         self._command: ev.Prompted | None = None
+        self._unanswered: tuple[str, float] | None = None  # a prompt's parent line, and its time
         self._sidechains: dict[str, str] = {}  # agent by line, in the oldest layout
         self._warm_up: bool | None = None if agent != MAIN else False
         self._refusals: list[str] = []
@@ -71,6 +72,8 @@ class Transcript:
 
     def _facts(self, record: Record, dated: bool) -> Iterator[ev.Event]:
         if self._agent != MAIN:
+            if dated and not self._session.announced:
+                yield self._session.seen(self._at, "file")
             return
         summary = record.summary if record.type == "summary" else None
         facts = {
@@ -134,6 +137,10 @@ class Transcript:
             yield ev.Said(key, at, record.uuid, "prompt", text, agent)
         elif not text.text.startswith(_NOT_PROMPTS):
             self._command, self._refusals, self._category = None, [], None
+            # Esc before the first byte leaves no marker, but the next prompt takes its place.
+            if self._unanswered and self._unanswered[0] == record.parent_uuid:
+                yield ev.Finished(key, (self._unanswered[1] + at) / 2, "interrupt")
+            self._unanswered = (record.parent_uuid, at) if record.parent_uuid else None
             yield ev.Prompted(key, at, record.prompt_id or record.uuid, text, "file")
         else:  # a slash command is a turn only if the model answers it
             typed = _COMMAND.search(text.text[:2000])
@@ -162,6 +169,7 @@ class Transcript:
         key, at, agent = self._key, self._at, self._agent
         if self._warm_up is None:  # old clients ran agents of their own at start
             self._warm_up = self._path.parent.name != "subagents" and record.parent_uuid is None
+        self._unanswered = None
         if self._command and agent == MAIN and message.model != SYNTHETIC:
             yield self._command
             self._command = None
@@ -213,6 +221,8 @@ class Transcript:
             yield self._failure(record, message)
         elif message.stop_reason in ("end_turn", "stop_sequence"):
             yield ev.Finished(key, at, "stop", agent, answer=answer.first_line)
+        elif answer.text and message.stop_reason is None:
+            yield ev.MayHaveFinished(key, at, agent)
 
     def _failure(self, record: Record, message: Message) -> ev.Finished:
         cause = Text("\n".join(block.text for block in message.blocks)).first_line
@@ -272,5 +282,5 @@ def _outcome(record: Record, block: Block) -> Outcome:
     if record.tool_denial_kind == "interrupted" or text.startswith("[Request interrupted"):
         return "interrupted"
     if record.tool_denial_kind or text.startswith(_REJECTED):
-        return "interrupted" if was_allowed else "denied"
+        return "interrupted" if was_allowed or record.tool_call_ended else "denied"
     return "failed"
