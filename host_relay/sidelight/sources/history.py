@@ -5,6 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from sidelight.fleet.model import Tokens
+
+BUFFER_BYTES = 256 * 1024
+
 # A response: id, time, model, directory, then the five fields of Tokens. A history holds
 # hundreds of thousands, so it is a plain tuple.
 Row = tuple[str, float, str, str, int, int, int, int, int]
@@ -20,6 +24,7 @@ class Reading(NamedTuple):
     rows: list[Row]  # of those that share an id, the last with the most output counts
     bookmark: bytes  # where to go on from
     skipped: int = 0  # records that could not be understood
+    more: bool = False  # it stopped early, to bound its memory
 
 
 class History(Protocol):
@@ -34,6 +39,13 @@ class History(Protocol):
 
     def read(self, file: str, bookmark: bytes | None) -> Reading:
         """What is new since the bookmark. Raises OSError."""
+
+
+def row(id: str, at: float, model: str, cwd: str | None, tokens: Tokens) -> Row:
+    return (
+        id, at, model or "unknown", cwd or "",
+        tokens.input, tokens.output, tokens.cache_read, tokens.cache_write, tokens.cache_write_1h,
+    )  # fmt: skip
 
 
 def stamp_of(file: str) -> Stamp:

@@ -39,14 +39,21 @@ def catch_up(ledger: Ledger, places: Places, since: float, changed: set[Path] | 
 
     unread = []
     for job, reading in zip(jobs, map(_read, jobs), strict=True):
-        path = os.fsencode(job.file)
-        if reading is None:
+        if not _enter(ledger, job, reading):
             unread.append(job.file)
-            continue
-        if reading.afresh and path in known:
-            ledger.forget([known[path].number])
-        ledger.add(path, job.signature, reading)
     return unread
+
+
+def _enter(ledger: Ledger, job: Job, reading: Reading | None) -> bool:
+    path = os.fsencode(job.file)
+    while reading:
+        if reading.afresh:
+            ledger.forget([each.number for each in ledger.files([path]).values()])
+        ledger.add(path, "" if reading.more else job.signature, reading)
+        if not reading.more:
+            return True
+        reading = _read(job._replace(bookmark=reading.bookmark))
+    return False
 
 
 def _files(places: Places, changed: set[Path] | None) -> Iterator[tuple[str, str]]:

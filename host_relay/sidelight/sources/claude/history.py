@@ -7,11 +7,10 @@ import msgspec
 from msgspec import Struct, field
 
 from sidelight.sources.claude.spend import Usage, responses
-from sidelight.sources.history import Reading, Row, json_lines_below, stamp_of
+from sidelight.sources.history import BUFFER_BYTES, Reading, Row, json_lines_below, row, stamp_of
 from sidelight.sources.lines import Cursor
 from sidelight.sources.records import Unreadable, decode, unix_time
 
-_BUFFER_BYTES = 256 * 1024
 # Most bytes are tool results, which say so early. Quoted in a string, this has backslashes.
 _FROM_THE_USER = b'"message":{"role":"user"'
 _OPENING_BYTES = 600
@@ -55,7 +54,7 @@ def read(file: str, bookmark: bytes | None) -> Reading:
     place = msgspec.msgpack.decode(bookmark, type=_Bookmark) if bookmark else _Bookmark()
     rows: dict[str, Row] = {}
     skipped = 0
-    with Path(file).open("rb", _BUFFER_BYTES) as stream:
+    with Path(file).open("rb", BUFFER_BYTES) as stream:
         afresh = not place.cursor.resume(stream)
         if afresh:
             place = _Bookmark()
@@ -77,5 +76,5 @@ def read(file: str, bookmark: bytes | None) -> Reading:
             at = place.at = unix_time(line.timestamp) or place.at or stamp(file).modified
             for id, model, t in responses(message.id or line.uuid, message.model, message.usage):
                 if id not in rows or t.output >= rows[id][5]:
-                    rows[id] = (id, at, model, place.cwd, *msgspec.structs.astuple(t))
+                    rows[id] = row(id, at, model, place.cwd, t)
     return Reading(afresh, list(rows.values()), msgspec.msgpack.encode(place), skipped)

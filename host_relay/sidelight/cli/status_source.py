@@ -1,0 +1,113 @@
+"""Getting the fleet's JSON for a command: from the relay, or else from the files."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from sidelight.errors import UserError
+from sidelight.relay.client import RelayClient, RelayGone, find_relay
+
+if TYPE_CHECKING:
+    from sidelight.fleet.reducer import Fleet
+
+Json = dict[str, Any]
+
+_MOST_OFFERED = 10
+
+
+def fetch_state(everything: bool) -> Json:
+    live = _from_relay(find_relay(), "/v1/state?all" if everything else "/v1/state")
+    if live and not everything:
+        return live
+    from sidelight.report.state import state_json
+
+    stored = state_json(_from_files(everything), time.time(), everything)
+    return _merged(live, stored) if live else stored
+
+
+def follow_state(everything: bool) -> Iterator[Json]:
+    """Each new state, for ever, moving between relay and files as the relay comes and goes."""
+    last = fetch_state(everything) if everything else None
+    shown = None
+    for state in _states():
+        last = _merged(state, last) if everything and last else state
+        if last != shown:
+            yield (shown := last)
+
+
+def fetch_session(wanted: str) -> Json:
+    """Looks in the whole history only if no recent session answers to the name."""
+    relay = find_relay()
+    live = _from_relay(relay, "/v1/state?all")
+    if live and (found := pick(live["sessions"], wanted)):
+        if detail := _from_relay(relay, f"/v1/sessions/{quote(found['id'], safe='')}"):
+            return detail
+    from sidelight.report.state import session_json, state_json
+
+    for everything in (False, True):
+        fleet, now = _from_files(everything), time.time()
+        if found := pick(state_json(fleet, now, everything=True)["sessions"], wanted):
+            return session_json(
+                next(s for s in fleet.sessions.values() if s.id == found["id"]), now
+            )
+    raise UserError(f"No session has the id or project {wanted!r}. `status --all` lists them all.")
+
+
+def pick(sessions: list[Json], wanted: str) -> Json | None:
+    """By its id, its project, or the start of its id."""
+    name = wanted.strip().casefold()
+    in_project = [each for each in sessions if (each["project"] or "").casefold() == name]
+    found = (
+        [each for each in sessions if each["id"].casefold() == name][:1]
+        or [each for each in in_project if each["state"] != "ended"]
+        or in_project
+        or [each for each in sessions if each["id"].casefold().startswith(name)]
+    )
+    if len(found) > 1:
+        from sidelight.views.text import cut
+
+        rows = (cut(f"{each['id']} {each['title'] or ''}", 76) for each in found[:_MOST_OFFERED])
+        raise UserError(
+            "\n  ".join([f"{len(found)} sessions match {wanted!r}. Give an id:", *rows])
+        )
+    return found[0] if found else None
+
+
+def _from_relay(relay: RelayClient | None, path: str) -> Json | None:
+    with suppress(RelayGone):
+        return relay.get(path) if relay else None  # type: ignore[no-any-return]
+    return None
+
+
+def _from_files(everything: bool) -> "Fleet":
+    from sidelight.relay.once import read_fleet
+    from sidelight.settings.store import load_settings
+
+    return read_fleet(load_settings(), time.time(), everything)
+
+
+def _states() -> Iterator[Json]:
+    while True:
+        if relay := find_relay():
+            with suppress(RelayGone):
+                yield from relay.stream("/v1/events")
+        from sidelight.relay.once import watch_fleet
+        from sidelight.settings.store import load_settings
+
+        for turn, state in enumerate(watch_fleet(load_settings())):
+            if turn and find_relay():
+                break
+            yield state
+
+
+def _merged(live: Json, older: Json) -> Json:
+    """What the relay knows, then the sessions that it no longer holds."""
+
+    def key(session: Json) -> tuple[str, ...]:
+        return session["machine"], session["client"], session["id"]
+
+    held = set(map(key, live["sessions"]))
+    rest = [each for each in older["sessions"] if key(each) not in held]
+    return {**live, "sessions": [*live["sessions"], *rest]}

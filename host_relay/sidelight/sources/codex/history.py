@@ -1,0 +1,58 @@
+"""Every response in Codex's rollouts."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, field
+
+from sidelight.sources.codex.layout import FOLDERS
+from sidelight.sources.codex.records import RECORD
+from sidelight.sources.codex.spend import MARKS, Meter
+from sidelight.sources.history import BUFFER_BYTES, Reading, json_lines_below, row, stamp_of
+from sidelight.sources.lines import Cursor
+from sidelight.sources.records import Unreadable, decode, unix_time
+
+_MARKED = re.compile(b"|".join(map(re.escape, MARKS)))
+
+stamp = stamp_of
+
+
+class _Bookmark(Struct, array_like=True):
+    meter: Meter
+    cursor: Cursor = field(default_factory=Cursor)
+    at: float | None = None
+
+
+def files(directory: Path) -> Iterator[str]:
+    for folder in FOLDERS:
+        yield from json_lines_below(directory / folder)
+
+
+def file_of(directory: Path, changed: Path) -> str | None:
+    ours = any(changed.is_relative_to(directory / folder) for folder in FOLDERS)
+    return str(changed) if ours and changed.suffix == ".jsonl" else None
+
+
+def read(file: str, bookmark: bytes | None) -> Reading:
+    path = Path(file)
+    rows, skipped = [], 0
+    with path.open("rb", BUFFER_BYTES) as stream:
+        place = msgspec.msgpack.decode(bookmark, type=_Bookmark) if bookmark else None
+        afresh = not (place and place.cursor.offset and place.cursor.resume(stream))
+        if afresh or place is None:
+            place = _Bookmark(Meter.of(path))
+        for text in place.cursor.lines(stream):
+            if text is None:
+                skipped += 1
+            elif _MARKED.search(text):
+                try:
+                    record = decode(RECORD, text)
+                except Unreadable:
+                    skipped += 1
+                    continue
+                place.at = unix_time(record.timestamp) or place.at or stamp(file).modified
+                if spent := place.meter.read(record, path):
+                    rows.append(row(spent.id, place.at, spent.model, place.meter.cwd, spent.tokens))
+    return Reading(afresh, rows, msgspec.msgpack.encode(place), skipped)
