@@ -4,4 +4,4 @@ import sys
 with open("sidelight/slot") as pointer:
     slot = "sidelight/" + pointer.read().strip()
 sys.path.insert(0, slot)
-__import__("sidelight_fw.app").app.main(slot)
+__import__("sidelight_fw.start").start.main(slot)

@@ -50,7 +50,7 @@ def any_size_board(width: int, height: int, kind: Kind = "lcd", round: bool = Fa
         raise UserError("The width of e-paper must be a multiple of 8.")
     bus: Table = {"width": width, "height": height, "sck": 12, "mosi": 11, "cs": 10, "dc": 9}
     displays = {
-        "lcd": Display(chip="st7789", mhz=40, reset=8, **bus),
+        "lcd": Display(chip="st7789", mhz=40, reset=8, memory=(width, height), **bus),
         "epaper": Display(chip="uc8179", mhz=10, reset=8, busy=7, **bus),
         "matrix": Display(chip="ws2812", width=width, height=height, data=11),
     }

@@ -51,6 +51,7 @@ class Display(Struct, kw_only=True, frozen=True):
     reset: Pin | None = None
     busy: Pin | None = None
     offset: Pair = (0, 0)  # of the glass in the chip's memory, in pixels
+    memory: Pair | None = None  # columns and rows, where the chip is strapped to fewer
     mirrored: bool = False  # the glass shows memory right to left, so upright needs MX
     color_order: Literal["rgb", "bgr"] = "rgb"
     invert: bool = False

@@ -67,7 +67,7 @@ def _display_faults(board: Board) -> Iterator[Fault]:
     for name in _NEEDS[board.kind]:
         if getattr(display, name) is None:
             yield f"display.{name}", f"is missing, and the {display.chip} needs it"
-    columns, rows = MEMORY[display.chip]
+    columns, rows = display.memory or MEMORY[display.chip]
     sides = (("width", display.width, columns), ("height", display.height, rows))
     for (name, size, most), offset in zip(sides, display.offset, strict=True):
         if size + offset > most:
