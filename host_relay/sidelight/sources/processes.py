@@ -1,11 +1,18 @@
 """Whether a client's process is still the one that it was."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
 _CLOCK_SLACK_SECONDS = 5.0
+
+
+class Holder(NamedTuple):
+    started: float
+    pid: int
 
 
 def is_alive(pid: int, started_by: float | None, start_ticks: str | None = None) -> bool:
@@ -25,14 +32,34 @@ def is_alive(pid: int, started_by: float | None, start_ticks: str | None = None)
         return False
 
 
-def holder_of(path: Path, program: str) -> int | None:
-    """The pid of a process of that name which has the file open."""
-    for process in psutil.process_iter(["name"]):
+def is_program(pid: int, program: str) -> bool:
+    """A pid told from a container or another machine is seldom that program here."""
+    try:
+        return program in psutil.Process(pid).name().lower()
+    except (psutil.Error, ValueError, OverflowError):
+        return False
+
+
+def holders(program: str) -> dict[Path, Holder]:
+    """The files that processes of that name have open, each with the oldest such process."""
+    found = []
+    for pid in psutil.pids():  # not process_iter, which remembers a name from before an exec
         try:
-            if program in (process.info["name"] or "") and any(
-                Path(file.path) == path for file in process.open_files()
-            ):
-                return process.pid
-        except psutil.Error:
+            if is_program(pid, program):
+                process = psutil.Process(pid)
+                holder = Holder(process.create_time(), pid)
+                found += [(holder, Path(file.path)) for file in process.open_files()]
+        except (psutil.Error, OSError):
             continue
-    return None
+    return {path: holder for holder, path in sorted(found, reverse=True)}
+
+
+def commands_below(pid: int, since: float) -> list[list[str]]:
+    """The command lines of its descendants that began after a time."""
+    found = []
+    with suppress(psutil.Error):
+        for child in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                if child.create_time() >= since:
+                    found.append(child.cmdline())
+    return found

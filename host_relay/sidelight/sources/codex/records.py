@@ -49,10 +49,6 @@ class Git(Struct):
     branch: str | None = None
 
 
-class Attribution(Struct):
-    turn_trigger: str | None = None
-
-
 class Duration(Struct):
     secs: Seconds = 0
     nanos: Count = 0
@@ -102,7 +98,6 @@ class Payload(Struct):
     git: Git | None = None
 
     turn_id: str | None = None
-    turn_attribution: Attribution | None = None
     model: str | None = None
     effort: str | None = None
     model_context_window: Count | None = None

@@ -1,0 +1,85 @@
+"""Whether the OpenCode that ran a session is still there."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from sidelight.fleet import events as ev
+from sidelight.sources.opencode.session import OpenCodeSession
+from sidelight.sources.processes import holders, is_alive, is_program
+
+_SURVEY_SECONDS = 15
+_UNHELD_SECONDS = 10 * 60  # a process in a container is out of sight, but its file changes
+_CLOCK_SLACK_SECONDS = 5
+
+
+@dataclass
+class _Run:
+    session: OpenCodeSession
+    pid: int | None
+    directory: str | None
+    heard_at: float
+    visible: bool
+
+
+class Liveness:
+    """The plugin gives a pid. Without it, all that shows is who has the database open."""
+
+    def __init__(self) -> None:
+        self._runs: dict[str, _Run] = {}
+        self._unhooked: dict[str, tuple[OpenCodeSession, Path]] = {}
+        self._modified: dict[Path, float] = {}
+        self._once_held: set[Path] = set()
+        self._surveyed = float("-inf")
+
+    def heard(
+        self, session: OpenCodeSession, pid: int | None, directory: str | None, now: float
+    ) -> Iterator[ev.Event]:
+        self._unhooked.pop(session.id, None)
+        known = self._runs.get(session.id)
+        if known is None or known.pid != pid:
+            visible = pid is not None and is_program(pid, "opencode")
+            self._runs[session.id] = _Run(session, pid, directory, now, visible)
+            yield (
+                ev.StatusRead(session.key, now, "alive")
+                if visible
+                else ev.Launched(session.key, now)
+            )
+
+    def disposed(self, pid: int | None, directory: str | None, now: float) -> Iterator[ev.Event]:
+        for id, run in list(self._runs.items()):
+            if (run.pid, run.directory) == (pid, directory):
+                del self._runs[id]
+                yield ev.Exited(run.session.key, now)
+
+    def written(self, session: OpenCodeSession, database: Path, modified: float) -> None:
+        self._modified[database] = modified
+        if session.id not in self._runs and session.id not in self._unhooked:
+            self._unhooked[session.id] = session, database
+            self._surveyed = float("-inf")
+
+    def forget(self, id: str) -> None:
+        self._runs.pop(id, None)
+        self._unhooked.pop(id, None)
+
+    def events(self, now: float) -> Iterator[ev.Event]:
+        for id, run in list(self._runs.items()):
+            if run.visible and run.pid and not is_alive(run.pid, run.heard_at):
+                del self._runs[id]
+                yield ev.Exited(run.session.key, now)
+        if self._unhooked and abs(now - self._surveyed) >= _SURVEY_SECONDS:
+            self._surveyed = now
+            yield from self._survey(now)
+
+    def _survey(self, now: float) -> Iterator[ev.Event]:
+        held = holders("opencode")
+        self._once_held |= held.keys() & self._modified.keys()
+        for id, (session, database) in list(self._unhooked.items()):
+            if holder := held.get(database):
+                ended = session.written_at < holder.started - _CLOCK_SLACK_SECONDS
+            else:
+                silent = now - self._modified[database] > _UNHELD_SECONDS
+                ended = silent or database in self._once_held
+            if ended:
+                del self._unhooked[id]
+                yield ev.Exited(session.key, session.written_at)
