@@ -9,7 +9,7 @@ from sidelight.views import words
 @pytest.mark.parametrize(
     ("word", "cases"),
     [
-        (words.age, {-5: "0:00", 42.9: "0:42", 60: "1m", 3599: "59m", 7200: "2h", 260_000: "3d"}),
+        (words.age, {-5: "0s", 42.9: "42s", 60: "1m", 3599: "59m", 7200: "2h", 260_000: "3d"}),
         (words.duration, {0.42: "0.4s", 9.96: "10s", 59.6: "1m 00s", 1500: "25m", 3900: "1h 05m"}),
         (
             words.tokens,

@@ -22,6 +22,7 @@ _INVISIBLE = re.compile(
     "\u2060-\u206f\ufeff\ufff9-\ufffb\U000e0000-\U000e007f]"
 )
 _ONE_BY_ONE = re.compile("[\\x00-\\u02ff–…]*")  # none of these joins its neighbour or is wide
+_MODIFIER = re.compile("[\\u0300-\\u036f\\u200c\\u200d\\u20e3\\ufe00-\\ufe0f\\U0001f3fb-\\U0001f3ff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -33,6 +34,11 @@ def clean(text: str) -> str:
 def clean_lines(text: str) -> list[str]:
     """Like `clean`, but it keeps lines and indentation."""
     return [line.expandtabs(4).rstrip() for line in _printable(text).splitlines()]
+
+
+def drawable(cleaned: str) -> str:
+    """For a board, which gives each character a cell: without what only modifies another."""
+    return _MODIFIER.sub("", cleaned)
 
 
 def graphemes(text: str) -> Iterable[str]:

@@ -27,10 +27,10 @@ def count(number: int, noun: str) -> str:
 
 
 def age(seconds: float) -> str:
-    """0:42, 4m, 2h, 3d."""
+    """42s, 4m, 2h, 3d."""
     whole = max(0, int(seconds))
     if whole < 60:
-        return f"0:{whole:02}"
+        return f"{whole}s"
     if whole < 3600:
         return f"{whole // 60}m"
     return f"{whole // 3600}h" if whole < 48 * 3600 else f"{whole // 86400}d"
