@@ -47,8 +47,8 @@ class CodexSession:
         tool = _NAMES.get(tool, tool).removeprefix("collaboration")
         if not isinstance(given, dict):
             given = {"command" if tool == "apply_patch" else "input": given} if given else {}
-        if tool == "Bash" and isinstance(given.get("command"), list):
-            given = given | {"command": command_line(given["command"])}
+        if tool == "Bash" and isinstance(words := given.get("command"), list):
+            given = given | {"command": command_line(words)}
         if "task_name" in given or tool in ("send_message", "followup_task"):
             given = {name: value for name, value in given.items() if name != "message"}  # encrypted
         return describe(tool, given, self.cwd)

@@ -100,7 +100,8 @@ class CodexSource:
             self._files = {
                 name: file for name, file in self._files.items() if file.session.id != id
             }
-            self._understood.pop(id, None)
+            if id in self._understood:
+                del self._understood[id]
             self._liveness.forget(id)
 
     def _session(self, id: str, rollout: str | None) -> CodexSession:
@@ -155,7 +156,7 @@ class CodexSource:
             except (KeyError, OSError, Unreadable):
                 head = Payload()
             if head is None or not layout.is_subagent(head):
-                return head and thread
+                return thread if head else None
             if head.session_id and head.session_id != thread:
                 return head.session_id
             if not (parent := layout.parent_of(head)):

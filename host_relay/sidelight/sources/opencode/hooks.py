@@ -73,6 +73,7 @@ HOOK = msgspec.json.Decoder(Hook)
 def hook_events(hook: Hook, thread: Thread, now: float) -> Iterator[ev.Event]:
     given, key, agent = hook.properties, thread.session.key, thread.agent
     at = hook.time / 1000 if hook.time else now
+    call = call_id(given.tool.message_id, given.tool.call_id) if given.tool else None
     yield from thread.described(hook.info or thread.info, "hook")
     match hook.type:
         case "session.deleted" if thread.info.id == thread.session.id:
@@ -88,11 +89,9 @@ def hook_events(hook: Hook, thread: Thread, now: float) -> Iterator[ev.Event]:
         case "session.error" if given.error and given.error.name != "ContextOverflowError":
             yield from thread.failed(at, given.error, None)
         case "permission.asked" if given.id:
-            call = given.tool and call_id(given.tool.message_id, given.tool.call_id)
             use = describe(given.permission, _asked(given, thread, call), thread.session.cwd)
             yield ev.RequestOpened(key, at, given.id, use, agent, call)
         case "question.asked" if given.id:
-            call = given.tool and call_id(given.tool.message_id, given.tool.call_id)
             use = describe("question", {"questions": given.questions}, None)
             yield ev.RequestOpened(key, at, call or given.id, use, agent, call)
         case "permission.replied" | "question.replied" | "question.rejected" if given.request_id:

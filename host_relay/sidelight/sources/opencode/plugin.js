@@ -1,5 +1,5 @@
 // Sidelight's plugin for OpenCode: tells the relay on this computer what the agent is doing.
-// Written by `sidelight hooks install`. It never throws and never makes the agent wait.
+// It never throws and never makes the agent wait.
 import { readFile } from "node:fs/promises"
 import { connect } from "node:net"
 import { join } from "node:path"

@@ -164,7 +164,6 @@ class Thread:
             yield self.finish(at, "stop")
 
     def _call(self, part: Part, state: ToolState) -> Iterator[ev.Event]:
-        # Some providers number their calls from zero in every response.
         key, at, id = (
             self._key,
             (state.time.start or 0) / 1000,
@@ -197,7 +196,7 @@ class Thread:
 
 
 def call_id(message: str, call: str) -> str:
-    """The provider's own, unless it is too short to be unique."""
+    """The provider's own, unless it is short: some count from zero in every response."""
     return call if len(call) >= 24 else f"{message}/{call}"
 
 

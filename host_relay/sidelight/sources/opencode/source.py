@@ -21,6 +21,7 @@ _DEEPEST = 32  # subagents within subagents
 _MOST_EARLY = 50
 _SETTLING_SECONDS = 5  # a commit shows a moment after its file changes
 _RECENT_SECONDS = 3600
+_AFTER_END_SECONDS = 60
 
 
 class OpenCodeSource:
@@ -44,20 +45,20 @@ class OpenCodeSource:
 
     def scan(self, now: float, since: float) -> Iterator[list[ev.Event]]:
         for rows in self._accounts:
-            yield from self._catch_up(rows, since)
+            yield from self._catch_up(rows, now, since)
         yield list(self._liveness.events(now))
 
     def changed(self, path: Path, now: float) -> Iterator[list[ev.Event]]:
         for rows in self._accounts:
             if path in files_of(rows.path) and rows.stamp() != self._stamps.get(rows):
-                yield from self._catch_up(rows, now - _RECENT_SECONDS)
+                yield from self._catch_up(rows, now, now - _RECENT_SECONDS)
 
     def poll(self, now: float) -> Iterator[list[ev.Event]]:
         for rows in self._accounts:
             stamp = rows.stamp()
             settling = any(abs(now - modified) < _SETTLING_SECONDS for modified, _ in stamp)
             if settling or stamp != self._stamps.get(rows):
-                yield from self._catch_up(rows, now - _RECENT_SECONDS)
+                yield from self._catch_up(rows, now, now - _RECENT_SECONDS)
         yield list(self._liveness.events(now))
 
     def hook(self, body: bytes, now: float) -> list[ev.Event]:
@@ -115,17 +116,17 @@ class OpenCodeSource:
             self._threads[info.id] = Thread(session, info)
         return self._threads[info.id]
 
-    def _catch_up(self, rows: Rows, since: float) -> Iterator[list[ev.Event]]:
+    def _catch_up(self, rows: Rows, now: float, since: float) -> Iterator[list[ev.Event]]:
         stamp = self._stamps[rows] = rows.stamp()
         if not stamp:
             return
         self.diagnostics.files = sum(map(bool, self._stamps.values()))
         try:
-            running = [id for id in rows.places if self._is_running(id)]
+            changing = [id for id in rows.places if self._may_change(id, now)]
             for info in rows.sessions("time_updated >= ?", since * 1000):
                 if info != self._listed.get(info.id):
                     yield from self._read_thread(rows, self._thread(info), info)
-            for id in running:
+            for id in changing:
                 if thread := self._threads.get(id):
                     yield from self._read_thread(rows, thread, None)
         except sqlite3.Error as error:
@@ -136,10 +137,10 @@ class OpenCodeSource:
         else:
             self._broken.discard(rows)
 
-    def _is_running(self, id: str) -> bool:
+    def _may_change(self, id: str, now: float) -> bool:
         """A session's own row does not change with each message."""
-        thread = self._threads[id]
-        return thread.end is None or thread.info.time.updated / 1000 > thread.end.at - 60
+        end = self._threads[id].end
+        return end is None or now - end.at < _AFTER_END_SECONDS
 
     def _read_thread(
         self, rows: Rows, thread: Thread, info: Info | None
