@@ -75,3 +75,10 @@ def find_relay() -> RelayClient | None:
     except FileNotFoundError:  # it is still starting
         return None
     return RelayClient(control["url"], control["token"], control["socket"])
+
+
+def post_hook(client: str, body: bytes) -> None:
+    """Tell the relay of an event, as that client's hook would."""
+    hook = json.loads(published.hook_json(client).read_bytes())
+    origin, _, path = hook["url"].partition("/v1/")
+    RelayClient(origin, hook["token"], hook["socket"]).post(f"/v1/{path}", json.loads(body))
