@@ -43,10 +43,7 @@ async def run_relay(options: Options, stop: asyncio.Event, ready: Callable[[int]
     """Run until `stop` is set. `ready` hears the port, once hooks can reach it."""
     settings = load_settings()
     with published.only_relay():
-        while not stop.is_set():
-            relay = Relay(settings, options)
-            await relay.run(stop, ready)
-            settings = relay.hub.settings
+        await Relay(settings, options).run(stop, ready)
 
 
 class Relay:
@@ -65,7 +62,6 @@ class Relay:
         )
 
     async def run(self, stop: asyncio.Event, ready: Callable[[int], None]) -> None:
-        """Return when stopped, or when the settings change so that the fleet must be read anew."""
         async with listening(self._routes(), self._options.listen) as port:
             ready(port)
             parts = [self._watcher.run(), self._week.run(), self._ports.run()]
@@ -94,15 +90,11 @@ class Relay:
         await self.desk.serve(call, port, self._homes.get(port))
 
     async def _follow_settings(self) -> None:
-        started_with = self.hub.settings
         seen: object = None
         while True:
             if (stamp := _settings_stamp()) != seen:
                 seen = stamp
                 self._reload_settings()
-            settings = self.hub.settings
-            if (settings.clients, settings.prices) != (started_with.clients, started_with.prices):
-                return
             warning = "The settings file has an error" if self._settings_problem else None
             self.desk.warning = warning or source_warning(self.hub)
             await asyncio.sleep(_SETTINGS_EVERY_SECONDS)

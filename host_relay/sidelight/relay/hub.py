@@ -18,13 +18,22 @@ log = logging.getLogger(__name__)
 class Hub:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.fleet = Fleet(Prices(settings.prices).cost)
-        self.sources = open_sources(settings)
-        self.loading = True  # until the files have been read once
-        self.started = time.time()
+        self.start_afresh()
         self.faults = 0
         self.on_events: list[Callable[[list[Event]], None]] = []
         self._watchers: list[Callable[[], None]] = []
+
+    @property
+    def outdated(self) -> bool:
+        """Whether the settings have changed so that the fleet must be read anew."""
+        return self._read_with != (self.settings.clients, self.settings.prices)
+
+    def start_afresh(self) -> None:
+        self._read_with = self.settings.clients, self.settings.prices
+        self.fleet = Fleet(Prices(self.settings.prices).cost)
+        self.sources = open_sources(self.settings)
+        self.loading = True  # until the files have been read once
+        self.started = time.time()
 
     def apply(self, events: list[Event]) -> None:
         if not events:

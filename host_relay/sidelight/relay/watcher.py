@@ -26,6 +26,8 @@ class Watcher:
 
     async def run(self) -> None:
         while True:
+            if self._hub.outdated:
+                self._hub.start_afresh()
             roots = self._roots()
             stop = asyncio.Event()
             async with asyncio.TaskGroup() as group:
@@ -73,7 +75,7 @@ class Watcher:
         swept = time.time()
         while True:
             await asyncio.sleep(_POLL_SECONDS)
-            if self._roots() != roots:
+            if self._hub.outdated or self._roots() != roots:
                 return
             # By the wall clock, so that waking from sleep brings a sweep too.
             if self.problem or abs(time.time() - swept) > _SWEEP_SECONDS:
