@@ -1,0 +1,197 @@
+"""Keeps the glass equal to a view, laying out and painting only what has changed."""
+
+import gc
+import sys
+
+from sidelight_fw.glyph_store import GlyphStore
+from sidelight_fw.painter import Painter
+from sidelight_layouts import shapes
+from sidelight_layouts.canvas import WORDS, Canvas
+from sidelight_layouts.font import encode
+from sidelight_layouts.frame import cover
+from sidelight_layouts.local import worded
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    from sidelight_layouts.canvas import Stroke, Target
+    from sidelight_layouts.local import Local
+    from sidelight_layouts.panel import Panel
+
+_SHAPES = "sidelight_layouts.shapes."
+_UNKNOWN = {"title": "Update this display", "lines": ["On your computer, run", "sidelight flash"]}
+
+
+class Screen:
+    def __init__(self, display: "Any", panel: "Panel") -> None:
+        self._display = display
+        self._panel = panel
+        self._glyphs = GlyphStore(panel.fonts)
+        self._painter = Painter(panel, self._glyphs)
+        self.canvas = Canvas(panel)
+        self._view: dict[str, Any] = {}
+        self._shape = ""
+        self._draw_shape: Callable[[Canvas, dict[str, Any]], None] | None = None
+        self._feel: tuple[Any, ...] = (None, None, 0)
+        self._facts: object = None
+        self._dirty: list[list[int]] = []  # top, bottom, left and right; no two share a row
+        self._may_lack_glyphs = False
+        self.invalidate()
+
+    @property
+    def targets(self) -> "list[Target]":
+        return self.canvas.targets
+
+    def show(self, view: "dict[str, Any]", local: "Local") -> None:
+        """Bring an LCD or a matrix up to date."""
+        if not self.differs(view, local):
+            return
+        write = self._display.write
+        for top, bottom, left, right in self._dirty:
+            for y, rows, data in self._painter.bands(self.canvas.parts, top, bottom, left, right):
+                write(left, y, right - left, rows, data)
+        self._dirty = []
+        if self._panel.kind == "matrix":
+            self._display.flush()
+
+    def differs(self, view: "dict[str, Any]", local: "Local") -> bool:
+        if self._glyphs.changed:
+            self._glyphs.reveal()
+            self._may_lack_glyphs = True
+            for stroke in self._foreign():
+                self._soil(stroke)
+        self._update(view, local)
+        return bool(self._dirty)
+
+    def bands(
+        self, view: "dict[str, Any]", local: "Local"
+    ) -> "Iterator[tuple[int, int, memoryview]]":
+        """The whole picture, for e-paper."""
+        self._update(view, local)
+        self._dirty = []
+        return self._painter.bands(self.canvas.parts, 0, self._panel.height, 0, self._panel.width)
+
+    def invalidate(self) -> None:
+        self._dirty = [[0, self._panel.height, 0, self._panel.width]]
+
+    def missing_glyphs(self) -> "list[list[Any]]":
+        if not self._may_lack_glyphs:
+            return []
+        self._may_lack_glyphs = False
+        shown = set()
+        for stroke in self._foreign():
+            font = stroke[7]
+            shown.update([self._glyphs.key(font, code) for code in stroke[8] if code >= font.baked])
+        return self._glyphs.ask(shown)
+
+    def add_glyph(self, payload: "Any") -> None:
+        self._glyphs.add(payload)
+
+    def forget_asked(self) -> None:
+        """The relay has gone, and with it any answer."""
+        if self._glyphs.forget_asked():
+            self._may_lack_glyphs = True
+
+    def _update(self, view: "dict[str, Any]", local: "Local") -> None:
+        facts = (local.banner, local.link, local.battery)
+        feel = (local.pressed, local.focus, local.hold)
+        moved = self._tick(local.clock)
+        if not moved and view is self._view and facts == self._facts and feel == self._feel:
+            return
+        if feel != self._feel:
+            actions = feel[:2] + self._feel[:2]
+            for part in self.canvas.parts:
+                for target in part.targets:
+                    if target[4] in actions:
+                        part.key = None
+        self._view, self._facts, self._feel = view, facts, feel
+        self._load("matrix" if self._panel.kind == "matrix" else view["shape"])
+        old = self.canvas.lay_out(self._draw, view, local)
+        new = self.canvas.parts
+        self._may_lack_glyphs = True
+        if self._dirty == [[0, self._panel.height, 0, self._panel.width]]:
+            return
+        for index in range(max(len(old), len(new))):
+            before = old[index].strokes if index < len(old) else []
+            after = new[index].strokes if index < len(new) else []
+            if before is not after and before != after:
+                # What is left of both must also lie in the same order.
+                kept = [stroke for stroke in before if stroke in after]
+                if kept != [stroke for stroke in after if stroke in kept]:
+                    kept = []
+                for stroke in before + after:
+                    if stroke not in kept:
+                        self._soil(stroke)
+
+    def _draw(self, canvas: Canvas, view: "dict[str, Any]") -> None:
+        assert self._draw_shape
+        self._draw_shape(canvas, view)
+        banner, toast = canvas.local.banner, view.get("toast")
+        if self._panel.fonts and (banner or toast):
+            canvas.part(cover, *((None, banner) if banner else toast[:2]))
+
+    def _tick(self, clock: int) -> bool:
+        """Reword the timers where they stand, and say whether one now needs another place."""
+        moved = False
+        for part in self.canvas.parts:
+            for timer in part.timers:
+                index, text, before = timer
+                words = timer[2] = worded(text, clock)
+                if words == before:
+                    continue
+                stroke, codes = part.strokes[index] if index >= 0 else None, encode(words)
+                if stroke and stroke[7].measure(codes) == stroke[3] - stroke[2]:
+                    part.strokes[index] = stroke[:8] + (codes,)
+                    self._soil(stroke)
+                else:
+                    part.key, moved = None, True
+        return moved
+
+    def _load(self, shape: str) -> None:
+        if shape == self._shape:
+            return
+        self._shape, self._draw_shape = shape, None
+        self.canvas.parts = []
+        self._painter.forget()
+        self._glyphs.forget_baked()
+        self.invalidate()
+        if sys.implementation.name == "micropython":
+            for name in [name for name in sys.modules if name.startswith(_SHAPES)]:
+                del sys.modules[name]
+                if hasattr(shapes, name[len(_SHAPES) :]):
+                    delattr(shapes, name[len(_SHAPES) :])
+            gc.collect()
+        try:
+            self._draw_shape = __import__(_SHAPES + shape, None, None, ["draw"]).draw
+        except ImportError:  # from a newer relay
+            from sidelight_layouts.shapes.notice import draw
+
+            self._draw_shape = lambda canvas, _: draw(canvas, _UNKNOWN)
+
+    def _foreign(self) -> "list[Stroke]":
+        parts = self.canvas.parts
+        return [
+            each
+            for part in parts
+            for each in part.strokes
+            if each[4] == WORDS and type(each[8]) is tuple
+        ]
+
+    def _soil(self, stroke: "Stroke") -> None:
+        # Ink may overhang its text by a pixel.
+        top, bottom = max(0, stroke[0]), min(self._panel.height, stroke[1])
+        left, right = max(0, stroke[2] - 1), min(self._panel.width, stroke[3] + 1)
+        if top >= bottom or left >= right:
+            return
+        apart = []
+        for area in self._dirty:
+            if area[0] >= bottom or area[1] <= top:
+                apart.append(area)
+            elif area[0] <= top and bottom <= area[1] and area[2] <= left and right <= area[3]:
+                return
+            else:
+                top, bottom = min(top, area[0]), max(bottom, area[1])
+                left, right = min(left, area[2]), max(right, area[3])
+        self._dirty = apart + [[top, bottom, left, right]]

@@ -1,0 +1,195 @@
+"""What shapes draw on. It only lists strokes, and remembers them to tell what has changed.
+
+A stroke is (top, bottom, left, right, kind, color, ground, …), where `ground` is the colour that
+its soft edges blend into. BOX adds a radius; WORDS a font and codes; CUSTOM a function that
+paints and its argument.
+"""
+
+from sidelight_layouts.font import MARKS, encode
+from sidelight_layouts.local import Local, worded
+from sidelight_layouts.theme import (
+    ALERT,
+    ALERT_PRESSED,
+    BACKGROUND,
+    CARD,
+    PRESSED,
+    TEXT,
+    TRACK,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from sidelight_layouts.font import Font
+    from sidelight_layouts.panel import Panel
+
+    Stroke = tuple[Any, ...]
+    Target = tuple[int, int, int, int, str]
+
+BOX, WORDS, CUSTOM = range(3)
+LEFT, CENTRE, RIGHT = range(3)
+
+
+class Part:
+    """Strokes that are kept for as long as what they were drawn from stays the same."""
+
+    def __init__(self, key: object) -> None:
+        self.key = key
+        self.strokes: list[Stroke] = []
+        self.targets: tuple[Target, ...] = ()
+        self.timers: tuple[list[Any], ...] = ()  # the stroke's index, its text, how that last read
+        self.top = self.bottom = 0
+
+
+class Canvas:
+    def __init__(self, panel: "Panel") -> None:
+        self.panel = panel
+        self.local = Local()
+        self.parts: list[Part] = []
+        self.targets: list[Target] = []
+        self._old: list[Part] = []
+        self._part = Part(None)
+        self._boxes: list[Stroke] = []
+
+    def lay_out(self, draw: "Callable[..., None]", view: object, local: Local) -> "list[Part]":
+        """Run a shape, and return the parts that it replaces."""
+        old = self._old = self.parts
+        self.local, self.parts, self.targets = local, [], []
+        self._draw(None, draw, (view,))
+        self._old = []
+        return old
+
+    def part(self, draw: "Callable[..., None]", *args: object) -> None:
+        """Call `draw(canvas, *args)`, unless it would draw what it did last time.
+
+        It must depend on its arguments alone; timers, presses and focus are looked after. It lies
+        above the strokes that are in no part, and blends only into boxes of its own.
+        """
+        key, index = (draw, args), len(self.parts)
+        if index < len(self._old) and self._old[index].key == key:
+            self.parts.append(self._old[index])
+            self.targets.extend(self._old[index].targets)
+        else:
+            self._draw(key, draw, args)
+
+    def box(self, x: int, y: int, width: int, height: int, color: int, radius: int = 0) -> None:
+        if width > 0 and height > 0:
+            radius = radius and min(radius, width // 2, height // 2)
+            ground = self._ground(x + width // 2, y + height // 2) if radius else 0
+            stroke = (y, y + height, x, x + width, BOX, color, ground, radius)
+            self._part.strokes.append(stroke)
+            self._boxes.append(stroke)
+
+    def outline(
+        self, x: int, y: int, width: int, height: int, color: int, fill: int, radius: int, line: int
+    ) -> None:
+        self.box(x, y, width, height, color, radius)
+        self.box(
+            x + line, y + line, width - 2 * line, height - 2 * line, fill, max(0, radius - line)
+        )
+
+    def text(
+        self,
+        x: int,
+        y: int,
+        room: int,
+        text: "Any",
+        font: "Font",
+        color: int = TEXT,
+        align: int = LEFT,
+    ) -> int:
+        """Draw one line within `room`, cut with an ellipsis if need be, and return its width."""
+        if text is None or text == "":
+            return 0
+        part = self._part
+        words = text if isinstance(text, str) else worded(text, self.local.clock)
+        codes = encode(words)
+        width, index = font.measure(codes), len(part.strokes)
+        if width > room:
+            codes = font.shortened(codes, room)
+            width, index = font.measure(codes), -1
+        if words is not text:
+            part.timers += ([index, text, words],)
+        if width:
+            x += (room - width) * align // 2
+            bottom, ground = y + font.height, self._ground(x + width // 2, y + font.ascent - 2)
+            part.strokes.append((y, bottom, x, x + width, WORDS, color, ground, font, codes))
+        return width
+
+    def width(self, text: "Any", font: "Font") -> int:
+        """How wide `text` would draw this now, given room."""
+        return 0 if text is None else font.width(worded(text, self.local.clock))
+
+    def mark(self, x: int, y: int, mark: int, font: "Font", color: "int | None" = None) -> None:
+        """A state's mark or an icon, in a square of `font.size`. A state has its own colour."""
+        size = font.size
+        if color is None:
+            color = mark if mark < 8 else TEXT
+        ground, codes = self._ground(x + size // 2, y + size // 2), bytes((MARKS + mark,))
+        self._part.strokes.append((y, y + size, x, x + size, WORDS, color, ground, font, codes))
+
+    def bar(self, x: int, y: int, width: int, height: int, percent: int, color: int = TEXT) -> None:
+        panel = self.panel
+        radius = panel.stroke if panel.one_bit else height // 2
+        if panel.one_bit:
+            self.outline(x, y, width, height, TRACK, BACKGROUND, radius, panel.stroke)
+        else:
+            self.box(x, y, width, height, TRACK, radius)
+        if percent > 0:
+            filled = max(min(width, 2 * radius), width * min(percent, 100) // 100)
+            self.box(x, y, filled, height, color, radius)
+
+    def card(
+        self, x: int, y: int, width: int, height: int, action: "str | None" = None, fill: int = CARD
+    ) -> None:
+        """A rounded box that shows press and focus. Its target takes in half of each gap."""
+        panel, local = self.panel, self.local
+        radius, line, gap = panel.radius, panel.stroke, panel.gap
+        if action:
+            self.target(x - gap // 2, y - gap // 2, width + gap, height + gap, action)
+            if action == local.pressed:
+                fill = ALERT_PRESSED if fill == ALERT else PRESSED
+        if action and action == local.focus:
+            self.outline(x, y, width, height, TEXT, BACKGROUND, radius, line + panel.one_bit * line)
+            inset = line * (3 if panel.one_bit else 2 if fill >= ALERT else 1)
+            self.box(x + inset, y + inset, width - 2 * inset, height - 2 * inset, fill, radius // 2)
+        elif panel.one_bit and fill not in (ALERT, ALERT_PRESSED, BACKGROUND):
+            self.outline(x, y, width, height, TEXT, fill, radius, line)
+        elif fill != BACKGROUND:
+            self.box(x, y, width, height, fill, radius)
+
+    def target(self, x: int, y: int, width: int, height: int, action: str) -> None:
+        """Take touches here. Buttons visit targets in the order in which they are made."""
+        target = (x, y, width, height, action)
+        self._part.targets += (target,)
+        self.targets.append(target)
+
+    def custom(self, area: "tuple[int, ...]", color: int, paint: object, argument: object) -> None:
+        """Have `paint(painter, stroke)` called for each band that meets the area."""
+        x, y, width, height = area
+        stroke = (y, y + height, x, x + width, CUSTOM, color, BACKGROUND, paint, argument)
+        self._part.strokes.append(stroke)
+
+    def _draw(self, key: object, draw: "Callable[..., None]", args: "tuple[object, ...]") -> None:
+        outer, boxes = self._part, self._boxes
+        part = self._part = Part(key)
+        self._boxes = []
+        self.parts.append(part)
+        draw(self, *args)
+        self._part, self._boxes = outer, boxes
+        top, bottom = self.panel.height, 0
+        for stroke in part.strokes:
+            if stroke[0] < top:
+                top = stroke[0]
+            if stroke[1] > bottom:
+                bottom = stroke[1]
+        part.top, part.bottom = top, bottom
+
+    def _ground(self, x: int, y: int) -> int:
+        ground = BACKGROUND
+        for box in self._boxes:
+            if box[0] <= y < box[1] and box[2] <= x < box[3]:
+                ground = box[5]
+        return ground

@@ -1,0 +1,106 @@
+"""A baked face's measurements. docs/views.md describes the files.
+
+Text is drawn from codes. A code is a character's number, except that 128 to 159 hold punctuation
+and marks, so that nearly all text fits in bytes.
+"""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+FOLDER = __file__[: __file__.rfind("font.")] + "fonts/"
+MAGIC = b"SLF1"
+STAND_IN = 127
+PUNCTUATION = "…•–—‘’“”‹›€→←−✓⋯"  # from 128
+MARKS = 144  # then one for each state, and the icons
+BACK, NEXT, UP, DOWN, MENU, WIFI, BLUETOOTH = range(8, 15)
+LATIN_END = 0x180
+# Greek and Cyrillic are drawn by the relay, in cells whose widths follow Latin's in the file.
+GREEK, CYRILLIC_END = 0x370, 0x460
+ADVANCES_AT = 10
+INDEX_AT = ADVANCES_AT + LATIN_END + CYRILLIC_END - GREEK
+
+
+class Font:
+    """A line is `height` tall, with its baseline `ascent` down. A mark is a square of `size`."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.path = FOLDER + name + ".font"
+        with open(self.path, "rb") as file:
+            head = file.read(ADVANCES_AT)
+            self._advances = file.read(256)
+        if head[:4] != MAGIC:
+            raise ValueError(name + " is not a font of this version")
+        self.size, self.height, self.ascent, self.cap, self.bits = head[4:9]
+        self.baked = head[9] * 128  # codes from here on come from the relay
+
+    def width(self, text: str) -> int:
+        return self.measure(encode(text))
+
+    def fit(self, text: str, room: int) -> int:
+        """How many of the characters fit."""
+        return self._fit(encode(text), room)
+
+    def centred(self, y: int, height: int) -> int:
+        """Where a line starts whose capitals are in the middle of this strip."""
+        return y + (height + self.cap + 1) // 2 - self.ascent
+
+    def measure(self, codes: "Sequence[int]") -> int:
+        width = 0
+        if isinstance(codes, bytes):
+            advances = self._advances
+            for code in codes:
+                width += advances[code]
+        else:
+            for code in codes:
+                width += self.advance(code)
+        return width
+
+    def shortened(self, codes: "Sequence[int]", room: int) -> "Sequence[int]":
+        """What fits before an ellipsis, which is nothing if that would stand alone."""
+        end = self._fit(codes, room - self._advances[128])
+        while end and codes[end - 1] in (32, 0xB7):
+            end -= 1
+        if not end:
+            return b""
+        return codes[:end] + b"\x80" if isinstance(codes, bytes) else tuple(codes[:end]) + (128,)
+
+    def advance(self, code: int) -> int:
+        """Known before a glyph arrives, so that the relay and the board agree and nothing moves."""
+        if code < 256:
+            return self._advances[code]
+        if code < LATIN_END or GREEK <= code < CYRILLIC_END:
+            if len(self._advances) == 256:
+                with open(self.path, "rb") as file:
+                    self._advances = file.read(INDEX_AT)[ADVANCES_AT:]
+            return self._advances[code if code < LATIN_END else code - GREEK + LATIN_END]
+        narrow = code < 0x900 or 0x1E00 <= code < 0x2100 or 0x2500 <= code < 0x25A0
+        return self._advances[ord("d")] if narrow else self.size + 1
+
+    def _fit(self, codes: "Sequence[int]", room: int) -> int:
+        count, advances = 0, self._advances
+        for code in codes:
+            room -= advances[code] if code < 256 else self.advance(code)
+            if room < 0:
+                break
+            count += 1
+        return count
+
+
+def encode(text: str) -> "Sequence[int]":
+    """One code for each character: bytes where they will do, else a tuple."""
+    data = text.encode()
+    if len(data) != len(text):
+        data = data.replace(b"\xc2\xb7", b"\xb7").replace(b"\xe2\x80\xa6", b"\x80")
+    if len(data) == len(text):
+        return data
+    codes = [_code(character) for character in text]
+    return bytes(codes) if max(codes) < 256 else tuple(codes)
+
+
+def _code(character: str) -> int:
+    code = ord(character)
+    if code > 0x2000 and character in PUNCTUATION:
+        return 128 + PUNCTUATION.index(character)
+    return STAND_IN if 128 <= code < 160 else code
