@@ -31,6 +31,10 @@ def load_boards() -> dict[str, Board]:
     return boards | _load(user_boards_path(), dict(tables))
 
 
+def shipped_boards() -> dict[str, Board]:
+    return dict(_shipped()[1])
+
+
 def find_board(board_id: str) -> Board:
     boards = load_boards()
     wanted = board_id.strip().lower()

@@ -1,0 +1,151 @@
+"""Standing in for the relay while the test card is up, from a thread, so that we can ask."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from statistics import median_low
+from typing import Any
+
+from sidelight.errors import UserError
+from sidelight.links.call import Call, Hello, Link, Silent, answer_calls
+from sidelight.links.serial_link import open_serial
+from sidelight.relay.background import in_background
+from sidelight.setup.flashing.calibration import Point
+from sidelight.setup.flashing.wishes import printable
+
+_SHOW_SECONDS = 45
+_TOUCH_SECONDS = 60
+_LIFT_SECONDS = 0.5
+_LEAST_SAMPLES = 2
+_LOOK_SECONDS = 0.02
+
+
+class _Overheard:
+    """A link that keeps the last of what it read, where a traceback would be."""
+
+    def __init__(self, link: Link) -> None:
+        self.name, self.simulated, self.write = link.name, link.simulated, link.write
+        self._link = link
+        self._heard = b""
+
+    async def read(self) -> bytes:
+        data = await self._link.read()
+        self._heard = (self._heard + data)[-4096:]
+        return data
+
+    def traceback(self) -> str:
+        text = printable(self._heard.decode(errors="replace"))
+        _, mark, rest = text.rpartition("Traceback")
+        lines = (mark + rest).splitlines() if mark else []
+        ends = [number for number, line in enumerate(lines) if number and line[:1] != " "]
+        return "\n".join(lines[: ends[0] + 1] if ends else lines)
+
+
+class CardLink:
+    hello: Hello
+
+    def __init__(self, port: str) -> None:
+        self._port = port
+        self._link: _Overheard | None = None
+        self._failure: BaseException | None = None
+        # Each is replaced whole, which is all the locking that two threads need.
+        self._wanted: tuple[dict[str, Any], dict[str, Any]] | None = None
+        self._sent: object = None
+        self._card = self._shown = 0
+        self._touches: list[tuple[int, float, int, int]] = []
+
+    def show(self, settings: dict[str, Any], cross: Point | None = None) -> None:
+        """Return once the glass shows the card under these settings."""
+        view = {"shape": "card", **({"cross": list(cross)} if cross else {})}
+        self._wanted = wanted = (dict(settings), view)
+        if not self._wait(lambda: self._is_showing(wanted), _SHOW_SECONDS):
+            raise self._trouble("The board does not show its test card.")
+
+    def touch(self) -> Point | None:
+        """The middle reading of the next touch on the cross, or None if nobody comes."""
+
+        def samples() -> list[tuple[int, float, int, int]]:
+            return [each for each in self._touches if each[0] == self._card]
+
+        def lifted() -> bool:
+            so_far = samples()
+            enough = len(so_far) >= _LEAST_SAMPLES
+            return enough and time.monotonic() - so_far[-1][1] > _LIFT_SECONDS
+
+        if not self._wait(lifted, _TOUCH_SECONDS):
+            return None
+        _, _, xs, ys = zip(*samples(), strict=True)
+        return median_low(xs), median_low(ys)
+
+    async def serve(self, stop: asyncio.Event, ready: Callable[[Any], None]) -> None:
+        async def talk(call: Call) -> None:
+            self.hello = call.hello
+            ready(None)
+            await self._talk(call)
+
+        try:
+            async with open_serial(self._port) as link:
+                self._link = _Overheard(link)
+                calls = asyncio.create_task(answer_calls(self._link, talk))
+                calls.add_done_callback(lambda _: stop.set())
+                await stop.wait()
+                calls.cancel()
+                with suppress(asyncio.CancelledError):
+                    await calls
+        except Silent as error:
+            raise self._trouble("Sidelight is installed, but does not start.") from error
+        except OSError as error:
+            self._failure = self._trouble(f"The board is no longer on {self._port}.")
+            raise self._failure from error
+
+    def _is_showing(self, wanted: object) -> bool:
+        return self._sent is wanted and self._shown == self._card
+
+    async def _talk(self, call: Call) -> None:
+        self._sent, beat_at = None, 0.0
+        while True:
+            if time.monotonic() >= beat_at:
+                beat_at = time.monotonic() + 1
+                words = [time.strftime("%H:%M"), time.strftime("%d %b").lstrip("0")]
+                await call.send("beat", [int(beat_at) % 86_400, 0, *words])
+            if (wanted := self._wanted) and wanted is not self._sent:
+                # A new rotation ends this call, and the next one starts here again.
+                await call.send("settings", wanted[0])
+                self._card, self._touches = 1 + secrets.randbelow(2**29), []
+                await call.send("view", {**wanted[1], "at": self._card})
+                self._sent = wanted
+            while call.inbox:
+                match call.inbox.pop(0):
+                    case "shown", [int(card), *_]:
+                        self._shown = card
+                    case "raw", [int(card), int(x), int(y), *_]:
+                        self._touches.append((card, time.monotonic(), x, y))
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    def _wait(self, condition: Callable[[], bool], seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while not condition():
+            if self._failure:
+                raise self._failure
+            if time.monotonic() > deadline:
+                return False
+            if self._link and self._link.traceback():
+                time.sleep(0.5)  # for the rest of it
+                raise self._trouble("Sidelight is installed, but crashed.")
+            time.sleep(_LOOK_SECONDS)
+        return True
+
+    def _trouble(self, what: str) -> UserError:
+        said = self._link.traceback() if self._link else ""
+        advice = "Check that this is the board you named, and run the same command again."
+        return UserError("\n".join(filter(None, (what, said, advice))))
+
+
+@contextmanager
+def card_link(port: str) -> Iterator[CardLink]:
+    """Enter once the board has said hello."""
+    link = CardLink(port)
+    with in_background(link.serve):
+        yield link

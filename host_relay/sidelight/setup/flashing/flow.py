@@ -1,0 +1,107 @@
+"""`sidelight flash`, step by step."""
+
+from contextlib import ExitStack
+
+import click
+
+from sidelight.boards.bundle import firmware_identity
+from sidelight.boards.catalogue import find_board, load_boards
+from sidelight.boards.listing import board_table
+from sidelight.boards.schema import Board
+from sidelight.errors import UserError
+from sidelight.relay import published
+from sidelight.settings.store import load_settings
+from sidelight.setup.flashing import images, slots, stock
+from sidelight.setup.flashing.card import TestCard, next_variant
+from sidelight.setup.flashing.card_link import card_link
+from sidelight.setup.flashing.remember import known_display, name_for, remember
+from sidelight.setup.flashing.repl import Repl, open_repl
+from sidelight.setup.flashing.usb import Plug, choose_port
+from sidelight.setup.flashing.wishes import Wishes, agree, choose
+
+
+def flash(wishes: Wishes) -> None:
+    # What can be refused is refused before a port is touched.
+    load_settings()
+    board = find_board(wishes.board) if wishes.board else None
+    if board and wishes.image:
+        images.check_image(wishes.image, board)
+    with ExitStack() as loans:
+        plug = Plug(choose_port(wishes), loans)
+        tried = [_install(plug, board, wishes)]
+        while not _finish(plug, tried[-1], wishes):
+            tried.append(next_variant(tried))
+            click.echo(f"Trying another panel: {tried[-1].name}")
+            with open_repl(plug.port) as repl:
+                if repl is None:
+                    raise UserError("The board stopped answering. Run the same command again.")
+                slots.install(repl, tried[-1])
+    if not published.is_running():
+        click.echo("Run `sidelight` to see your agents on it.")
+
+
+def _install(plug: Plug, board: Board | None, wishes: Wishes) -> Board:
+    click.echo(f"Looking at {plug.port}")
+    with open_repl(plug.port) as repl:
+        board = board or _which_board(plug, repl, wishes)
+        reason = stock.shortcoming(repl.interpreter if repl else None, board)
+        if repl and not reason and not wishes.erase:
+            _note_what_is_kept(repl, board, wishes)
+            _copy_files(repl, board, wishes)
+            return board
+        image, backup = stock.prepare(board, reason or "You asked for --erase.", wishes)
+        restarting = stock.leave_for_bootloader(plug, repl)
+    stock.write(plug, board, image, backup, restarting)
+    with stock.new_repl(plug, board) as repl:
+        _copy_files(repl, board, wishes)
+    return board
+
+
+def _which_board(plug: Plug, repl: Repl | None, wishes: Wishes) -> Board:
+    boards = load_boards()
+    usable = repl and repl.interpreter.version >= images.OLDEST
+    installed = slots.installed_board(repl) if repl and usable else None
+    if installed in boards:
+        click.echo(f"It was set up as {installed}. If that is wrong, use --board.")
+        return boards[installed]
+    if wishes.yes:
+        raise UserError("Name the board with --board. `sidelight boards` lists them.")
+    likely = [
+        board
+        for board in boards.values()
+        if (not repl or board.mcu == repl.interpreter.mcu)
+        and (not plug.usb_id or not board.usb or plug.usb_id in map(str.lower, board.usb))
+    ]
+    click.echo(board_table(likely or boards.values()))
+    return boards[choose("Which board is it", list(boards), None, "--board")]
+
+
+def _note_what_is_kept(repl: Repl, board: Board, wishes: Wishes) -> None:
+    build = repl.interpreter.build
+    if wishes.image or (build and build != board.build):
+        better = wishes.image or board.build
+        click.echo(f"The board keeps its MicroPython. --erase replaces that with {better}.")
+
+
+def _copy_files(repl: Repl, board: Board, wishes: Wishes) -> None:
+    if slots.has_foreign_main(repl):
+        click.echo(f"Another program's main.py is on the board. It is kept as {slots.KEPT_MAIN}.")
+        if not (wishes.yes or agree("Start Sidelight in its place?", False, "--yes")):
+            raise UserError("Nothing was changed.")
+    slots.install(repl, board)
+
+
+def _finish(plug: Plug, board: Board, wishes: Wishes) -> bool:
+    """Show the test card and remember the display. False if its panel is another."""
+    with card_link(plug.port) as link:
+        hello = link.hello
+        if hello.firmware.build != firmware_identity(board)["build"]:
+            raise UserError("The board started another version. Check its boot.py, or use --erase.")
+        name = name_for(hello.id, board, wishes.name)
+        card = TestCard(link, board, known_display(hello.id)[1], wishes)
+        if not card.is_legible():
+            return False
+        card.adjust()
+        outcome = remember(name, hello.id, board, plug, card.looks)
+    click.echo(f"{name} is ready. {outcome}")
+    return True

@@ -1,0 +1,103 @@
+"""Finding a board's port, and finding it again. Nothing here opens one."""
+
+import re
+from contextlib import ExitStack
+from os.path import realpath
+
+import click
+from serial.tools import list_ports
+from serial.tools.list_ports_common import ListPortInfo
+
+from sidelight.boards.catalogue import load_boards
+from sidelight.errors import UserError
+from sidelight.links.ports import is_remembered, usb_id
+from sidelight.relay.client import find_relay
+from sidelight.settings.store import load_settings
+from sidelight.setup.flashing.wishes import Wishes, agree, choose, printable
+from sidelight.setup.wsl import WINDOWS_STEPS, inside_wsl
+
+_NO_PORT = """\
+No board is plugged in. If one is:
+  - Try another cable. Many carry only power, and a Cheap Yellow Display takes no power from
+    a USB-C to USB-C one.
+  - On Windows, install the driver for its USB chip (CH340, CH9102 or CP210x).
+  - On Linux, the brltty package takes over CH340 ports.
+  - Name its port with --port."""
+
+
+def likely_ports() -> list[ListPortInfo]:
+    """Ports with the USB id of some known board, which other devices may share."""
+    known = {each.lower() for board in load_boards().values() for each in board.usb}
+    return sorted(port for port in list_ports.comports() if usb_id(port) in known)
+
+
+def choose_port(wishes: Wishes) -> str:
+    if wishes.port:
+        return wishes.port
+    ports = likely_ports()
+    if not ports:
+        raise UserError(f"No board is plugged in.\n{WINDOWS_STEPS}" if inside_wsl() else _NO_PORT)
+    first, displays = ports[0], load_settings().displays.values()
+    if len(ports) == 1 and wishes.yes and any(is_remembered(first, each) for each in displays):
+        return first.device
+    for port in ports:
+        click.echo(printable(f"Found {port.device}: {port.description} ({usb_id(port)})"))
+    if wishes.yes:
+        raise UserError("Other devices use the same USB chips, so name the board with --port.")
+    if len(ports) > 1:
+        return choose("Which is the board", [port.device for port in ports], None, "--port")
+    if not agree("3D printers and the like look the same. Is this the board?", True, "--port"):
+        raise UserError("Nothing was changed. Plug the board in, or name its port with --port.")
+    return first.device
+
+
+class Plug:
+    """One board's port, kept from a running relay, and followed when a restart renames it."""
+
+    def __init__(self, port: str, loans: ExitStack) -> None:
+        self.port = port
+        self._loans = loans
+        self._borrowed: set[str] = set()
+        ports = list_ports.comports()
+        self.info = next((each for each in ports if _is_same(each.device, port)), None)
+        self._others = {each.device for each in ports if each is not self.info}
+        self._borrow()
+
+    @property
+    def usb_id(self) -> str | None:
+        return usb_id(self.info) if self.info else None
+
+    def follow(self) -> bool:
+        """Look for the board, and say whether it is there."""
+        if self.info is None or self.usb_id is None:
+            return True
+        ports = [each for each in list_ports.comports() if each.device not in self._others]
+        # Only its maker's id and its socket outlast a change of firmware.
+        ports = [each for each in ports if each.vid == self.info.vid]
+        if here := _socket(self.info):
+            ports = [each for each in ports if _socket(each) in (here, None)]
+        if len(ports) != 1:
+            return False
+        self.info = ports[0]
+        if not _is_same(self.port, self.info.device):
+            self.port = self.info.device
+            click.echo(f"The board is now on {self.port}.")
+            self._borrow()
+        return True
+
+    def _borrow(self) -> None:
+        # The relay knows a port by its listed name, whatever letter case the user typed.
+        names = {self.port, self.info.device if self.info else self.port} - self._borrowed
+        if names and (relay := find_relay()):
+            for name in names:
+                self._loans.enter_context(relay.borrow_port(name))
+            self._borrowed |= names
+
+
+def _is_same(one: str, other: str) -> bool:
+    return one.lower() == other.lower() or realpath(one) == realpath(other)
+
+
+def _socket(port: ListPortInfo) -> str | None:
+    """A location without its interface number."""
+    return re.sub(r":.*", "", port.location) if port.location else None
