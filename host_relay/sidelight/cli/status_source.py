@@ -41,9 +41,9 @@ def fetch_session(wanted: str) -> Json:
     """Looks in the whole history only if no recent session answers to the name."""
     relay = find_relay()
     live = _from_relay(relay, "/v1/state?all")
-    if live and (found := pick(live["sessions"], wanted)):
-        if detail := _from_relay(relay, f"/v1/sessions/{quote(found['id'], safe='')}"):
-            return detail
+    found = pick(live["sessions"], wanted) if live else None
+    if found and (detail := _from_relay(relay, f"/v1/sessions/{quote(found['id'], safe='')}")):
+        return detail
     from sidelight.report.state import session_json, state_json
 
     for everything in (False, True):
@@ -77,7 +77,7 @@ def pick(sessions: list[Json], wanted: str) -> Json | None:
 
 def _from_relay(relay: RelayClient | None, path: str) -> Json | None:
     with suppress(RelayGone):
-        return relay.get(path) if relay else None  # type: ignore[no-any-return]
+        return relay.get(path) if relay else None
     return None
 
 

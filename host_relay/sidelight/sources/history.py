@@ -3,11 +3,14 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import BinaryIO, NamedTuple, Protocol
 
 from sidelight.fleet.model import Tokens
+from sidelight.sources.lines import Cursor
 
-BUFFER_BYTES = 256 * 1024
+BLOCK_BYTES = 512 * 1024
+
+Block = tuple[bytes, int]  # and how much of it is whole lines
 
 # A response: id, time, model, directory, then the five fields of Tokens. A history holds
 # hundreds of thousands, so it is a plain tuple.
@@ -16,6 +19,7 @@ Row = tuple[str, float, str, str, int, int, int, int, int]
 
 class Stamp(NamedTuple):
     modified: float
+    size: int
     signature: str  # changes whenever the file does
 
 
@@ -50,7 +54,25 @@ def row(id: str, at: float, model: str, cwd: str | None, tokens: Tokens) -> Row:
 
 def stamp_of(file: str) -> Stamp:
     stat = os.stat(file)  # noqa: PTH116  (thousands of Paths would double the time of a sweep)
-    return Stamp(stat.st_mtime, f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}")
+    return Stamp(
+        stat.st_mtime, stat.st_size, f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+    )
+
+
+def blocks(cursor: Cursor, file: BinaryIO) -> Iterator[Block | None]:
+    """Like `cursor.lines`, but many at a time, for a reader that skips most of them."""
+    while True:
+        data = file.read(BLOCK_BYTES)
+        size = data.rfind(b"\n") + 1
+        cursor.offset += size
+        file.seek(cursor.offset)
+        if size:
+            yield data, size
+            continue
+        lines = list(cursor.lines(file, budget=1))  # a long line, or the end; this sets the mark
+        if not lines:
+            return
+        yield (lines[0], len(lines[0])) if lines[0] else None
 
 
 def json_lines_below(root: Path) -> Iterator[str]:

@@ -1,8 +1,9 @@
 """Write the prices bundled with genai-prices to standard output. The only code that imports it."""
 
 import gc
+import os
 import sys
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 import msgspec
@@ -60,7 +61,7 @@ def _when(constraint: Any) -> tuple[float, tuple[int, int] | None]:
     if constraint is None:
         return 0.0, None
     if hasattr(constraint, "start_date"):
-        return datetime(*constraint.start_date.timetuple()[:3], tzinfo=UTC).timestamp(), None
+        return datetime.combine(constraint.start_date, time.min, UTC).timestamp(), None
     start, end = (
         int(datetime.combine(date(2000, 1, 1), each, each.tzinfo or UTC).timestamp())
         for each in (constraint.start_time, constraint.end_time)
@@ -71,3 +72,5 @@ def _when(constraint: Any) -> tuple[float, tuple[int, int] | None]:
 if __name__ == "__main__":
     gc.disable()  # the import makes many objects and no garbage
     sys.stdout.buffer.write(pack(makers()))
+    sys.stdout.flush()
+    os._exit(0)  # freeing them takes a fifth of the time

@@ -1,47 +1,73 @@
 """Bringing the ledger up to date with the clients' files."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from sidelight.sources.clients import CLIENTS
-from sidelight.sources.history import History, Reading
+from sidelight.sources.history import History, Reading, Stamp
 from sidelight.usage.ledger import Ledger
 
 Places = list[tuple[str, Path]]  # a client's name and one of its directories
+
+_BATCH_BYTES = 8_000_000
+_BATCHES_WORTH_SHARING = 16
 
 
 class Job(NamedTuple):
     client: str
     file: str
-    signature: str
+    stamp: Stamp
     bookmark: bytes | None
 
 
-def catch_up(ledger: Ledger, places: Places, since: float, changed: set[Path] | None) -> list[str]:
-    """Read what is new, but for files untouched since `since`. Returns those it could not read."""
+def find_jobs(ledger: Ledger, places: Places, since: float, changed: set[Path] | None) -> list[Job]:
+    """The files with something new, bar unread ones older than `since`. Forgets deleted ones."""
     wanted = {os.fsencode(file): (name, file) for name, file in _files(places, changed)}
     known = ledger.files(None if changed is None else wanted)
-    histories = {name: _history(name) for name, _ in places}
     gone = [known[path].number for path in known.keys() - wanted.keys()]
     jobs = []
     for path, (name, file) in wanted.items():
         last = known.get(path)
         try:
-            stamp = histories[name].stamp(file)
+            stamp = _history(name).stamp(file)
         except OSError:
             gone += [last.number] if last else []
             continue
         if stamp.signature != last.signature if last else stamp.modified >= since:
-            jobs.append(Job(name, file, stamp.signature, last and ledger.bookmark(last)))
+            jobs.append(Job(name, file, stamp, last and ledger.bookmark(last)))
     ledger.forget(gone)
+    return jobs
 
-    unread = []
-    for job, reading in zip(jobs, map(_read, jobs), strict=True):
-        if not _enter(ledger, job, reading):
-            unread.append(job.file)
-    return unread
+
+def do_jobs(ledger: Ledger, jobs: list[Job], hurry: bool) -> list[str]:
+    """Returns the files that could not be read. `hurry` lets a long read use other processes."""
+    batches = list(_batches(sorted(jobs, key=lambda job: job.stamp.modified)))
+    results: Iterable[tuple[list[Job], list[Reading | None]]]
+    if hurry and len(batches) >= _BATCHES_WORTH_SHARING:
+        from sidelight.usage.crew import share
+
+        results = share(_read_all, batches)
+    else:
+        results = ((batch, _read_all(batch)) for batch in batches)
+    return sorted(
+        job.file
+        for batch, readings in results
+        for job, reading in zip(batch, readings, strict=True)
+        if not _enter(ledger, job, reading)
+    )
+
+
+def _batches(jobs: list[Job]) -> Iterator[list[Job]]:
+    batch, size = [], 0
+    for job in jobs:
+        batch.append(job)
+        size += 0 if job.bookmark else job.stamp.size
+        if size >= _BATCH_BYTES or job is jobs[-1]:
+            yield batch
+            batch, size = [], 0
 
 
 def _enter(ledger: Ledger, job: Job, reading: Reading | None) -> bool:
@@ -49,7 +75,7 @@ def _enter(ledger: Ledger, job: Job, reading: Reading | None) -> bool:
     while reading:
         if reading.afresh:
             ledger.forget([each.number for each in ledger.files([path]).values()])
-        ledger.add(path, "" if reading.more else job.signature, reading)
+        ledger.add(path, "" if reading.more else job.stamp.signature, reading)
         if not reading.more:
             return True
         reading = _read(job._replace(bookmark=reading.bookmark))
@@ -66,6 +92,10 @@ def _files(places: Places, changed: set[Path] | None) -> Iterator[tuple[str, str
             yield from ((name, file) for file in files if file)
 
 
+def _read_all(jobs: list[Job]) -> list[Reading | None]:
+    return [_read(job) for job in jobs]
+
+
 def _read(job: Job) -> Reading | None:
     try:
         return _history(job.client).read(job.file, job.bookmark)
@@ -73,6 +103,7 @@ def _read(job: Job) -> Reading | None:
         return None
 
 
+@cache
 def _history(client: str) -> History:
     history: History = CLIENTS[client].history()
     return history

@@ -26,7 +26,7 @@ _TABLES = (
     "CREATE TABLE days (start REAL, stop REAL, prices BLOB, sums BLOB, PRIMARY KEY (start, stop))",
 )
 _ADD = """
-    INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, {file})
+    INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT (id, file) DO UPDATE SET
         (at, model, input, output, cache_read, cache_write, cache_write_1h) = (excluded.at,
         excluded.model, excluded.input, excluded.output, excluded.cache_read,
@@ -104,7 +104,7 @@ class Ledger:
         (number,) = self._db.execute("SELECT number FROM files WHERE path = ?", [path]).fetchone()
         ids = msgspec.json.encode([row[0] for row in reading.rows]) if self._has_sums else b""
         self._spoil_sums("SELECT value FROM json_each(?)", ids.decode())
-        self._db.executemany(_ADD.format(file=number), reading.rows)
+        self._db.executemany(_ADD, [(*row, number) for row in reading.rows])
         self._spoil_sums("SELECT value FROM json_each(?)", ids.decode())
 
     def days(self, since: date | None, prices: Prices) -> Iterator[tuple[date, list[Sum]]]:

@@ -1,6 +1,7 @@
 """Totals by local day, model and project, over all clients and their directories."""
 
 from collections import defaultdict
+from contextlib import closing
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache, reduce
 from pathlib import Path
@@ -11,14 +12,15 @@ from sidelight.settings.schema import Settings
 from sidelight.sources.clients import CLIENTS, client_dirs
 from sidelight.sources.places import project_of
 from sidelight.usage.cache import Cache, cache_file
-from sidelight.usage.intake import catch_up
+from sidelight.usage.intake import do_jobs, find_jobs
 from sidelight.usage.ledger import Ledger, Sum
-from sidelight.usage.prices import Prices
+from sidelight.usage.prices import CATALOGUE, Prices
 from sidelight.usage.summary import Week
 
 K = TypeVar("K")
 
 NO_PROJECT = "(unknown)"
+_FILES_SURE_TO_NEED_PRICES = 100
 _CLOCK_SLACK_SECONDS = 86400  # between a file's time and the times in it
 
 _cache_at = lru_cache(maxsize=1)(Cache)
@@ -40,7 +42,7 @@ class _Read(NamedTuple):
 
 
 def read_report(settings: Settings, since: date | None) -> Report:
-    read = _read(settings, since, None)
+    read = _read(settings, since, None, hurry=True)
     sums = [each for _, sums in read.days for each in sums]
     days = _grouped([(day, each.spend) for day, sums in read.days for each in sums])
     projects = [(project_of(each.cwd) or NO_PROJECT, each.spend) for each in sums]
@@ -57,7 +59,7 @@ def read_report(settings: Settings, since: date | None) -> Report:
 def read_week(settings: Settings, now: float, changed_paths: set[Path] | None) -> Week:
     """Looks only at the changed paths, or at every file for None."""
     week = [date.fromtimestamp(now) - timedelta(days=back) for back in range(6, -1, -1)]
-    read = _read(settings, week[0], changed_paths)
+    read = _read(settings, week[0], changed_paths, hurry=False)
     sums = [(day, each) for day, sums in read.days if day in week for each in sums]
     days = _grouped([(day, each.spend) for day, each in sums])
     return Week(
@@ -66,7 +68,7 @@ def read_week(settings: Settings, now: float, changed_paths: set[Path] | None) -
     )
 
 
-def _read(settings: Settings, since: date | None, changed: set[Path] | None) -> _Read:
+def _read(settings: Settings, since: date | None, changed: set[Path] | None, hurry: bool) -> _Read:
     places = [(name, path) for name in CLIENTS for path in client_dirs(name, settings)]
     prices = Prices(settings.prices)
     oldest = float("-inf")
@@ -74,10 +76,14 @@ def _read(settings: Settings, since: date | None, changed: set[Path] | None) -> 
         oldest = datetime.combine(since, time.min).timestamp() - _CLOCK_SLACK_SECONDS
 
     def work(ledger: Ledger, behind: bool) -> _Read:
-        unread = catch_up(ledger, places, oldest, None if behind else changed)
+        jobs = find_jobs(ledger, places, oldest, None if behind else changed)
+        if hurry and len(jobs) >= _FILES_SURE_TO_NEED_PRICES:
+            CATALOGUE.prepare()
+        unread = do_jobs(ledger, jobs, hurry)
         return _Read(list(ledger.days(since, prices)), ledger.skipped(), unread)
 
-    return _cache_at(cache_file(places)).use(work)
+    with closing(CATALOGUE):
+        return _cache_at(cache_file(places)).use(work)
 
 
 def _grouped(spends: list[tuple[K, Spend]]) -> dict[K, Spend]:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct, field
 
 from sidelight.sources.claude.spend import Usage, responses
-from sidelight.sources.history import BUFFER_BYTES, Reading, Row, json_lines_below, row, stamp_of
+from sidelight.sources.history import Block, Reading, blocks, json_lines_below, row, stamp_of
 from sidelight.sources.lines import Cursor
 from sidelight.sources.records import Unreadable, decode, unix_time
 
@@ -52,29 +52,50 @@ def file_of(directory: Path, changed: Path) -> str | None:
 
 def read(file: str, bookmark: bytes | None) -> Reading:
     place = msgspec.msgpack.decode(bookmark, type=_Bookmark) if bookmark else _Bookmark()
-    rows: dict[str, Row] = {}
+    fullest: dict[str, tuple[_Line, str, Usage]] = {}
     skipped = 0
-    with Path(file).open("rb", BUFFER_BYTES) as stream:
+    with Path(file).open("rb") as stream:
         afresh = not place.cursor.resume(stream)
         if afresh:
             place = _Bookmark()
-        for text in place.cursor.lines(stream):
-            if text is None:
-                skipped += 1
-                continue
-            if place.cwd and text.find(_FROM_THE_USER, 0, _OPENING_BYTES) >= 0:
-                continue
+        for block in blocks(place.cursor, stream):
+            lines, unreadable = _decoded(block, every_line=not place.cwd)
+            skipped += unreadable
+            for line in lines:
+                place.cwd = place.cwd or line.cwd or ""
+                message = line.message
+                if line.type == "assistant" and type(message) is _Message and message.usage:
+                    id, usage = message.id or line.uuid, message.usage
+                    rival = fullest.get(id)
+                    if not rival or (usage.output_tokens or 0) >= (rival[2].output_tokens or 0):
+                        fullest[id] = line, message.model, usage
+    rows = []
+    for id, (line, model, usage) in fullest.items():
+        at = place.at = unix_time(line.timestamp) or place.at or stamp(file).modified
+        for each_id, each_model, tokens in responses(id, model, usage):
+            rows.append(row(each_id, at, each_model, place.cwd, tokens))
+    return Reading(afresh, rows, msgspec.msgpack.encode(place), skipped)
+
+
+def _decoded(block: Block | None, every_line: bool) -> tuple[list[_Line], int]:
+    """The lines that may matter, and how many were unreadable. A first `usage` is spent here."""
+    if block is None:
+        return [], 1
+    data, size = block
+    find, view, decode_view = data.find, memoryview(data), _LINE.decode
+    lines, unreadable, end = [], 0, 0
+    while end < size:
+        start, end = end, find(b"\n", end) + 1
+        if not every_line and 0 <= find(_FROM_THE_USER, start, start + _OPENING_BYTES) < end:
+            continue
+        try:
+            line = decode_view(view[start:end])
+        except (msgspec.DecodeError, ValueError, RecursionError):
             try:
-                line = decode(_LINE, text)
+                line = decode(_LINE, data[start:end])
             except Unreadable:
-                skipped += not text.isspace()
+                unreadable += not data[start:end].isspace()
                 continue
-            place.cwd = place.cwd or line.cwd or ""
-            message = line.message
-            if line.type != "assistant" or not isinstance(message, _Message) or not message.usage:
-                continue
-            at = place.at = unix_time(line.timestamp) or place.at or stamp(file).modified
-            for id, model, t in responses(message.id or line.uuid, message.model, message.usage):
-                if id not in rows or t.output >= rows[id][5]:
-                    rows[id] = row(id, at, model, place.cwd, t)
-    return Reading(afresh, list(rows.values()), msgspec.msgpack.encode(place), skipped)
+        lines.append(line)
+        every_line = every_line and not line.cwd
+    return lines, unreadable

@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from sidelight.sources.codex.layout import FOLDERS
 from sidelight.sources.codex.records import RECORD
 from sidelight.sources.codex.spend import MARKS, Meter
-from sidelight.sources.history import BUFFER_BYTES, Reading, json_lines_below, row, stamp_of
+from sidelight.sources.history import BLOCK_BYTES, Reading, json_lines_below, row, stamp_of
 from sidelight.sources.lines import Cursor
 from sidelight.sources.records import Unreadable, decode, unix_time
 
@@ -38,7 +38,7 @@ def file_of(directory: Path, changed: Path) -> str | None:
 def read(file: str, bookmark: bytes | None) -> Reading:
     path = Path(file)
     rows, skipped = [], 0
-    with path.open("rb", BUFFER_BYTES) as stream:
+    with path.open("rb", BLOCK_BYTES) as stream:
         place = msgspec.msgpack.decode(bookmark, type=_Bookmark) if bookmark else None
         afresh = not (place and place.cursor.offset and place.cursor.resume(stream))
         if afresh or place is None:

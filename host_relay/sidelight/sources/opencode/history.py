@@ -43,7 +43,7 @@ def stamp(file: str) -> Stamp:
     main = log = stamp_of(file)
     with suppress(OSError):
         log = stamp_of(str(database.files_of(Path(file))[1]))
-    return Stamp(max(main.modified, log.modified), f"{main.signature} {log.signature}")
+    return Stamp(max(main.modified, log.modified), main.size, f"{main.signature} {log.signature}")
 
 
 def read(file: str, bookmark: bytes | None) -> Reading:
