@@ -47,7 +47,7 @@ def set_(key: str, value: str) -> None:
     if path[0] == "displays" and path[2:] == ("name",):
         _rename_display(path[1], value.strip())
     elif value.strip().lower() == "default":
-        _reset(path)
+        _reset(path, key)
     else:
         _change(path, parse_value(value, path))
 
@@ -68,14 +68,14 @@ def _change(path: Key, value: object) -> None:
         click.echo(f"No display called {path[1]} has been set up yet. Others: {others}.", err=True)
 
 
-def _reset(path: Key) -> None:
+def _reset(path: Key, typed: str) -> None:
     try:
         load_settings()
-    except UserError:
-        pass  # a key that the schema lacks may be the very thing to remove
+    except UserError:  # a misspelt key may be the very thing to remove
+        update_settings({path: None, tuple(typed.split(".")): None})
     else:
         kind_of(path)
-    update_settings({path: None})
+        update_settings({path: None})
     click.echo(f"{dotted(path)} is reset.")
 
 

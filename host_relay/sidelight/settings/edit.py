@@ -1,48 +1,60 @@
 """Changing keys in TOML text while keeping its comments and layout."""
 
-from collections.abc import Mapping, MutableMapping
+import tomllib
+from collections.abc import Callable, Mapping, MutableMapping
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
-from tomlkit.items import InlineTable
+from tomlkit.exceptions import TOMLKitError
 
-from sidelight.settings.check import Key
+from sidelight.errors import UserError
+from sidelight.settings.check import Key, dotted
 
 
 def edited(text: str, changes: Mapping[Key, object]) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
     text = text.replace("\r\n", "\n")
     for key, value in changes.items():
-        document = tomlkit.parse(text)
-        if value is None:
-            _remove(document, key)
-        else:
-            _set(document, key, value)
-        text = tomlkit.dumps(document)
+        text = _with_change(text, key, value)
     return text.replace("\n", newline)
 
 
-def _set(table: Any, key: Key, value: object) -> None:
-    name, *rest = key
-    if not rest:
-        table[name] = _without_none(value)
-    elif isinstance(table.get(name), MutableMapping):
-        _set(table[name], tuple(rest), value)
-    else:
-        inner = tomlkit.inline_table() if isinstance(table, InlineTable) else tomlkit.table()
-        _set(inner, tuple(rest), value)
+def _with_change(text: str, key: Key, value: object) -> str:
+    wanted = tomllib.loads(text)
+    _change(wanted, key, value, dict)
+    # Among dotted keys or in an inline table, a new [table] would capture the lines after it.
+    for new_table in (tomlkit.table, tomlkit.inline_table):
+        with suppress(TOMLKitError, ValueError):
+            document = tomlkit.parse(text)
+            _change(document, key, value, new_table)
+            after = tomlkit.dumps(document)
+            if _meaning(tomllib.loads(after)) == _meaning(wanted):
+                return after
+    raise UserError(f"{dotted(key)} cannot be changed as the file is laid out. Edit it by hand.")
+
+
+def _change(table: Any, key: Key, value: object, new_table: Callable[[], Any]) -> None:
+    name, rest = key[0], key[1:]
+    if rest and isinstance(table.get(name), MutableMapping):
+        _change(table[name], rest, value, new_table)
+    elif value is None:
+        if not rest:
+            table.pop(name, None)
+    elif rest or isinstance(value, Mapping):
+        inner = new_table()
+        if rest:
+            _change(inner, rest, value, new_table)
+        elif isinstance(value, Mapping):
+            for each in value:
+                _change(inner, (each,), value[each], new_table)
         table[name] = inner
+    else:
+        table[name] = value
 
 
-def _remove(table: Any, key: Key) -> None:
-    name, *rest = key
-    if not rest:
-        table.pop(name, None)
-    elif isinstance(table.get(name), MutableMapping):
-        _remove(table[name], tuple(rest))
-
-
-def _without_none(value: object) -> object:
-    if not isinstance(value, Mapping):
-        return value
-    return {name: _without_none(each) for name, each in value.items() if each is not None}
+def _meaning(value: object) -> object:
+    """An empty table means the same as none, and a nan is left for the schema to refuse."""
+    if isinstance(value, dict):
+        return {name: meant for name, each in value.items() if (meant := _meaning(each))}
+    return repr(list(value) if isinstance(value, tuple) else value)

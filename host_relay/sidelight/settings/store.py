@@ -41,6 +41,8 @@ def update_settings(changes: Mapping[Key, object]) -> None:
             after = edited(before, changes)
             _understood(_parsed(after))
             write_atomically(path, after.encode())
+    except UnicodeEncodeError as error:
+        raise UserError("That value is not valid text.") from error
     except Timeout as error:
         raise UserError(f"Another program is changing {path}. Try again.") from error
     except OSError as error:

@@ -1,7 +1,6 @@
 """Changing a file that belongs to a client: shown first, backed up, and atomic."""
 
 import difflib
-import os
 import stat
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -32,14 +31,14 @@ class Edit(NamedTuple):
         """Returns the backup, if there was anything to back up."""
         if read(self.path) != self.before:
             raise UserError("another program has just changed it")
-        if self.before is not None and not os.access(self.path, os.W_OK):
-            raise UserError("it is read-only")
+        mode = 0o600 if self.before is None else stat.S_IMODE(self.path.stat().st_mode)
+        if not mode & stat.S_IWUSR:  # replacing it would work, but go against its owner's wish
+            raise UserError("it is read-only; `sidelight hooks print` shows what to add")
         backup = self._back_up(self.before) if self.before else None
         try:
             if self.after is None:
                 self.path.unlink()
             else:
-                mode = 0o600 if self.before is None else stat.S_IMODE(self.path.stat().st_mode)
                 write_atomically(self.path, self.after.encode(), mode)
         except OSError as error:
             raise UserError(f"it cannot be written ({error.strerror})") from error

@@ -47,18 +47,22 @@ def present_clients(settings: Settings) -> list[str]:
 
 def missing_clients(settings: Settings) -> list[str]:
     """Clients on this machine that lack our hooks. One set up for a project only is not missing."""
-    in_projects = {
-        entry.client
-        for name, entry in ledger.entries().items()
-        if Path(name) not in hook_files(entry.client, settings)
-        and has_hooks(entry.client, Path(name))
-    }
     return [
         client
         for client in present_clients(settings)
-        if client not in in_projects
+        if not project_files(client)
         and not all(has_hooks(client, path) for path in hook_files(client, settings))
     ]
+
+
+def project_files(client: str) -> list[Path]:
+    """The projects' files that hold our hooks."""
+    paths = [
+        Path(name)
+        for name, entry in ledger.entries().items()
+        if entry.client == client and entry.project
+    ]
+    return [path for path in paths if has_hooks(client, path)]
 
 
 def hook_files(client: str, settings: Settings, project: bool = False) -> list[Path]:
@@ -96,7 +100,7 @@ def install(clients: Iterable[str], project: bool = False, yes: bool = False) ->
         return False
     for edit in edits:
         with _about(edit.path):
-            ledger.remember(edit.path, ledger.Entry(edit.client, created=edit.before is None))
+            ledger.remember(edit.path, ledger.Entry(edit.client, project, edit.before is None))
             _apply(edit, "hooks installed in")
     for client in dict.fromkeys(edit.client for edit in edits):
         click.echo(installer(client).NEXT_STEP)

@@ -11,6 +11,7 @@ from sidelight.paths import state_dir
 
 class Entry(msgspec.Struct):
     client: str
+    project: bool
     created: bool  # by us, so it goes when it is empty again
 
 

@@ -1,0 +1,118 @@
+"""The relay as a login service.
+
+The system's manager only starts `sidelight service run RECORD`. The record holds the environment,
+which a login service lacks, and the service runs for as long as the record exists.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from sidelight.errors import UserError
+from sidelight.files import write_atomically
+from sidelight.paths import state_dir
+from sidelight.setup.service.managers import this_manager
+from sidelight.sources.clients import CLIENTS
+
+_VARIABLES = (
+    "SIDELIGHT_HOME",
+    "XDG_CONFIG_HOME",
+    "XDG_CACHE_HOME",
+    "XDG_STATE_HOME",
+    "PATH",  # for the commands of remotes
+    *(client.variable for client in CLIENTS.values()),
+)
+_PATIENCE_SECONDS = 15
+
+
+class Record(msgspec.Struct):
+    python: str
+    environment: dict[str, str | None]
+    version: int = 1
+
+
+def record_path() -> Path:
+    return state_dir() / "service.json"
+
+
+def log_path() -> Path:
+    return state_dir() / "relay.log"
+
+
+def read_record(path: Path) -> Record | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Record)
+    except (OSError, ValueError, msgspec.DecodeError):
+        return None
+
+
+def command_line() -> list[str]:
+    return [sys.executable, "-P", "-m", "sidelight", "service", "run", str(record_path())]
+
+
+def running_lock(timeout: float) -> FileLock:
+    return FileLock(state_dir() / "service.lock", timeout)
+
+
+def is_installed() -> bool:
+    return this_manager().is_installed()
+
+
+def is_running() -> bool:
+    if not state_dir().exists():
+        return False
+    try:
+        with running_lock(0):
+            return False
+    except OSError as error:
+        return isinstance(error, Timeout)
+
+
+def install() -> bool:
+    """Replace any earlier service. True once it is seen to run."""
+    if "archive-v0" in Path(sys.prefix).parts:
+        raise UserError("uvx keeps this copy only in its cache. Use `uv tool install` first.")
+    uninstall()
+    environment = {name: os.environ.get(name) for name in _VARIABLES}
+    for name, value in environment.items():
+        if value and name != "PATH":  # the service has another working directory
+            environment[name] = str(Path(value).expanduser().absolute())
+    try:
+        write_atomically(record_path(), msgspec.json.encode(Record(sys.executable, environment)))
+        this_manager().install(command_line())
+    except (OSError, UserError) as error:
+        with suppress(UserError):
+            uninstall()
+        raise UserError(f"The service was not installed. {error}") from error
+    return _soon(is_running)
+
+
+def uninstall() -> bool:
+    """True if there was one."""
+    manager = this_manager()
+    was_installed = manager.is_installed()
+    try:
+        if was_installed:
+            manager.uninstall()
+        with suppress(FileNotFoundError, NotADirectoryError):
+            record_path().unlink()
+    except OSError as error:
+        raise UserError(f"Cannot remove {error.filename}: {error.strerror}.") from error
+    if not _soon(lambda: not is_running()):
+        raise UserError("The service is removed, but has not stopped. It ends when you log out.")
+    return was_installed
+
+
+def _soon(condition: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True

@@ -1,0 +1,152 @@
+"""Having each operating system start a command at login, without administrator rights."""
+
+import os
+import plistlib
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+
+from sidelight.errors import UserError
+from sidelight.files import write_atomically
+
+
+class Manager(Protocol):
+    name: str
+
+    def is_installed(self) -> bool: ...
+
+    def install(self, command: list[str]) -> None:
+        """Also starts it now."""
+
+    def uninstall(self) -> None: ...
+
+
+def this_manager() -> Manager:
+    managers: dict[str, Manager] = {"darwin": Launchd(), "win32": RunKey()}
+    return managers.get(sys.platform, Systemd())
+
+
+class Systemd:
+    name = "systemd"
+    _UNIT = "sidelight.service"
+
+    @property
+    def path(self) -> Path:
+        config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+        return config / "systemd" / "user" / self._UNIT
+
+    def is_installed(self) -> bool:
+        return self.path.exists()
+
+    def install(self, command: list[str]) -> None:
+        escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "%": "%%"})
+        line = " ".join(f'"{word.translate(escapes)}"' for word in command)
+        # The colon keeps systemd from expanding a $ in a path.
+        unit = (
+            "[Unit]\nDescription=Sidelight relay\n\n"
+            f"[Service]\nExecStart=:{line}\nRestart=on-failure\nRestartSec=5\n\n"
+            "[Install]\nWantedBy=default.target\n"
+        )
+        write_atomically(self.path, unit.encode(), 0o644)
+        _run("systemctl", "--user", "daemon-reload")
+        _run("systemctl", "--user", "enable", "--now", self._UNIT)
+
+    def uninstall(self) -> None:
+        with suppress(UserError):  # with no user session there is nothing to stop
+            _run("systemctl", "--user", "disable", "--now", self._UNIT)
+        (self.path.parent / "default.target.wants" / self._UNIT).unlink(missing_ok=True)
+        self.path.unlink(missing_ok=True)
+        with suppress(UserError):
+            _run("systemctl", "--user", "daemon-reload")
+
+
+class Launchd:
+    name = "launchd"
+    _LABEL = "local.sidelight.relay"
+
+    @property
+    def path(self) -> Path:
+        return Path.home() / "Library" / "LaunchAgents" / f"{self._LABEL}.plist"
+
+    def is_installed(self) -> bool:
+        return self.path.exists()
+
+    def install(self, command: list[str]) -> None:
+        job = {
+            "Label": self._LABEL,
+            "ProgramArguments": command,
+            "RunAtLoad": True,
+            "KeepAlive": {"SuccessfulExit": False},
+            "ProcessType": "Interactive",  # agents wait on it, so it must not be throttled
+        }
+        write_atomically(self.path, plistlib.dumps(job), 0o644)
+        load = ("launchctl", "bootstrap", self._domain(), str(self.path))
+        for _ in range(3):  # it refuses while an earlier job is still being unloaded
+            with suppress(UserError):
+                return _run(*load)
+            time.sleep(0.5)
+        return _run(*load)
+
+    def uninstall(self) -> None:
+        with suppress(UserError):  # not loaded
+            _run("launchctl", "bootout", f"{self._domain()}/{self._LABEL}")
+        self.path.unlink(missing_ok=True)
+
+    def _domain(self) -> str:
+        return f"gui/{Path.home().stat().st_uid}"
+
+
+class RunKey:
+    name = "Windows"
+    _VALUE = (r"HKCU\Software\Microsoft\Windows\CurrentVersion\Run", "/v", "Sidelight")
+    _LONGEST_LINE = 260
+
+    def is_installed(self) -> bool:
+        with suppress(UserError):
+            _run("reg", "query", *self._VALUE)
+            return True
+        return False
+
+    def install(self, command: list[str]) -> None:
+        windowless = Path(command[0]).with_name("pythonw.exe")
+        command = [str(windowless), *command[1:]] if windowless.exists() else command
+        line = subprocess.list2cmdline(command)
+        if len(line) > self._LONGEST_LINE:
+            raise UserError(f"Windows ignores a login command of over 260 characters: {line}")
+        _run("reg", "add", *self._VALUE, "/t", "REG_SZ", "/d", line, "/f")
+        start_detached(command)
+
+    def uninstall(self) -> None:
+        if self.is_installed():
+            _run("reg", "delete", *self._VALUE, "/f")
+
+
+def start_detached(command: list[str]) -> None:
+    nothing = subprocess.DEVNULL
+    subprocess.Popen(
+        command,
+        stdin=nothing,
+        stdout=nothing,
+        stderr=nothing,
+        cwd=Path.home(),
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
+def _run(*command: str) -> None:
+    try:
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=30
+        )
+    except FileNotFoundError as error:
+        raise UserError(
+            f"This system has no {command[0]}. Have its own start-up run `sidelight run`."
+        ) from error
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise UserError(f"`{' '.join(command)}` failed: {error}") from error
+    if done.returncode:
+        raise UserError(f"`{' '.join(command)}` failed: {(done.stderr or done.stdout).strip()}")

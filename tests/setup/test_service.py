@@ -1,0 +1,159 @@
+"""The service, under stand-ins for each system's manager that really start it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+import sidelight as package
+from sidelight.errors import UserError
+from sidelight.relay import published
+from sidelight.relay.client import find_relay
+from sidelight.settings.store import settings_path
+from sidelight.setup import service
+from sidelight.setup.service import managers
+from tests.support.commands import posix_only, sidelight, stand_in
+
+pytestmark = posix_only
+
+ANALYZE = shutil.which("systemd-analyze")
+# Like the real ones, they start it in / and with none of the shell's variables.
+COMMON = """
+import os, pathlib, plistlib, shlex, subprocess
+home = pathlib.Path.home()
+with (home / "calls").open("a") as calls:
+    print(*sys.argv[1:], file=calls)
+def start(command):
+    kept = {name: os.environ[name] for name in ("HOME", "PYTHONPATH") if name in os.environ}
+    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    subprocess.Popen(command, env=kept, cwd="/", **quiet)
+"""
+STAND_INS = {
+    "systemctl": """
+if sys.argv[1:4] == ["--user", "enable", "--now"]:
+    unit = (home / ".config/systemd/user" / sys.argv[4]).read_text()
+    [line] = [line for line in unit.splitlines() if line.startswith("ExecStart=:")]
+    start([word.replace("%%", "%") for word in shlex.split(line[11:])])
+""",
+    "launchctl": """
+if sys.argv[1] == "bootstrap":
+    start(plistlib.loads(pathlib.Path(sys.argv[3]).read_bytes())["ProgramArguments"])
+""",
+    "reg": """
+value = home / "registry"
+if sys.argv[1] == "add":
+    value.write_text(sys.argv[sys.argv.index("/d") + 1])
+elif not value.exists():
+    sys.exit(1)
+elif sys.argv[1] == "delete":
+    value.unlink()
+""",
+}
+
+
+@pytest.fixture(autouse=True)
+def system(home, programs, monkeypatch):
+    monkeypatch.setenv("SIDELIGHT_HOME", str(home / 'a "b" 5% $c'))
+    monkeypatch.setattr(service, "this_manager", managers.Systemd)
+    for name, source in STAND_INS.items():
+        stand_in(programs, name, COMMON + source)
+    yield
+    service.uninstall()
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while time.monotonic() < deadline:
+        with suppress(OSError, UserError):
+            if found := condition():
+                return found
+        time.sleep(0.05)
+    pytest.fail(f"Timed out. {service.log_path().read_text()}")
+
+
+def health():
+    return eventually(lambda: (relay := find_relay()) and relay.get("/v1/health"))
+
+
+@pytest.mark.parametrize("manager", [managers.Systemd, managers.Launchd, managers.RunKey])
+def test_it_starts_with_our_environment_and_goes_without_trace(home, monkeypatch, manager):
+    monkeypatch.setattr(service, "this_manager", manager)
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "work"))
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "hush")
+    transcript = home / "work" / "projects" / "shop" / "a.jsonl"
+    transcript.parent.mkdir(parents=True)
+    transcript.write_text("{}\n")
+    assert "Not installed" in sidelight("service", "status", code=1).stdout
+    sidelight("service", "install")
+    assert eventually(lambda: health()["sources"]["claude"]["files"]) == 1
+    assert "Listening on" in sidelight("service", "status").stdout
+    assert "hush" not in service.record_path().read_text()
+    sidelight("uninstall", "--yes")
+    assert not manager().is_installed()
+    assert not published.is_running()
+    assert not published.hook_file("claude").exists()
+
+
+@pytest.mark.parametrize("trouble", ["raise SystemExit('Failed to connect to bus')", None])
+def test_without_a_working_manager_nothing_is_left(programs, trouble):
+    (programs / "systemctl").unlink()
+    if trouble:
+        stand_in(programs, "systemctl", trouble)
+    refusal = sidelight("service", "install", code=1).stderr
+    assert ("connect to bus" if trouble else "no systemctl") in refusal
+    assert not service.is_installed()
+    assert not service.record_path().exists()
+
+
+def test_it_waits_for_another_relay_and_for_mended_settings():
+    with published.only_relay():
+        sidelight("service", "install")
+        eventually(lambda: "already running" in service.log_path().read_text())
+        settings_path().write_text("privacy = 3")
+        eventually(lambda: "privacy must be" in service.log_path().read_text())
+    settings_path().write_text("")
+    assert health()["pid"] != os.getpid()
+
+
+def test_it_picks_up_an_upgrade(home, monkeypatch):
+    copy = home / "site" / "sidelight"
+    shutil.copytree(Path(package.__file__).parent, copy)
+    monkeypatch.setenv("PYTHONPATH", str(copy.parent))
+    sidelight("service", "install")
+    pid = health()["pid"]
+    (copy / "__init__.py").write_text(f"open({json.dumps(str(home / 'new'))}, 'w').close()")
+    eventually((home / "new").exists)
+    assert health()["pid"] == pid
+    assert psutil.pid_exists(pid)
+
+
+def test_the_log_is_bounded():
+    service.log_path().parent.mkdir(parents=True)
+    script = (
+        "from sidelight.setup.service.runner import log, log_to_file; log_to_file()\n"
+        "for _ in range(500): log.info('x' * 10_000)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+    sizes = [path.stat().st_size for path in service.log_path().parent.glob("relay.log*")]
+    assert 2**20 < sum(sizes) <= 2**21
+
+
+@pytest.mark.skipif(not ANALYZE, reason="systemd is not installed")
+def test_systemd_accepts_the_unit(home, programs):
+    stand_in(programs, "systemctl", "")
+    program = home / "a b 5% $c" / "python"
+    program.parent.mkdir()
+    program.symlink_to(sys.executable)
+    managers.Systemd().install([str(program), 'it\'s "x" \\ %z'])
+    verdict = subprocess.run(
+        [ANALYZE, "verify", managers.Systemd().path], capture_output=True, text=True
+    )
+    assert "sidelight.service" not in verdict.stderr
+    assert verdict.returncode == 0
