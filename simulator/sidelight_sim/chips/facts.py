@@ -5,9 +5,9 @@ Whatever a user has added or overridden is believed instead.
 
 from dataclasses import dataclass, field, replace
 
-from sidelight.boards.catalogue import _shipped
+from sidelight.boards.catalogue import shipped_boards
 from sidelight.boards.schema import Board
-from sidelight_sim.chips.base import Point
+from sidelight_sim.chips.base import Point, Size
 from sidelight_sim.chips.glass import Glass
 
 
@@ -32,6 +32,7 @@ class Facts:
     controller: str
     glass: Glass
     axes: Axes = Axes()
+    memory: Size | None = None  # None: all that the controller has
     stores_partial_waveform: bool = True
     snake: bool = True
     must_be_high: dict[int, str] = field(default_factory=dict)  # and what happens otherwise
@@ -85,7 +86,7 @@ SHIPPED = {
 
 def facts_of(board: Board) -> Facts:
     facts = _believed(board)
-    shipped, known = _shipped()[1].get(board.id), SHIPPED.get(board.id)
+    shipped, known = shipped_boards().get(board.id), SHIPPED.get(board.id)
     if shipped is None or known is None:
         return facts
     if board.display == shipped.display:
@@ -93,6 +94,7 @@ def facts_of(board: Board) -> Facts:
             facts,
             controller=known.controller,
             glass=known.glass,
+            memory=known.memory,
             stores_partial_waveform=known.stores_partial_waveform,
             snake=known.snake,
         )
@@ -120,6 +122,7 @@ def _believed(board: Board) -> Facts:
         display.chip,
         glass,
         Axes(touch.x_range, touch.y_range, touch.swap_axes) if touch else Axes(),
+        memory=display.memory,
         stores_partial_waveform=display.tuning != "depg0290bs",
         snake=display.snake,
         must_be_high=dict.fromkeys(board.hold_high, "the board's table is not obeyed"),

@@ -87,11 +87,11 @@ class Mcu(Chip):
         self._pad(pin).latch = int(bool(level))
 
     def set_pwm(self, pin: int, hertz: int, duty_u16: int) -> None:
-        if not 0 <= duty_u16 <= 65536:
+        if not 0 <= duty_u16 <= 65535:
             raise ValueError("duty_u16 must be from 0 to 65536")
         self.set_mode(pin, "pwm")
         pad = self._pad(pin)
-        pad.hertz, pad.duty = hertz, min(1.0, duty_u16 / 65535)
+        pad.hertz, pad.duty = hertz, duty_u16 / 65535
 
     def drive(self, pin: int | None) -> float | None:
         """The share of the time that the processor drives the pin high; None if it lets go."""

@@ -13,19 +13,16 @@ from sidelight_sim.chips.uc8179 import Uc8179
 
 def display_chip(board: Board, facts: Facts, complaints: list[str]) -> Lcd | Paper | Matrix:
     glass = facts.glass
-    # A board made up for `sim --size` has a chip with as much memory as its glass.
-    made_up = board.id.startswith(f"{board.kind}-{glass.width}x{glass.height}")
-    memory = glass.size if made_up else None
     match facts.controller:
         case "ws2812":
             return Matrix(glass, facts.snake, complaints)
         case "uc8179":
-            return Uc8179(glass, complaints, memory)
+            return Uc8179(glass, complaints)
         case "ssd1677":
             return Ssd1677(glass, complaints)
         case "ssd1680":
             return Ssd1680(glass, complaints, facts.stores_partial_waveform)
-    return Lcd(facts.controller, glass, complaints, memory)
+    return Lcd(facts.controller, glass, complaints, facts.memory)
 
 
 def touch_chip(board: Board, facts: Facts, complaints: list[str]) -> Xpt2046 | Capacitive | None:

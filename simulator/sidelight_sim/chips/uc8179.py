@@ -28,8 +28,10 @@ class Uc8179(Paper):
         "90:9 91 92 E0:1 E3:1 E5:1"
     )
 
-    def __init__(self, glass: Glass, complaints: list[str], memory: Size | None = None) -> None:
-        super().__init__("UC8179", glass, memory or (800, 600), complaints)
+    def __init__(self, glass: Glass, complaints: list[str]) -> None:
+        # Only a panel made up for `sim --size` is larger than the real chip's memory.
+        memory = (max(800, glass.width), max(600, glass.height))
+        super().__init__("UC8179", glass, memory, complaints)
         self._windowed = False
         self._plane = self._new
         self._area = (0, 0, 0, 0)
