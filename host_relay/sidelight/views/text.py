@@ -22,7 +22,9 @@ _INVISIBLE = re.compile(
     "\u2060-\u206f\ufeff\ufff9-\ufffb\U000e0000-\U000e007f]"
 )
 _ONE_BY_ONE = re.compile("[\\x00-\\u02ff–…]*")  # none of these joins its neighbour or is wide
-_MODIFIER = re.compile("[\\u0300-\\u036f\\u200c\\u200d\\u20e3\\ufe00-\\ufe0f\\U0001f3fb-\\U0001f3ff]")
+_MODIFIER = re.compile(
+    "[\\u0300-\\u036f\\u200c\\u200d\\u20e3\\ufe00-\\ufe0f\\U0001f3fb-\\U0001f3ff]"
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 

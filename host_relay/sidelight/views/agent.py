@@ -1,0 +1,130 @@
+"""One agent's prompt, replies and tool calls, following the newest."""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from sidelight.fleet.model import MAIN, Agent, Call, Message, Problem, Session
+from sidelight.views import words
+from sidelight.views.call import PROBLEM
+from sidelight.views.listing import Listing, Row
+from sidelight.views.page import Context, Page, Route
+from sidelight.views.sheet import Sheet, Ticking, fitted
+from sidelight.views.subject import (
+    agent_route,
+    agent_state,
+    agent_type,
+    find_session,
+    has_path,
+    no_session,
+    private,
+    session_name,
+    state_of,
+    tree,
+    trouble,
+    used_tokens,
+)
+from sidelight_layouts.font import NEXT
+from sidelight_layouts.shapes.list import BARE, CODE, PROSE, URGENT
+
+Step = Call | Message | Problem | str  # a string is a remark of ours
+
+_OUTCOMES = {
+    "pending": "working", "ok": "done", "failed": "failed",
+    "denied": "refused", "interrupted": "stopped",
+}  # fmt: skip
+
+
+def build(route: Route, ctx: Context) -> Page:
+    sheet = Sheet(route, ctx)
+    session = find_session(sheet, lambda each: len(each.main.steps))
+    if session is None:
+        return no_session(sheet)
+    agent = session.agents.get(route.agent or MAIN)
+    if agent is None:
+        return sheet.notice("Agent gone", "It is no longer kept.")
+    sheet.route = replace(sheet.route, agent=agent.id)
+    steps: list[Step] = [*agent.steps, *([agent.problem] if agent.problem else [])]
+    if agent.dropped_steps:
+        steps.insert(0, f"{words.count(agent.dropped_steps, 'earlier step')} not kept")
+    view = Listing(sheet, brief=True).view(
+        steps or ["Nothing yet"],
+        partial(_row, sheet, session, agent),
+        follow=True,
+        dropped=agent.dropped_steps,
+        keys=_neighbours(sheet, session, agent),
+    )
+    state = words.state(agent_state(session, agent))
+    model, tokens = (
+        fitted(words.model(agent.model), sheet.panel.body, 200),
+        used_tokens(session, agent),
+    )
+    infos = (words.join(state, model, tokens), words.join(state, tokens), state)
+    title = session_name(session) if agent.id == MAIN else _name(agent)
+    return sheet.finish(view, title, *infos, gist=(agent.id, state, agent.answer))
+
+
+def _name(agent: Agent) -> str:
+    return agent_type(agent) if agent.id == MAIN else f"{agent_type(agent)} #{agent.number}"
+
+
+def _neighbours(sheet: Sheet, session: Session, agent: Agent) -> list[list[str]] | None:
+    order = [each for each, _ in tree(session)]
+    if len(order) == 1:
+        return None
+    index = [each.id for each in order].index(agent.id)
+    pair = {"before": order[index - 1], "after": order[(index + 1) % len(order)]}
+    return [
+        [
+            sheet.link(action, agent_route(session, other.id)),
+            fitted(_name(other), sheet.panel.body, sheet.panel.width // 2),
+        ]
+        for action, other in pair.items()
+    ]
+
+
+def _row(sheet: Sheet, session: Session, agent: Agent, step: Step) -> Row:
+    ctx, route = sheet.ctx, Route("call", session.key, agent.id)
+    if isinstance(step, str):
+        return Row(style=PROSE | BARE, title=step)
+    if isinstance(step, Problem):
+        return Row(
+            action=sheet.link("why", replace(route, item=PROBLEM)),
+            style=PROSE,
+            mark=words.state_index("refused" if step.kind == "refusal" else "failed"),
+            title=trouble(step, ctx),
+            right=sheet.when(step.at),
+        )
+    action, route = f"s{step.number}", replace(route, item=step.id)
+    if isinstance(step, Message):
+        is_prompt = step.role == "prompt"
+        return Row(
+            action=sheet.link(action, route),
+            style=PROSE if is_prompt else PROSE | BARE,
+            mark=NEXT if is_prompt else None,
+            title=private(step.text.text.strip(), ctx) or step.role.title(),
+            right=sheet.when(step.started) if is_prompt else "",
+        )
+    state = state_of(session, _OUTCOMES[step.outcome])
+    ask = next((each for each in session.requests if each.call_id == step.id), None)
+    if ask and state == "working":
+        state, route = "needs_you", Route("request", session.key, item=ask.id)
+    elif step.spawned and (step.spawned in session.agents or step.spawned in session.workflows):
+        route = agent_route(session, step.spawned)
+    return Row(
+        action=sheet.link(action, route),
+        style=CODE * (step.kind != "spawn") | URGENT * (state == "needs_you"),
+        mark=words.state_index(state),
+        title=step.tool,
+        right=_time(sheet, session, step),
+        detail=private(step.target, ctx),
+        is_path=has_path(step),
+    )
+
+
+def _time(sheet: Sheet, session: Session, call: Call) -> Ticking:
+    if call.outcome in ("denied", "interrupted"):
+        return call.outcome
+    if call.ended is not None:
+        return words.duration(call.ended - call.started)
+    return "" if session.stale_since else sheet.since(call.started)

@@ -1,0 +1,117 @@
+"""A session's agents: the whole tree, those of one type, or those of a workflow's phase."""
+
+from functools import partial
+from typing import NamedTuple
+
+from sidelight.fleet.model import MAIN, Agent, Session
+from sidelight.views import words
+from sidelight.views.listing import Listing, Row
+from sidelight.views.page import Context, Page, Route
+from sidelight.views.sheet import Sheet, Ticking, fitted
+from sidelight.views.subject import (
+    LIVE,
+    agent_route,
+    agent_state,
+    agent_type,
+    doing,
+    find_session,
+    no_session,
+    private,
+    session_name,
+    tree,
+    used_tokens,
+)
+from sidelight.views.workflow import cell_states, phase_name
+from sidelight_layouts.shapes.list import URGENT
+
+
+class Entry(NamedTuple):
+    agent: Agent | None  # None for one that a workflow has yet to start
+    state: str
+    label: str = ""
+    depth: int = 0
+
+
+def build(route: Route, ctx: Context) -> Page:
+    sheet = Sheet(route, ctx)
+    session = find_session(sheet, _spawned_by_hand)
+    if session is None:
+        return no_session(sheet)
+    title, entries = _entries(session, route, ctx)
+    if not entries:
+        return sheet.notice("No such agents", "They are no longer kept.")
+    listing = Listing(sheet)
+    view = listing.view(entries, partial(_row, sheet, session, listing.lines))
+    total = words.count(len(entries), "agent")
+    live = sum(entry.state in LIVE for entry in entries)
+    infos = (words.join(total, f"{live} live" if live else ""), total)
+    return sheet.finish(view, title, *infos, gist=[entry.state for entry in entries])
+
+
+def _spawned_by_hand(session: Session) -> int:
+    return sum(not agent.workflow_id for agent in session.agents.values())
+
+
+def _entries(session: Session, route: Route, ctx: Context) -> tuple[str, list[Entry]]:
+    if route.item is None:
+        whole = [
+            Entry(each, agent_state(session, each), "", depth) for each, depth in tree(session)
+        ]
+        return session_name(session), whole
+    if route.filter is None:
+        return route.item, [
+            Entry(agent, agent_state(session, agent))
+            for agent in session.agents.values()
+            if agent.id != MAIN
+            and agent_type(agent) == route.item
+            and agent.workflow_id not in session.workflows
+        ]
+    workflow, index = session.workflows.get(route.item), int(route.filter)
+    if workflow is None or index >= len(workflow.phases):
+        return "", []
+    phase = workflow.phases[index]
+    return phase_name(workflow, index, ctx), [
+        Entry(session.agents.get(cell.agent_id) if cell.agent_id else None, state, cell.label)
+        for cell, state in zip(phase.agents, cell_states(session, workflow, phase), strict=True)
+    ]
+
+
+def _row(sheet: Sheet, session: Session, lines: int, entry: Entry) -> Row:
+    agent, state, label, depth = entry
+    ctx, mark = sheet.ctx, words.state_index(state)
+    if agent is None:
+        note = "not started" if state == "idle" else words.state(state)
+        return Row(mark=mark, title=private(label, ctx) or "Agent", detail=note * (lines - 1))
+    is_main = agent.id == MAIN
+    task = session.turns[-1].prompt if is_main and session.turns else label or agent.task
+    name = agent_type(agent) if is_main else f"{agent_type(agent)} #{agent.number}"
+    tools = words.count(agent.call_count, "tool") if agent.call_count else ""
+    wide = sheet.panel.area[2] > 28 * sheet.panel.body.size
+    kind = agent_type(agent) if wide and sheet.route.item is None else ""
+    return Row(
+        action=sheet.link(f"a{agent.number}", agent_route(session, agent.id)),
+        style=URGENT * (state == "needs_you"),
+        depth=depth,
+        mark=mark,
+        title=private(task, ctx) or name,
+        right=_time(sheet, session, agent, state),
+        detail=_news(session, agent, state, ctx) if lines == 2 else "",
+        aside=words.join(fitted(kind, sheet.panel.body, 200), tools, used_tokens(session, agent)),
+    )
+
+
+def _time(sheet: Sheet, session: Session, agent: Agent, state: str) -> Ticking:
+    began = session.turns[-1].started if agent.id == MAIN and session.turns else agent.started
+    if state in LIVE:
+        return sheet.since(began)
+    return words.duration(agent.ended - began) if agent.ended and agent.ended > began else ""
+
+
+def _news(session: Session, agent: Agent, state: str, ctx: Context) -> str:
+    call = agent.call
+    if call and (state == "needs_you" or (state == "working" and not ctx.epaper)):
+        name = call.target.replace("\\", "/").rpartition("/")[2]
+        target = name if call.kind in ("read", "edit") else call.target
+        return f"{call.tool} {private(target, ctx)}"
+    answer = private(agent.answer, ctx) if state in ("done", "idle", "ended") else ""
+    return answer or doing(session, agent, ctx)

@@ -1,0 +1,191 @@
+"""One session: its main agent, advisor and subagents, and its latest tool calls."""
+
+from typing import Any, NamedTuple
+
+from sidelight.fleet.model import MAIN, Agent, Session, State, Workflow
+from sidelight.views import strip, words
+from sidelight.views.listing import Listing, Row
+from sidelight.views.page import Context, Page, Route, View
+from sidelight.views.sheet import Sheet, Ticking, fitted
+from sidelight.views.subject import (
+    LIVE,
+    agent_route,
+    agent_state,
+    agent_type,
+    doing,
+    find_session,
+    no_session,
+    private,
+    session_name,
+    used_tokens,
+)
+from sidelight.views.workflow import progress, workflow_name, workflow_state
+from sidelight_layouts.shapes.flow import Plan
+from sidelight_layouts.shapes.list import URGENT
+from sidelight_layouts.theme import DONE, NEEDS_YOU, TEXT
+
+_EFFORTS = {"minimal": 1, "low": 1, "medium": 2, "high": 3, "xhigh": 4, "max": 5, "ultra": 5}
+_TELLING = ("needs_you", "working", "failed", "refused", "unknown", "stopped", "done", "idle")
+_CONTEXT_IS_TIGHT = 85  # percent
+
+
+class Card(NamedTuple):
+    action: str | None
+    state: str | None
+    title: str
+    doing: str
+    foot: Ticking = ""
+    urgent: bool = False
+
+
+def build(route: Route, ctx: Context) -> Page:
+    sheet = Sheet(route, ctx)
+    session = find_session(sheet, lambda each: min(3, len(_by_type(each))))
+    if session is None:
+        return no_session(sheet)
+    main, advisor, cards = _main(sheet, session), _advisor(sheet, session), _cards(sheet, session)
+    gist = [(card.action, card.state, card.title) for card in (main, *cards)], session.tasks_done
+    if advisor and not Plan(sheet.panel, len(cards)).advisor:
+        cards.append(advisor)
+        advisor = None
+    plan = Plan(sheet.panel, len(cards))
+    if plan.fits:
+        view = _diagram(sheet, session, plan, main, advisor, cards)
+    else:
+        view = _as_list(sheet, session, [main, *cards, *([advisor] if advisor else [])])
+    return sheet.finish(view, session_name(session), *_infos(sheet, session), gist=gist)
+
+
+def _diagram(
+    sheet: Sheet, session: Session, plan: Plan, main: Card, advisor: Card | None, cards: list[Card]
+) -> View:
+    def packed(card: Card) -> list[Any]:
+        title = fitted(card.title, plan.font, plan.width)
+        text = fitted(card.doing, sheet.panel.body, plan.width)
+        state = words.state_index(card.state) if card.state else None
+        return [card.action, state, title, text, card.foot, int(card.urgent)]
+
+    size = min(plan.per_page, 8)
+    start = sheet.turn_to(-(-len(cards) // size)) * size
+    view = {
+        "shape": "flow",
+        "main": packed(main),
+        "effort": _EFFORTS.get((session.main.effort or "").lower(), 0),
+        "bars": _bars(session),
+        "count": min(len(cards), plan.per_page),
+        "cards": [packed(card) for card in cards[start : start + size]],
+    }
+    view |= strip.calls(sheet, session, plan)
+    return view | {"advisor": packed(advisor)} if advisor else view
+
+
+def _as_list(sheet: Sheet, session: Session, cards: list[Card]) -> View:
+    def row(card: Card) -> Row:
+        return Row(
+            action=card.action,
+            style=URGENT * card.urgent,
+            mark=words.state_index(card.state or "idle"),
+            title=card.title,
+            detail=card.doing,
+        )
+
+    return Listing(sheet).view(sorted(cards, key=lambda card: not card.urgent), row)
+
+
+def _main(sheet: Sheet, session: Session) -> Card:
+    main, alone = session.main, len(session.agents) == 1
+    route = agent_route(session, MAIN) if alone else Route("agents", session.key)
+    text, problem = doing(session, main, sheet.ctx), session.problem
+    foot = words.join(session.client_name, used_tokens(session, main))
+    if session.stale_since:
+        text += f" since {sheet.when(session.stale_since)}"
+    elif problem and problem.resets_at:
+        foot = f"resets {sheet.when(problem.resets_at)}"
+    title = words.model(main.model) or session.client_name
+    return Card(sheet.link("main", route), agent_state(session, main), title, text, foot)
+
+
+def _bars(session: Session) -> list[list[Any]]:
+    bars: list[list[Any]] = []
+    if session.problem and session.problem.resets_at:
+        return bars  # their place goes to the time of the reset
+    if total := session.tasks_total:
+        bars.append(
+            [f"Tasks {session.tasks_done}/{total}", session.tasks_done * 100 // total, DONE]
+        )
+    if (fill := _context_fill(session.main)) is not None:
+        bars.append(["Context", fill, NEEDS_YOU if fill >= _CONTEXT_IS_TIGHT else TEXT])
+    return bars
+
+
+def _context_fill(agent: Agent) -> int | None:
+    if agent.context_tokens is None or not agent.context_window:
+        return None
+    return min(100, round(agent.context_tokens * 100 / agent.context_window))
+
+
+def _infos(sheet: Sheet, session: Session) -> list[Ticking]:
+    cost = words.money(session.spend) if session.spend else ""
+    fill, held = _context_fill(session.main), session.main.context_tokens
+    context = f"{fill}%" if fill is not None else words.tokens(held) if held else ""
+    lead, tail = f"{cost} · " * bool(cost), f" · context {context}" * bool(context)
+    if session.state not in (State.WORKING, State.NEEDS_YOU):
+        return [sheet.ago(session.since, lead), cost]
+    began = session.turns[-1].started if session.turns else session.since
+    return [sheet.since(began, lead, tail), sheet.since(began, lead), cost]
+
+
+def _advisor(sheet: Sheet, session: Session) -> Card | None:
+    if not session.advisor_calls:
+        return None
+    calls = words.count(session.advisor_calls, "call")
+    if session.advisor_busy and not session.stale_since:
+        return Card(None, "working", "Advisor", "advising", calls)
+    last = sheet.ago(session.advisor_at) if session.advisor_at else ""
+    return Card(None, None, "Advisor", calls, last)
+
+
+def _cards(sheet: Sheet, session: Session) -> list[Card]:
+    """The open request, then what is running, then the rest."""
+    cards = [_workflow(sheet, session, each) for each in session.workflows.values()]
+    cards += [_group(sheet, session, *each) for each in _by_type(session).items()]
+    cards.sort(key=lambda card: card.state not in LIVE)
+    if session.requests and not session.stale_since:
+        ask, others = session.requests[0], len(session.requests) - 1
+        action = sheet.link("ask", Route("request", session.key, item=ask.id))
+        title = {"question": "Question", "plan": "Plan"}.get(ask.kind, ask.tool or "Permission")
+        text = private(ask.target or ask.description, sheet.ctx) or "needs you"
+        waited = sheet.since(ask.opened, after=f" · {others} more" * bool(others))
+        cards.insert(0, Card(action, "needs_you", title, text, waited, urgent=True))
+    return cards
+
+
+def _by_type(session: Session) -> dict[str, list[Agent]]:
+    groups: dict[str, list[Agent]] = {}
+    for agent in session.agents.values():
+        if agent.id != MAIN and agent.workflow_id not in session.workflows:
+            groups.setdefault(agent_type(agent), []).append(agent)
+    return groups
+
+
+def _group(sheet: Sheet, session: Session, name: str, agents: list[Agent]) -> Card:
+    lead = min(agents, key=lambda each: (_TELLING.index(agent_state(session, each)), each.number))
+    route = agent_route(session, lead.id)
+    title = fitted(name, sheet.panel.strong, 7 * sheet.panel.strong.size)
+    if len(agents) > 1:
+        route, title = Route("agents", session.key, item=name), f"{title} ×{len(agents)}"
+    models = {words.model(each.model, version=False) for each in agents} - {""}
+    model = words.count(len(models), "model") if len(models) > 1 else "".join(models)
+    foot = words.join(fitted(model, sheet.panel.small, 150), used_tokens(session, *agents))
+    action = sheet.link(f"g{agents[0].number}", route)
+    text = doing(session, lead, sheet.ctx)
+    return Card(action, agent_state(session, lead), title if len(agents) > 1 else name, text, foot)
+
+
+def _workflow(sheet: Sheet, session: Session, workflow: Workflow) -> Card:
+    number = list(session.workflows).index(workflow.id)
+    action = sheet.link(f"w{number}", agent_route(session, workflow.id))
+    size = sum(len(phase.agents) for phase in workflow.phases)
+    foot = words.join("Workflow", words.count(size, "agent") if size else "")
+    name, state = workflow_name(workflow, sheet.ctx), workflow_state(session, workflow)
+    return Card(action, state, name, progress(session, workflow), foot)

@@ -1,0 +1,115 @@
+"""Which session and agent a screen is about, and what to call them and their doings."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from sidelight.fleet.model import MAIN, Agent, Call, Problem, Session, State
+from sidelight.fleet.order import by_urgency, is_listed
+from sidelight.views import words
+from sidelight.views.page import Context, Page, Route
+from sidelight.views.sheet import Sheet
+
+LIVE = ("needs_you", "working")
+
+
+def find_session(sheet: Sheet, interest: Callable[[Session], float]) -> Session | None:
+    """The one asked for, or else the most urgent of those with most to show."""
+    sessions, key = sheet.ctx.sessions, sheet.route.session
+    if key is not None:
+        return sessions.get(key)
+    listed = [each for each in sessions.values() if is_listed(each, sheet.ctx.now)]
+    session = max(by_urgency(listed or sessions.values()), key=interest, default=None)
+    if session:
+        sheet.route = replace(sheet.route, session=session.key)
+    return session
+
+
+def no_session(sheet: Sheet) -> Page:
+    if sheet.ctx.loading:
+        return sheet.notice("Reading sessions")
+    if sheet.route.session is None:
+        return sheet.notice("No sessions", "Start an agent, and it shows here.")
+    return sheet.notice("Session gone", "It is no longer kept.")
+
+
+def session_name(session: Session) -> str:
+    return session.project or session.client_name
+
+
+def agent_type(agent: Agent) -> str:
+    return "Main" if agent.id == MAIN else agent.type or "Subagent"
+
+
+def agent_route(session: Session, id: str) -> Route:
+    """To an agent, or to a workflow."""
+    if id in session.workflows:
+        return Route("workflow", session.key, item=id)
+    return Route("agent", session.key, id)
+
+
+def tree(session: Session) -> list[tuple[Agent, int]]:
+    """Every agent with its depth, each under its parent in the order they began."""
+    children: dict[str, list[Agent]] = {}
+    for agent in session.agents.values():
+        if agent.id != MAIN:
+            parent = agent.parent_id if agent.parent_id in session.agents else MAIN
+            children.setdefault(parent or MAIN, []).append(agent)
+    ordered, stack = [], [(session.main, 0)]
+    while stack or children:
+        # Files that name each other as parents leave agents that the main thread never reaches.
+        stack = stack or [(agent, 1) for agent in children.popitem()[1]]
+        agent, depth = stack.pop()
+        ordered.append((agent, depth))
+        stack += [(child, depth + 1) for child in reversed(children.pop(agent.id, []))]
+    return ordered
+
+
+def state_of(session: Session, state: str) -> str:
+    """What was running when its machine went silent may not be now."""
+    return "unknown" if session.stale_since and state in LIVE else state
+
+
+def agent_state(session: Session, agent: Agent) -> str:
+    if agent.id == MAIN and session.state != State.NEEDS_YOU:
+        return state_of(session, session.state.value)
+    return state_of(session, agent.state)
+
+
+def doing(session: Session, agent: Agent, ctx: Context) -> str:
+    """In a few words that hold no prompt, command or path."""
+    state = agent_state(session, agent)
+    if state == "unknown" and session.stale_since:
+        return "no news"
+    if state in ("failed", "refused") and agent.problem:
+        return trouble(agent.problem, ctx)
+    if agent.id == MAIN and state != "needs_you":
+        if session.compacting:
+            return "compacting"
+        last = agent.call or (agent.steps[-1] if agent.steps else None)
+        free = agent.state != "working" or (isinstance(last, Call) and last.kind == "spawn")
+        busy = sum(each.state in LIVE for each in session.agents.values() if each is not agent)
+        if free and busy:
+            return f"waiting on {words.count(busy, 'agent')}"
+    if state == "working" and not ctx.epaper:
+        return agent.activity or state
+    return words.state(state)
+
+
+def trouble(problem: Problem, ctx: Context) -> str:
+    """A client's own words for an error may quote anything, so privacy hides them."""
+    return words.problem(replace(problem, cause="") if ctx.privacy else problem)
+
+
+def private(text: str | None, ctx: Context) -> str:
+    return "" if ctx.privacy else text or ""
+
+
+def has_path(call: Call) -> bool:
+    return call.kind in ("read", "edit", "web")
+
+
+def used_tokens(session: Session, *agents: Agent) -> str:
+    """Empty until they are known."""
+    total = sum(agent.spend.tokens.total for agent in agents)
+    return words.tokens(total) if session.spend and total else ""

@@ -1,0 +1,63 @@
+"""What has happened across all sessions, newest first."""
+
+from functools import partial
+from zlib import crc32
+
+from sidelight.fleet.model import MAIN, Moment
+from sidelight.views import words
+from sidelight.views.listing import Listing, Row
+from sidelight.views.page import Context, Page, Route
+from sidelight.views.sheet import Sheet
+from sidelight.views.subject import agent_route, agent_type, private, session_name
+from sidelight_layouts.font import NEXT
+from sidelight_layouts.shapes.list import URGENT
+
+# A mark's state, and what happened.
+_KINDS = {
+    "prompt": (None, "prompted"),
+    "request": ("needs_you", "asked"),
+    "done": ("done", "done"),
+    "failed": ("failed", "failed"),
+    "refused": ("refused", "refused"),
+    "stopped": ("stopped", "stopped"),
+    "spawned": ("working", "started"),
+    "workflow": ("working", "started a workflow"),
+    "compacted": ("idle", "compacted its context"),
+    "ended": ("ended", "ended"),
+}
+
+
+def build(route: Route, ctx: Context) -> Page:
+    sheet = Sheet(route, ctx)
+    moments = [each for each in reversed(ctx.timeline) if each.session in ctx.sessions]
+    if not moments:
+        return sheet.notice("Nothing yet", "Prompts, requests and endings show here.")
+    view = Listing(sheet, brief=True).view(moments, partial(_row, sheet, set()))
+    return sheet.finish(view, "Timeline", gist=moments[0])
+
+
+def _row(sheet: Sheet, actions: set[str], moment: Moment) -> Row:
+    session = sheet.ctx.sessions[moment.session]
+    agent = session.agents.get(moment.agent_id) if moment.agent_id != MAIN else None
+    route = agent_route(session, agent.id) if agent else Route("flow", session.key)
+    asks = session.requests if moment.kind == "request" and not session.stale_since else []
+    ask = next((a for a in asks if (a.opened, a.agent_id) == (moment.at, moment.agent_id)), None)
+    if ask:
+        route = Route("request", session.key, item=ask.id)
+    # Named for the moment, not its place, which the next one takes.
+    action = f"m{crc32(repr((session.number, moment.at, moment.agent_id)).encode()) % 4096:x}"
+    while action in actions:
+        action += "'"
+    actions.add(action)
+    state, verb = _KINDS[moment.kind]
+    what = f"{agent_type(agent)} {verb}" if agent else verb.capitalize()
+    text = private(moment.text, sheet.ctx)
+    speaks_for_itself = text and not agent and moment.kind in ("prompt", "done")
+    return Row(
+        action=sheet.link(action, route),
+        style=URGENT * bool(ask),
+        mark=words.state_index(state) if state else NEXT,
+        title=session_name(session),
+        right=sheet.when(moment.at),
+        detail=text if speaks_for_itself else f"{what}: {text}" if text else what,
+    )

@@ -1,0 +1,125 @@
+"""A workflow's phases, with a cell for each agent."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from sidelight.fleet.model import Phase, Session, Workflow
+from sidelight.views import words
+from sidelight.views.page import Context, Page, Route
+from sidelight.views.sheet import Sheet, fitted
+from sidelight.views.subject import LIVE, find_session, no_session, private, state_of
+from sidelight_layouts.panel import Panel
+from sidelight_layouts.shapes.cells import across, height_of
+
+Piece = tuple[int, range]  # a phase, and those of its agents that are on one card
+
+_STATES = {
+    "running": "working", "completed": "done", "failed": "failed",
+    "stopped": "stopped", "stalled": "unknown", "abandoned": "stopped",
+}  # fmt: skip
+_TELLING = ("needs_you", "working", "unknown", "failed", "refused", "stopped", "done", "idle")
+_LEAST_PITCH = 5
+_MOST_CELLS = 128  # on a page, since each costs the board memory
+_MOST_CARDS = 12
+
+
+def build(route: Route, ctx: Context) -> Page:
+    sheet = Sheet(route, ctx)
+    session = find_session(sheet, lambda each: bool(each.workflows))
+    if session is None:
+        return no_session(sheet)
+    newest = max(session.workflows.values(), key=lambda each: each.started, default=None)
+    workflow = session.workflows.get(route.item) if route.item else newest
+    if workflow is None:
+        return sheet.notice("No workflow", "This session has none to show.")
+    sheet.route = replace(sheet.route, item=workflow.id)
+    if not workflow.phases:
+        return sheet.notice(f"Workflow {workflow.state}", "It has told of no agents.")
+    pitch, pages = _arrange(sheet.panel, [len(phase.agents) for phase in workflow.phases])
+    cards = [_card(sheet, session, workflow, *piece) for piece in pages[sheet.turn_to(len(pages))]]
+    status = progress(session, workflow)
+    if workflow.ended is not None:
+        timed: Any = words.join(status, words.duration(workflow.ended - workflow.started))
+    else:
+        timed = sheet.since(workflow.started, f"{status} · ") if status[:5] == "phase" else status
+    view = {"shape": "cells", "pitch": pitch, "phases": cards}
+    return sheet.finish(view, workflow_name(workflow, ctx), timed, status, gist=(status, cards))
+
+
+def workflow_name(workflow: Workflow, ctx: Context) -> str:
+    return private(workflow.name, ctx) or "Workflow"
+
+
+def phase_name(workflow: Workflow, index: int, ctx: Context) -> str:
+    return private(workflow.phases[index].title, ctx) or f"Phase {index + 1}"
+
+
+def workflow_state(session: Session, workflow: Workflow) -> str:
+    return state_of(session, _STATES[workflow.state])
+
+
+def cell_states(session: Session, workflow: Workflow, phase: Phase) -> list[str]:
+    """An agent cannot outlive its workflow, though nothing may have told of its end."""
+    over = workflow.state not in ("running", "stalled")
+    return [
+        "stopped" if over and cell.state in LIVE else state_of(session, cell.state)
+        for cell in phase.agents
+    ]
+
+
+def progress(session: Session, workflow: Workflow) -> str:
+    if workflow_state(session, workflow) != "working":
+        return "no news" if workflow.state == "running" else workflow.state
+    begun = [
+        number
+        for number, phase in enumerate(workflow.phases, 1)
+        if any(cell.state != "idle" for cell in phase.agents)
+    ]
+    if not begun:
+        return "starting"
+    # A running workflow tells only of the phases that it has reached, unless later ones are here.
+    known = len(workflow.phases)
+    return f"phase {begun[-1]} of {known}" if begun[-1] < known else f"phase {known}"
+
+
+def _arrange(panel: Panel, sizes: list[int]) -> tuple[int, list[list[Piece]]]:
+    """The largest cells that take no more pages than the smallest would."""
+    pitches = range(panel.strong.size + panel.pad // 2, _LEAST_PITCH - 1, -1)
+    return min(((each, _pages(panel, sizes, each)) for each in pitches), key=lambda it: len(it[1]))
+
+
+def _pages(panel: Panel, sizes: list[int], pitch: int) -> list[list[Piece]]:
+    height, row = panel.area[3], across(panel, pitch)
+    most = row
+    while most < _MOST_CELLS and height_of(panel, most + row, pitch) <= height:
+        most += row
+    most = min(most, _MOST_CELLS)
+    pages: list[list[Piece]] = []
+    used = cells = 0
+    for phase, size in enumerate(sizes):
+        for start in range(0, size or 1, most):
+            piece = range(start, min(size, start + most))
+            needed = height_of(panel, len(piece), pitch)
+            used, cells = used + needed, cells + len(piece)
+            if not pages or used > height or cells > _MOST_CELLS or len(pages[-1]) == _MOST_CARDS:
+                pages.append([])
+                used, cells = needed, len(piece)
+            pages[-1].append((phase, piece))
+    return pages
+
+
+def _card(
+    sheet: Sheet, session: Session, workflow: Workflow, index: int, piece: range
+) -> list[Any]:
+    states = cell_states(session, workflow, workflow.phases[index])
+    route = Route("agents", session.key, item=workflow.id, filter=str(index))
+    action = sheet.link(f"p{index}-{piece.start}", route) if states else None
+    state = min(states, key=_TELLING.index, default="idle")
+    count = f"{states.count('done')}/{len(states)}" if states else ""
+    failed = states.count("failed") + states.count("refused")
+    if failed and sheet.panel.area[2] > 15 * sheet.panel.body.size:
+        count = words.join(f"{failed} failed", count)
+    title = fitted(phase_name(workflow, index, sheet.ctx), sheet.panel.label, sheet.panel.area[2])
+    cells = "".join(str(words.state_index(states[each])) for each in piece)
+    return [action, words.state_index(state), title, count, cells]
