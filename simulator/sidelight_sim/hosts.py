@@ -1,0 +1,103 @@
+"""What a simulated board is plugged into: a relay, or a fixed scene."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Any
+
+from sidelight.errors import UserError
+from sidelight.links.call import Call
+from sidelight.links.display import Desk, Display
+from sidelight.links.ports import Ports
+from sidelight.relay.background import in_background
+from sidelight.relay.client import RelayClient, RelayGone
+from sidelight.views.page import Route
+from sidelight_sim.device import Device
+
+_RETRY_SECONDS = 1.0
+# On the board's clock, and longer than it takes the board to ask for glyphs and a relay to say so.
+_CALM_SECONDS = 0.5
+
+
+class Host:
+    def __init__(self) -> None:
+        self.is_settled: Callable[[], bool] = lambda: False  # the glass shows all there is to show
+        self.error: Exception | None = None
+
+
+@contextmanager
+def on_desk(port: str, desk: Desk, screen: str = "deck") -> Iterator[Host]:
+    """Serve a desk over the relay's own serial code, with no relay behind it."""
+    host = Host()
+
+    async def talk(call: Call, _: str) -> None:
+        display = Display(call, desk, Route(screen))
+        host.is_settled = lambda: display.settled
+        try:
+            await display.run()
+        except Exception as error:
+            if not call.abandoned and not isinstance(error, OSError):
+                host.error = error
+            raise
+        finally:
+            host.is_settled = lambda: False
+
+    async def serve(stop: asyncio.Event, ready: Callable[[Any], None]) -> None:
+        keeping = asyncio.create_task(Ports([port], tuple, talk).run())
+        ready(None)
+        await stop.wait()
+        keeping.cancel()
+        await asyncio.gather(keeping, return_exceptions=True)
+
+    with in_background(serve):
+        yield host
+
+
+@contextmanager
+def on_relay(
+    port: str, find: Callable[[], RelayClient | None], screen: str = "deck"
+) -> Iterator[Host]:
+    """Stay attached to the relay that `find` gives, and to its successor if it restarts."""
+    host, leaving = Host(), threading.Event()
+    progress = {"settled": False}
+    host.is_settled = lambda: progress["settled"]
+
+    def stay() -> None:
+        wish = {"port": port, "screen": screen}
+        while not leaving.is_set():
+            try:
+                if relay := find():
+                    with suppress(RelayGone), closing(relay.stream("/v1/simulators", wish)) as news:
+                        for event in news:
+                            progress.update(event)
+                            if leaving.is_set():
+                                return
+            except UserError as error:
+                host.error = error
+            progress["settled"] = False
+            leaving.wait(_RETRY_SECONDS)
+
+    # Not joined: it learns that it may go only from the relay's next word, once the port is gone.
+    threading.Thread(target=stay, name="attachment", daemon=True).start()
+    try:
+        yield host
+    finally:
+        leaving.set()
+
+
+def wait_until_settled(
+    device: Device, host: Host, check: Callable[[], None], timeout: float
+) -> None:
+    """`check` raises if there is no point in waiting on."""
+    deadline, calm_since = time.monotonic() + timeout, device.now
+    while True:
+        check()
+        if not host.is_settled() or device.busy:
+            calm_since = device.now
+        elif device.now - calm_since >= _CALM_SECONDS:
+            return
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"The picture had not settled after {timeout:g} seconds.")
+        time.sleep(0.02)

@@ -1,0 +1,103 @@
+"""The board's file system, a folder of the host that no path leads out of, and `os`."""
+
+import errno
+import os
+import posixpath
+from pathlib import Path
+from types import SimpleNamespace
+from typing import TYPE_CHECKING
+
+from sidelight_sim.modules.system import machine_name
+
+if TYPE_CHECKING:
+    from sidelight_sim.chip import Chip
+
+_ROM = "/.rom/"  # the stand-ins, as if frozen into the interpreter
+_FOLDER, _FILE = 0x4000, 0x8000
+_BLOCK, _BLOCKS = 4096, 512
+
+
+class Flash:
+    def __init__(self, root: Path, rom: Path | None) -> None:
+        self.root = root
+        self.folder = "/"
+        self._rom = rom
+
+    def absolute(self, path: str) -> str:
+        if "\\" in path or ":" in path or "\0" in path:  # which mean more to some hosts
+            raise OSError(errno.EINVAL, path)
+        return "/" + posixpath.normpath(posixpath.join(self.folder, path)).lstrip("/")
+
+    def locate(self, path: str) -> Path:
+        return self.root / self.absolute(path)[1:]
+
+    def locate_for_import(self, path: str) -> Path:
+        if self._rom and self.absolute(path).startswith(_ROM):
+            return self._rom / self.absolute(path).removeprefix(_ROM)
+        return self.locate(path)
+
+
+def status_of(place: Path) -> tuple[int, ...]:
+    kind, size = (_FOLDER, 0) if place.is_dir() else (_FILE, place.stat().st_size)
+    return (kind, 0, 0, 0, 0, 0, size, 0, 0, 0)
+
+
+class Os:
+    """A board's has no `path`, `makedirs` or `replace`."""
+
+    sep = "/"
+
+    def __init__(self, chip: "Chip") -> None:
+        self._chip, self._flash = chip, chip.flash
+
+    def stat(self, path: str) -> tuple[int, ...]:
+        return status_of(self._flash.locate(path))
+
+    def listdir(self, path: str = "") -> list[str]:
+        return sorted(place.name for place in self._flash.locate(path).iterdir())
+
+    def ilistdir(self, path: str = "") -> list[tuple[str, int, int, int]]:
+        found = {name: status_of(self._flash.locate(path) / name) for name in self.listdir(path)}
+        return [(name, status[0], 0, status[6]) for name, status in found.items()]
+
+    def statvfs(self, path: str) -> tuple[int, ...]:
+        places = self._flash.root.rglob("*")
+        used = sum(2 if each.is_dir() else each.stat().st_size // _BLOCK + 1 for each in places)
+        free = max(0, _BLOCKS - 2 - used)
+        return (_BLOCK, _BLOCK, _BLOCKS, free, free, 0, 0, 0, 0, 255)
+
+    def mkdir(self, path: str) -> None:
+        self._flash.locate(path).mkdir()
+
+    def remove(self, path: str) -> None:
+        """As on littlefs, this takes an empty folder too."""
+        place = self._below_root(path)
+        (place.rmdir if place.is_dir() else place.unlink)()
+
+    rmdir = remove
+
+    def rename(self, old: str, new: str) -> None:
+        self._below_root(old).replace(self._below_root(new))
+
+    def chdir(self, path: str) -> None:
+        if not self._flash.locate(path).is_dir():
+            raise OSError(errno.ENOENT, path)
+        self._flash.folder = self._flash.absolute(path)
+
+    def getcwd(self) -> str:
+        return self._flash.folder
+
+    def sync(self) -> None:
+        pass
+
+    def urandom(self, count: int) -> bytes:
+        return os.urandom(count)
+
+    def uname(self) -> object:
+        name = machine_name(self._chip)
+        return SimpleNamespace(sysname="esp32", release="1.29.0", version="v1.29.0", machine=name)
+
+    def _below_root(self, path: str) -> Path:
+        if self._flash.absolute(path) == "/":
+            raise OSError(errno.EINVAL, path)
+        return self._flash.locate(path)

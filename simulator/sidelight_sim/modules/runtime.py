@@ -1,0 +1,53 @@
+"""What the stand-ins themselves ask of the simulator: `core.board` is its proxy."""
+
+from typing import TYPE_CHECKING
+
+from sidelight_sim.modules import built_in_modules
+from sidelight_sim.modules.files import status_of
+from sidelight_sim.modules.system import Output
+
+if TYPE_CHECKING:
+    from sidelight_sim.chip import Chip
+
+
+class Runtime:
+    def __init__(self, chip: "Chip", raw_repl: bool) -> None:
+        self._chip = chip
+        self._raw_repl = raw_repl
+        self._modules = built_in_modules(chip)
+        self.write = Output(chip).write
+        self.wait_for_input = chip.wait_for_input
+        self.set_interrupt = chip.uart.set_interrupt
+        self.saw_buffer = chip.saw_buffer
+        self.soft_reset = chip.soft_reset
+
+    def module_names(self) -> str:
+        return " ".join(self._modules)
+
+    def module(self, name: str) -> object:
+        return self._modules[name]
+
+    def start_files(self) -> str:
+        """mpremote's soft reset, from the raw REPL, skips main.py."""
+        names = ("boot.py",) if self._raw_repl else ("boot.py", "main.py")
+        return " ".join(name for name in names if self._chip.flash.locate(name).is_file())
+
+    def starts_raw(self) -> bool:
+        return self._raw_repl
+
+    def heap_bytes(self) -> int:
+        return self._chip.interpreter.heap_kb * 1024
+
+    def heap_report(self) -> None:
+        self._chip.expect_heap_report()
+
+    def stat(self, path: str) -> tuple[int, ...]:
+        return status_of(self._chip.flash.locate_for_import(path))
+
+    def locate(self, path: str) -> bytes:
+        return bytes(self._chip.flash.locate_for_import(path))
+
+    def traceback(self, text: bytearray, is_fault: bool) -> None:
+        if is_fault:
+            self._chip.faults.append(text.decode(errors="replace"))
+        self.write(text)

@@ -1,0 +1,1 @@
+"""What runs in a simulated board's own process, beneath the firmware."""

@@ -1,0 +1,63 @@
+"""Starts a simulated board in MicroPython's unix port, whose heap, framebuf and import are real."""
+
+import builtins
+import io
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from sidelight_sim.standins import core
+else:
+    import core
+
+_unix: "Any" = sys
+_vfs = __import__("vfs")
+_host_files = _vfs.VfsPosix()
+_mem_info = __import__("micropython").mem_info
+_clock = __import__("time").clock  # processor time, which waiting to be run adds nothing to
+_since = 0.0
+
+
+class Port:
+    """Also the file system that `import` and `open` see."""
+
+    source, sink = sys.stdin.buffer, sys.stdout.buffer
+
+    def pause(self) -> int:
+        return int((_clock() - _since) * 1e6)
+
+    def resume(self, *_: object) -> None:
+        global _since
+        _since = _clock()
+
+    flush = mount = resume  # for which there is nothing to do
+
+    def report_heap(self) -> None:
+        core.call(0, "heap_report", (), {})
+        _mem_info()  # straight into the pipe
+        self.resume()
+
+    def describe(self, error: BaseException) -> str:
+        text = io.StringIO()
+        _unix.print_exception(error, text)
+        return text.getvalue()
+
+    def stat(self, path: str) -> "Any":
+        return core.board.stat(path)
+
+    def open(self, path: str, mode: str) -> "Any":
+        return _host_files.open(core.board.locate(path).decode(), mode)
+
+
+def main() -> None:
+    core.port = Port()
+    _vfs.umount("/")
+    _vfs.mount(core.port, "/")
+    sys.path[:] = ["", "/lib", "/.rom"]
+    sys.modules.update(core.built_in_modules(sys.path, sys.modules))
+    setattr(builtins, "print", core.board_print)  # noqa: B010
+    names = {"__name__": "__main__"}
+    core.boot(names)
+    __import__("repl").Repl(core, names).run()

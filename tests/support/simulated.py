@@ -1,0 +1,224 @@
+"""A simulated board for tests.
+
+    with running_relay() as relay, simulated("cyd", micropython, relay=relay) as board:
+        board.wait_for(lambda picture: has_color(picture, AMBER))
+        board.tap("back")
+
+Every wait fails at once on a firmware exception or a chip's complaint, and so does leaving the
+block, unless `expect_problems` is set.
+"""
+
+import time
+from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
+
+from sidelight.boards.catalogue import find_board
+from sidelight_fw import wire
+from sidelight_sim.device import TAP_SECONDS, Device
+from sidelight_sim.hosts import on_desk, on_relay, wait_until_settled
+from sidelight_sim.interpreter import HEAP_KB, Interpreter
+
+PATIENCE = 60  # real seconds
+
+
+@contextmanager
+def running_relay(**options):
+    """A real relay in a thread, as a RelayClient. `options` are those of `relay.app.Options`."""
+    from sidelight.relay.app import Options, run_relay
+    from sidelight.relay.background import in_background
+    from sidelight.relay.client import find_relay
+
+    with in_background(lambda stop, ready: run_relay(Options(**options), stop, ready)):
+        yield find_relay()
+
+
+@contextmanager
+def simulated(
+    board="cyd",
+    micropython=None,
+    *,
+    scene=None,
+    desk=None,
+    relay=None,
+    screen="deck",
+    heap_kb=HEAP_KB,
+    speed=1,
+    expect_problems=False,
+    **device_options,
+):
+    """Start a board (an id or a Board) on CPython, or on the MicroPython at that path.
+
+    It is plugged into a `scene` by name, a `desk`, a `relay`, or else nothing, and then `port` is
+    free for mpremote or pyserial. With no relay, `speed` may be far above 1. `device_options`
+    are `root`, `settings`, `serial` and `over_socket`: see Device.
+    """
+    board = find_board(board) if isinstance(board, str) else board
+    device = SimulatedBoard(board, Interpreter(micropython, heap_kb), **device_options)
+    device.expect_problems = expect_problems
+    device.set_speed(speed)
+    if scene:
+        from sidelight_sim.scenes import SceneDesk
+
+        desk = SceneDesk(scene, answering=screen == "request")
+    with ExitStack() as stack:
+        stack.enter_context(device)
+        if desk:
+            device.host = stack.enter_context(on_desk(device.port, desk, screen))
+        elif relay:
+            device.host = stack.enter_context(on_relay(device.port, lambda: relay, screen))
+        yield device
+        device.check()
+
+
+def has_color(picture, color, within=12):
+    """Whether any pixel is near an RGB colour; the glass keeps only 5 or 6 bits of each."""
+    found = picture.getcolors(picture.width * picture.height)
+    return any(
+        all(abs(have - want) <= within for have, want in zip(rgb, color, strict=True))
+        for _, rgb in found
+    )
+
+
+class Wiretap:
+    """Reads the cable as a logic analyser would."""
+
+    def __init__(self):
+        self.hello = None  # the latest
+        self.to_board = []  # every message, as (kind, payload)
+        self.from_board = []
+        self.console = b""  # all that the board has sent, noise and tracebacks included
+        self.view = None  # as the relay's messages have made it
+        self.shown = None  # the "at" that the board last said is on its glass
+        self._lines = {True: wire.LineReader(4096), False: wire.LineReader(4096)}
+        self._channels = {}
+
+    def __call__(self, data, from_board):
+        if from_board:
+            self.console += data
+        for line in self._lines[from_board].feed(data):
+            if hello := wire.read_hello(line):
+                self._hear_hello(hello)
+            elif self._channels:
+                channel = self._channels[from_board]
+                if message := channel.receive(line):
+                    (self.from_board if from_board else self.to_board).append(message)
+                    self._follow(*message)
+                channel.take_output()
+
+    def _hear_hello(self, hello):
+        if not self.hello or hello["call"] != self.hello["call"]:
+            sides = {True: wire.RELAY, False: wire.BOARD}
+            self._channels = {key: wire.Channel(hello["call"], side) for key, side in sides.items()}
+            self.view = self.shown = None
+        self.hello = hello
+
+    def _follow(self, kind, payload):
+        if kind == "view":
+            self.view = payload
+        elif kind == "set":
+            self.view = wire.patched(self.view, payload)
+        elif kind == "shown":
+            self.shown = payload[0]
+
+
+class SimulatedBoard(Device):
+    """Also of use: `port`, `root`, `circuit`, `problems`, `reset`, `unplug`, `plug`, `lose_power`."""
+
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self.expect_problems = False
+        self.host = None
+        self.wire = Wiretap()
+        self.serial = self.chip.uart  # counts bytes: received, sent, dropped
+        self.listeners.append(self.wire)
+
+    def check(self):
+        if self.host and self.host.error:
+            raise self.host.error
+        assert self.expect_problems or not self.problems, "\n".join(self.problems)
+
+    def wait_until(self, condition, what="the condition", timeout=PATIENCE):
+        """Return the first true value of `condition()`."""
+        deadline = time.monotonic() + timeout
+        while not (value := condition()):
+            self.check()
+            assert time.monotonic() < deadline, f"waited in vain for {what}; view: {self.view}"
+            time.sleep(0.02)
+        return value
+
+    def wait_for(self, condition, what="the picture", timeout=PATIENCE):
+        """Return the first whole picture, a PIL image, that satisfies `condition`."""
+
+        def look():
+            picture = self.still_picture()
+            return picture if condition(picture) else None
+
+        return self.wait_until(look, what, timeout)
+
+    def wait_for_view(self, condition=lambda view: True, timeout=PATIENCE):
+        """Return the first view that satisfies `condition`, once the board says it is shown."""
+
+        def look():
+            view = self.view
+            return view if view and view["at"] == self.wire.shown and condition(view) else None
+
+        return self.wait_until(look, "the view", timeout)
+
+    def settle(self):
+        """Return the picture, once the scene or relay has nothing to add to it."""
+        wait_until_settled(self, self.host, self.check, PATIENCE)
+        return self.still_picture()
+
+    def pass_time(self, seconds):
+        """Let this long go by on the board's clock, as before a tap that answers."""
+        self._finish(self.do(lambda: None, seconds), seconds)
+
+    @property
+    def view(self):
+        return self.wire.view
+
+    @property
+    def free_heap(self):
+        """Bytes, by the board's last report. Only real MicroPython's means anything."""
+        return [payload["heap"] for kind, payload in self.wire.from_board if kind == "health"][-1]
+
+    @property
+    def targets(self):
+        """(x, y, width, height) by action, from laying out here the view that crossed the cable."""
+        from sidelight_layouts.local import Local
+        from sidelight_layouts.panel import Panel
+        from sidelight_sim import still  # noqa: F401 (it gives CPython a framebuf)
+
+        from sidelight_fw.screen import Screen  # isort: skip
+
+        board, (width, height) = self.board, self.wire.hello["size"]
+        glass = SimpleNamespace(width=width, height=height, kind=board.kind)
+        screen = Screen(
+            glass, Panel(width, height, board.dpi, board.kind, board.round, bool(board.touch))
+        )
+        for _ in screen.bands(self.wait_for_view(), Local()):
+            pass
+        return {action: tuple(box) for *box, action in screen.targets}
+
+    def tap(self, where, seconds=TAP_SECONDS):
+        """Touch a point, or the middle of an action's target, and lift the finger."""
+        if isinstance(where, str):
+            x, y, width, height = self.targets[where]
+            where = (x + width // 2, y + height // 2)
+        with self.chip.lock:
+            self.set_finger(where, seconds)
+            over = self.set_finger(None)
+        self._finish(over, seconds)
+
+    def hold(self, where, seconds=1.3):
+        self.tap(where, seconds)
+
+    def press(self, role, seconds=TAP_SECONDS):
+        """Press and release "next", "select" or "back"."""
+        with self.chip.lock:
+            self.set_button(role, True, seconds)
+            over = self.set_button(role, False)
+        self._finish(over, seconds)
+
+    def _finish(self, step, seconds):
+        self.wait_until(step.is_set, "the firmware to rest", PATIENCE + seconds)
