@@ -63,8 +63,8 @@ class Writer:
         def line(kind: str, message: dict[str, object], **more: object) -> str:
             when = datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")
             record = {
-                "parentUuid": self._name(""), "cwd": cwd, "sessionId": session, "version": "2.1.220",
-                "type": kind, "message": message, **more,
+                "parentUuid": self._name(""), "cwd": cwd, "sessionId": session,
+                "version": "2.1.220", "type": kind, "message": message, **more,
                 "uuid": self._name(""), "timestamp": when.replace("+00:00", "Z"),
             }  # fmt: skip
             return json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n"
