@@ -10,13 +10,15 @@ block, unless `expect_problems` is set.
 
 import time
 from contextlib import ExitStack, contextmanager
-from types import SimpleNamespace
 
 from sidelight.boards.catalogue import find_board
 from sidelight_fw import wire
+from sidelight_layouts.local import Local
+from sidelight_layouts.panel import Panel
 from sidelight_sim.device import TAP_SECONDS, Device
 from sidelight_sim.hosts import on_desk, on_relay, wait_until_settled
 from sidelight_sim.interpreter import HEAP_KB, Interpreter
+from sidelight_sim.still import Still
 
 PATIENCE = 60  # real seconds
 
@@ -122,7 +124,7 @@ class Wiretap:
 
 
 class SimulatedBoard(Device):
-    """Also of use: `port`, `root`, `circuit`, `problems`, `reset`, `unplug`, `plug`, `lose_power`."""
+    """A Device with waits, gestures and a wiretap."""
 
     def __init__(self, *arguments, **options):
         super().__init__(*arguments, **options)
@@ -185,20 +187,10 @@ class SimulatedBoard(Device):
     @property
     def targets(self):
         """(x, y, width, height) by action, from laying out here the view that crossed the cable."""
-        from sidelight_layouts.local import Local
-        from sidelight_layouts.panel import Panel
-        from sidelight_sim import still  # noqa: F401 (it gives CPython a framebuf)
-
-        from sidelight_fw.screen import Screen  # isort: skip
-
-        board, (width, height) = self.board, self.wire.hello["size"]
-        glass = SimpleNamespace(width=width, height=height, kind=board.kind)
-        screen = Screen(
-            glass, Panel(width, height, board.dpi, board.kind, board.round, bool(board.touch))
-        )
-        for _ in screen.bands(self.wait_for_view(), Local()):
-            pass
-        return {action: tuple(box) for *box, action in screen.targets}
+        view, board, size = self.wait_for_view(), self.board, self.wire.hello["size"]
+        still = Still(Panel(*size, board.dpi, board.kind, board.round, bool(board.touch)))
+        still.screen.differs(view, Local())
+        return {action: tuple(box) for *box, action in still.screen.targets}
 
     def tap(self, where, seconds=TAP_SECONDS):
         """Touch a point, or the middle of an action's target, and lift the finger."""

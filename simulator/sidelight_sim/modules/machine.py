@@ -93,6 +93,8 @@ class SPI(Peripheral):
     def _transfer(self, data: bytearray, read: bool) -> bytes:
         if not self._hertz:
             raise OSError("transfer on deinitialized SPI")
+        if not data:
+            raise ValueError("buffer too short")
         answer = self._chip.circuit.spi_transfer(self._bus, bytes(data), self._chip.now, read)
         self._chip.spend(len(data) * 8 / self._hertz)
         return answer
@@ -170,7 +172,7 @@ class PWM(Peripheral):
     def _set(self, hertz: int, duty: int) -> None:
         if not 0 < hertz <= 40_000_000:
             raise ValueError("frequency must be from 1Hz to 40MHz")
-        if not 0 <= duty <= 65536:
+        if not 0 <= duty <= 65535:
             raise ValueError("duty_u16 must be from 0 to 65536")
         self._chip.circuit.pwm(self._pin, hertz, duty, self._chip.now)
         self._hertz, self._duty = hertz, duty

@@ -1,4 +1,4 @@
-"""`sys`, `time`, `select` and `micropython`. `standins.core` adds the parts that stay on the board."""
+"""`sys`, `time`, `select` and `micropython`. `standins.core` adds what must be on the board."""
 
 from types import SimpleNamespace
 from typing import TYPE_CHECKING

@@ -66,7 +66,7 @@ class _Port:
             if not os.path.isabs(file := frame.f_code.co_filename):
                 lines.append(f'  File "{file}", line {number}, in {frame.f_code.co_name}')
         code = error.args[0] if isinstance(error, OSError) and error.args else None
-        if code in errno.errorcode:
+        if isinstance(code, int) and code in errno.errorcode:
             lines.append(f"OSError: [Errno {code}] {errno.errorcode[code]}")
         else:
             lines.append(f"{type(error).__name__}: {error}")
