@@ -1,18 +1,29 @@
 """Whether a client's process is still the one that it was."""
 
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
+from sidelight.fleet.events import Finished
+from sidelight.fleet.model import MAIN
+
 _CLOCK_SLACK_SECONDS = 5.0
 
 
 class Holder(NamedTuple):
+    """A client's process."""
+
     started: float
     pid: int
+
+    def outlived(self, session: str, agents: Iterable[str]) -> list[Finished]:
+        """Whatever was left running before it started died with an earlier process."""
+        at = self.started - _CLOCK_SLACK_SECONDS
+        return [Finished(session, at, "exit", agent) for agent in (MAIN, *agents)]
 
 
 def is_alive(pid: int, started_by: float | None, start_ticks: str | None = None) -> bool:
@@ -32,25 +43,22 @@ def is_alive(pid: int, started_by: float | None, start_ticks: str | None = None)
         return False
 
 
-def is_program(pid: int, program: str) -> bool:
+def running_as(program: str, pid: int) -> Holder | None:
     """A pid told from a container or another machine is seldom that program here."""
     try:
-        return program in psutil.Process(pid).name().lower()
+        process = psutil.Process(pid)
+        return Holder(process.create_time(), pid) if program in process.name().lower() else None
     except (psutil.Error, ValueError, OverflowError):
-        return False
+        return None
 
 
 def holders(program: str) -> dict[Path, Holder]:
     """The files that processes of that name have open, each with the oldest such process."""
     found = []
     for pid in psutil.pids():  # not process_iter, which remembers a name from before an exec
-        try:
-            if is_program(pid, program):
-                process = psutil.Process(pid)
-                holder = Holder(process.create_time(), pid)
-                found += [(holder, Path(file.path)) for file in process.open_files()]
-        except (psutil.Error, OSError):
-            continue
+        if holder := running_as(program, pid):
+            with suppress(psutil.Error, OSError):
+                found += [(holder, Path(file.path)) for file in psutil.Process(pid).open_files()]
     return {path: holder for holder, path in sorted(found, reverse=True)}
 
 

@@ -34,6 +34,13 @@ def thread_of(path: Path) -> str | None:
     return head.id if head else None
 
 
+def has_head(path: Path) -> bool:
+    try:
+        return read_head(path) is not None
+    except (OSError, Unreadable):
+        return False
+
+
 def read_head(path: Path) -> Payload | None:
     """Its session_meta, or None while the first line is unfinished."""
     with path.open("rb") as file:

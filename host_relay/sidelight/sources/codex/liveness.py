@@ -53,7 +53,8 @@ class Liveness:
 
 def _judge(watch: _Watch, holder: Holder | None, now: float) -> Iterator[ev.Event]:
     session, before, watch.holder = watch.session, watch.holder, holder
-    if holder and not before:
+    if holder and (before is None or before.pid != holder.pid):
+        yield from holder.outlived(session.key, session.agents)
         # Not `now`, which would revive a session whose SessionEnd has just come.
         yield ev.StatusRead(session.key, session.written_at, "alive")
     elif not holder and (before or (not session.hooked and now - watch.modified > _UNHELD_SECONDS)):

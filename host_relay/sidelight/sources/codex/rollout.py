@@ -129,7 +129,7 @@ class Rollout:
         self, at: float, child: str, call: str | None, task: str | None
     ) -> Iterator[ev.Event]:
         self._session.agents.add(child)
-        self._session.parents[child] = self._agent
+        self._session.spawned.add(child)
         self._session.spawns.pop(call or "", None)
         yield ev.AgentSeen(self._key, at, child, None, task, self._agent, call)
         yield ev.Started(self._key, at, child)

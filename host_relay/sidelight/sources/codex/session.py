@@ -30,7 +30,7 @@ class CodexSession:
         self.hooked = False
         self.written_at = 0.0  # of its newest record
         self.agents: set[str] = set()
-        self.parents: dict[str, str] = {}  # the subagents that rollouts have named
+        self.spawned: set[str] = set()  # those of them that a parent's rollout names
         self.spawns: dict[str, tuple[str, str]] = {}  # caller and task, until an agent claims one
         self.ended_turns: deque[str] = deque(maxlen=_MOST_REMEMBERED)
         self.asked: deque[ev.RequestOpened] = deque(maxlen=_MOST_REMEMBERED)

@@ -60,9 +60,16 @@ class CodexSource:
         held = holders("codex") if found else {}
         found.sort(key=lambda each: (each[2] in held, each[0]), reverse=True)
         yield from self._read_titles()
+        headless = []  # last, since only its parent can tell that one is a subagent
         for modified, thread, path in found:
-            if modified >= since or path in held:
+            if modified < since and path not in held:
+                continue
+            if thread in self._files or layout.has_head(path):
                 yield from self._read_session_of(thread)
+            else:
+                headless.append(thread)
+        for thread in sorted(headless):  # ids rise with time
+            yield from self._read_session_of(thread)
         yield list(self._liveness.events(now))
 
     def changed(self, path: Path, now: float) -> Iterator[list[ev.Event]]:
@@ -96,13 +103,10 @@ class CodexSource:
 
     def forget(self, session: str) -> None:
         id = session.removeprefix("codex:")
-        if session != id and self._sessions.pop(id, None):
-            self._files = {
-                name: file for name, file in self._files.items() if file.session.id != id
-            }
-            if id in self._understood:
-                del self._understood[id]
-            self._liveness.forget(id)
+        self._sessions.pop(id, None)
+        self._files = {name: file for name, file in self._files.items() if file.session.id != id}
+        self._understood.pop(id, None)
+        self._liveness.forget(id)
 
     def _session(self, id: str, rollout: str | None) -> CodexSession:
         session = self._sessions.get(id) or self._sessions.setdefault(id, CodexSession(id))
@@ -123,7 +127,7 @@ class CodexSource:
         session = self._session(root, str(self._paths[thread]))
         yield from self._read(session, root)
         yield from self._read(session, thread)
-        while unread := (session.parents.keys() & self._paths.keys()) - self._files.keys():
+        while unread := (session.spawned & self._paths.keys()) - self._files.keys():
             yield from self._read(session, min(unread))
         main = self._files.get(root)
         if main and main.stamp and main.tail.understood != self._understood.get(root):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sidelight.fleet import events as ev
 from sidelight.sources.opencode.session import OpenCodeSession
-from sidelight.sources.processes import holders, is_alive, is_program
+from sidelight.sources.processes import Holder, holders, is_alive, running_as
 
 _SURVEY_SECONDS = 15
 _UNHELD_SECONDS = 10 * 60  # a process in a container is out of sight, but its file changes
@@ -18,8 +18,7 @@ class _Run:
     session: OpenCodeSession
     pid: int | None
     directory: str | None
-    heard_at: float
-    visible: bool
+    process: Holder | None  # None if it is out of sight
 
 
 class Liveness:
@@ -38,13 +37,12 @@ class Liveness:
         self._unhooked.pop(session.id, None)
         known = self._runs.get(session.id)
         if known is None or known.pid != pid:
-            visible = pid is not None and is_program(pid, "opencode")
-            self._runs[session.id] = _Run(session, pid, directory, now, visible)
-            yield (
-                ev.StatusRead(session.key, now, "alive")
-                if visible
-                else ev.Launched(session.key, now)
-            )
+            process = running_as("opencode", pid) if pid else None
+            self._runs[session.id] = _Run(session, pid, directory, process)
+            yield ev.Launched(session.key, now)
+            if process:
+                yield from process.outlived(session.key, session.agents)
+                yield ev.StatusRead(session.key, now, "alive")
 
     def disposed(self, pid: int | None, directory: str | None, now: float) -> Iterator[ev.Event]:
         for id, run in list(self._runs.items()):
@@ -64,7 +62,7 @@ class Liveness:
 
     def events(self, now: float) -> Iterator[ev.Event]:
         for id, run in list(self._runs.items()):
-            if run.visible and run.pid and not is_alive(run.pid, run.heard_at):
+            if run.process and not is_alive(run.process.pid, run.process.started):
                 del self._runs[id]
                 yield ev.Exited(run.session.key, now)
         if self._unhooked and abs(now - self._surveyed) >= _SURVEY_SECONDS:

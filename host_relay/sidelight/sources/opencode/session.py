@@ -1,6 +1,7 @@
 """One OpenCode session with its subagents: what its rows and its events both say."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -30,6 +31,7 @@ class OpenCodeSession:
         self.account: str | None = None
         self.cwd: str | None = None
         self.written_at = 0.0
+        self.agents: set[str] = set()
         self._costs: dict[str, float] = {}
         self._cost: float | None = None
 
@@ -59,8 +61,8 @@ class Thread:
         self._key = session.key
         self._messages: dict[str, Message] = {}
         self._prompted_at = 0.0
-        self._goes_on: set[str] = set()  # responses that another will follow
-        self._rejected: set[str] = set()
+        self._calling: deque[str] = deque(maxlen=_MOST_REMEMBERED)  # responses that made a call
+        self._rejected: deque[str] = deque(maxlen=_MOST_REMEMBERED)
         self._compacts_midway = False
 
     def described(self, info: Info, via: ev.Via) -> Iterator[ev.Event]:
@@ -74,6 +76,7 @@ class Thread:
                 yield ev.Exited(self._key, info.time.archived / 1000)
             return
         session.cwd = session.cwd or info.directory
+        session.agents.add(self.agent)
         named = _SUBAGENT.fullmatch(info.title)
         task, kind = named.groups() if named else (title, None)
         parent = None if info.parent_id == session.id else info.parent_id
@@ -108,8 +111,6 @@ class Thread:
             yield ev.ContextFilled(self._key, began, fill, self.agent)
         if completed:
             yield from self._completed(message, completed / 1000)
-            self._goes_on.discard(message.id)
-            self._rejected.discard(message.id)
 
     def part(self, part: Part, via: ev.Via) -> Iterator[ev.Event]:
         message = self._messages.get(part.message_id)
@@ -153,7 +154,7 @@ class Thread:
         if compacted and self.agent == MAIN:
             yield ev.Compaction(self._key, at, done=True)
         queued = message.time.created / 1000 < self._prompted_at < at
-        goes_on = queued or message.id in self._goes_on or (compacted and self._compacts_midway)
+        goes_on = queued or message.id in self._calling or (compacted and self._compacts_midway)
         if message.error:
             yield from self.failed(at, message.error, message.model_id)
         elif message.finish == "content-filter":
@@ -172,7 +173,7 @@ class Thread:
         use, facts = describe(part.tool, state.input, self.session.cwd), state.metadata or {}
         yield ev.CallStarted(key, at, id, use, self.agent)
         if not (part.metadata or {}).get("providerExecuted"):
-            self._goes_on.add(part.message_id)  # even if the provider says "stop"
+            self._calling.append(part.message_id)  # the turn goes on, whatever its "finish"
         if use.kind == "spawn" and isinstance(child := facts.get("sessionId"), str):
             yield ev.AgentSeen(key, at, child, None, use.description, self.agent, id)
         if state.status == "running":
@@ -182,7 +183,7 @@ class Thread:
             return
         self.inputs.pop(id, None)
         if state.error.startswith(_REJECTED):
-            self._rejected.add(part.message_id)
+            self._rejected.append(part.message_id)
         ended, outcome = (state.time.end or 0) / 1000 or at, _outcome(state)
         yield ev.CallEnded(key, ended, id, outcome, text_of(state.error or state.output))
         match state.input:

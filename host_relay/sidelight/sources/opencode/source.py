@@ -132,10 +132,21 @@ class OpenCodeSource:
         except sqlite3.Error as error:
             del self._stamps[rows]  # try again at the next poll
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
-                self.diagnostics.unreadable_files += rows not in self._broken
-                self._broken.add(rows)
+                yield list(self._failed(rows, now))
         else:
             self._broken.discard(rows)
+
+    def _failed(self, rows: Rows, now: float) -> Iterator[ev.Event]:
+        """Once may be a file in mid-change. After that, its sessions are unknown."""
+        if rows not in self._broken:
+            self._broken.add(rows)
+            self.diagnostics.unreadable_files += 1
+            return
+        for id in rows.places:
+            session = self._threads[id].session
+            self._listed.pop(id, None)
+            self._read.discard(session.id)
+            yield ev.FilesRead(session.key, now, understood=False)
 
     def _may_change(self, id: str, now: float) -> bool:
         """A session's own row does not change with each message."""
