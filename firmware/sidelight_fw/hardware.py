@@ -42,7 +42,8 @@ class Hardware:
         turns = settings.get("rotation", self._rotation) // 90
         self.display.configure(turns, settings)
         if self.touch:
-            self.touch.configure(turns, settings.get("calibration"))
+            resistive = hasattr(self.touch, "read_raw")
+            self.touch.configure(turns, settings.get("calibration") if resistive else None)
 
     def set_brightness(self, percent: int) -> None:
         light = self._backlight

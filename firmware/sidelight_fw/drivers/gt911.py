@@ -1,7 +1,5 @@
 """GT911 capacitive touch."""
 
-import time
-
 from machine import Pin
 from micropython import const
 
@@ -16,7 +14,6 @@ _ADDRESS = const(0x5D)
 _OTHER_ADDRESS = const(0x14)
 _STATUS = const(0x814E)
 _READY = const(0x80)
-_LONGEST_SILENCE_MS = const(500)  # it reports every 20 ms or less while touched
 
 
 class Driver(Touch):
@@ -25,8 +22,6 @@ class Driver(Touch):
         self._i2c = i2c
         self._address = _ADDRESS
         self._report = bytearray(6)
-        self._point: tuple[int, int] | None = None
-        self._reported_at = time.ticks_ms()
         if "reset" in wiring:
             # Its interrupt line, as it leaves reset, chooses its address.
             interrupt = output(wiring.get("irq"), 0)
@@ -35,16 +30,14 @@ class Driver(Touch):
                 interrupt.init(Pin.IN)
 
     def _sample(self) -> "tuple[int, int] | None":
-        report, now = self._report, time.ticks_ms()
+        report = self._report
         try:
             self._i2c.readfrom_mem_into(self._address, _STATUS, report, addrsize=16)
         except OSError:  # on some boards that line is not connected
             self._address ^= _ADDRESS ^ _OTHER_ADDRESS
             raise
-        if report[0] & _READY:
-            self._i2c.writeto_mem(self._address, _STATUS, b"\x00", addrsize=16)
-            point = (report[2] | report[3] << 8, report[4] | report[5] << 8)
-            self._point, self._reported_at = point if report[0] & 15 else None, now
-        elif time.ticks_diff(now, self._reported_at) > _LONGEST_SILENCE_MS:
-            self._point = None
-        return self._point  # no news is not a release
+        if not report[0] & _READY:
+            return self._last_report()
+        self._i2c.writeto_mem(self._address, _STATUS, b"\x00", addrsize=16)
+        point = (report[2] | report[3] << 8, report[4] | report[5] << 8)
+        return self._reported(point if report[0] & 15 else None)

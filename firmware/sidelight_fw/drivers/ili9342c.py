@@ -5,5 +5,8 @@ from sidelight_fw.drivers.lcd import Lcd
 
 class Driver(Lcd):
     def setup(self, tuning: str) -> str:
-        # Unlock, power, interface and scan.
-        return "C8FF9342 C01212 C103 C5F2 B0E0 F6010000 B608821D04"
+        return (
+            "C8FF9342 "  # unlock
+            "C01212 C103 C5F2 B0E0 F6010000 B608821D04 "  # power, interface and scan
+            "E0000C1104110837894C060C0A2E340F E1000B11051309336748070E0B2E330F"  # gamma
+        )

@@ -33,6 +33,8 @@ class Paper:
         self._full_only = False
         self._powered = False
         self._in_step = False  # the chip is set up, and its old plane is what the glass shows
+        # If the board restarted during a refresh, the high voltage is still on.
+        pulse_reset(wiring["reset"], 20)
 
     def configure(self, turns: int, settings: "dict[str, Any]") -> None:
         width, height = self._wiring["width"], self._wiring["height"]

@@ -23,12 +23,12 @@ def hold_levels(board: "dict[str, Any]") -> None:
     output(board.get("touch", {}).get("cs"), 1)
 
 
-def pulse_reset(number: "int | None", wait_ms: int) -> None:
+def pulse_reset(number: "int | None", wait_ms: int, low_ms: int = 10) -> None:
     pin = output(number, 1)
     if pin is not None:
         time.sleep_ms(10)
         pin(0)
-        time.sleep_ms(10)
+        time.sleep_ms(low_ms)
         pin(1)
         time.sleep_ms(wait_ms)
 

@@ -1,10 +1,13 @@
 """From a touch chip's own numbers to the pixels of the turned picture."""
 
+import time
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _BEYOND_EDGE = 12  # pixels; further out is a key printed beside the glass
+_LONGEST_SILENCE_MS = 500  # a touched chip reports many times in this
 
 
 class Touch:
@@ -17,6 +20,8 @@ class Touch:
         self._axes = self._usual_axes = [wiring["swap_axes"]] + x_range + y_range
         self._phantom = wiring.get("phantom_x")
         self._turns = 0
+        self._point: tuple[int, int] | None = None
+        self._reported_at = 0
 
     def configure(self, turns: int, calibration: "list[int] | None") -> None:
         """A calibration is whether x and y swap, then the readings at left, right, top, bottom."""
@@ -40,6 +45,15 @@ class Touch:
 
     def _sample(self) -> "tuple[int, int] | None":
         raise NotImplementedError
+
+    def _reported(self, point: "tuple[int, int] | None") -> "tuple[int, int] | None":
+        self._point, self._reported_at = point, time.ticks_ms()
+        return point
+
+    def _last_report(self) -> "tuple[int, int] | None":
+        """For a chip that gives each report once: no news is not a release."""
+        silent = time.ticks_diff(time.ticks_ms(), self._reported_at) if self._point else 0
+        return self._reported(None) if silent > _LONGEST_SILENCE_MS else self._point
 
 
 def _scaled(reading: int, first: int, last: int, most: int) -> "int | None":

@@ -10,9 +10,18 @@ Kind = Literal["lcd", "epaper", "matrix"]
 Rotation = Literal[0, 90, 180, 270]
 Mcu = Literal["esp32", "esp32s3", "esp32c3"]
 DisplayChip = Literal[
-    "ili9341", "ili9342c", "st7789", "st7796", "gc9a01", "uc8179", "ssd1677", "ssd1680", "ws2812"
+    "ili9341",
+    "ili9342c",
+    "ili9342e",
+    "st7789",
+    "st7796",
+    "gc9a01",
+    "uc8179",
+    "ssd1677",
+    "ssd1680",
+    "ws2812",
 ]
-TouchChip = Literal["xpt2046", "cst816", "ft6336", "gt911", "cst328", "cst226"]
+TouchChip = Literal["xpt2046", "cst816", "ft6336", "gt911", "cst328", "cst226", "cst3530"]
 Role = Literal["next", "select", "back"]
 
 # A description finishes the sentence "It must be ...".

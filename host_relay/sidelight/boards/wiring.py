@@ -9,6 +9,7 @@ from sidelight.boards.schema import Board, Display, Touch
 MEMORY = {
     "ili9341": (240, 320),
     "ili9342c": (320, 240),
+    "ili9342e": (320, 240),
     "st7789": (240, 320),
     "st7796": (320, 480),
     "gc9a01": (240, 240),

@@ -41,9 +41,11 @@ class TestCard:
     def adjust(self) -> None:
         wishes, board = self._wishes, self._board
         if self._asking and board.kind == "lcd":
-            if wishes.invert is None and not self._confirm("Is its background dark?", "invert"):
+            if wishes.invert is None and not self._confirm("Is it white on black?", "invert"):
                 self._change("invert", not self._current("invert"))
-            if wishes.color_order is None and not self._confirm("Is “red” red?", "color_order"):
+            if wishes.color_order is None and not self._confirm(
+                "Is the box marked Red red?", "color_order"
+            ):
                 self._change(
                     "color_order", "rgb" if self._current("color_order") == "bgr" else "bgr"
                 )
@@ -67,7 +69,7 @@ class TestCard:
         self._link.show(self.looks)
 
     def _turn(self) -> None:
-        question = "Stand the board as it will stay. At which edge is the top of the card"
+        question = "Stand the board as it will stay. At which edge is the word Top"
         edge = choose(question, list(_TURN_FOR_TOP_AT), "top", "--yes or --rotation")
         if turn := _TURN_FOR_TOP_AT[edge]:
             self._change("rotation", (self._current("rotation") + turn) % 360)

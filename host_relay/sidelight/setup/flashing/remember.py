@@ -49,7 +49,7 @@ def remember(
         fields = {key: value for key, value in fields.items() if value != getattr(usual, key)}
     place, outcome = _place(plug)
     if place:
-        fields |= dict.fromkeys(_PLACE) | place
+        fields |= {key: place.get(key) for key in _PLACE}
     fields |= {"id": display_id, "board": board.id, **looks}
     update_settings(changes | {("displays", name, key): value for key, value in fields.items()})
     return outcome

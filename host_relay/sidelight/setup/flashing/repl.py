@@ -102,7 +102,9 @@ class Repl:
         start: bytes | None = ast.literal_eval(self._use_tools(f"print(repr(start_of({path!r})))"))
         return start
 
-    def write(self, path: str, content: bytes, sent: Callable[[int], object] = int) -> None:
+    def write(
+        self, path: str, content: bytes, sent: Callable[[int], None] = lambda _: None
+    ) -> None:
         # Base 64 is less than half the length of mpremote's own escapes for compiled files.
         steps = [f"file = create({path!r})"]
         for at in range(0, len(content), _CHUNK_BYTES):
