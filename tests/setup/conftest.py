@@ -13,7 +13,7 @@ def programs(home, monkeypatch):
         for name in ("cat", "curl", "head", "sh", "tr"):
             if found := shutil.which(name):
                 (folder / name).symlink_to(found)
-        monkeypatch.setenv("PATH", str(folder))
+    monkeypatch.setenv("PATH", str(folder))
     monkeypatch.chdir(home)
     return folder
 

@@ -2,6 +2,7 @@
 
 import os
 import plistlib
+import shutil
 import subprocess
 import sys
 import time
@@ -137,16 +138,19 @@ def start_detached(command: list[str]) -> None:
     )
 
 
-def _run(*command: str) -> None:
+def _run(name: str, *arguments: str) -> None:
+    program, line = shutil.which(name), " ".join((name, *arguments))
+    if not program:
+        raise UserError(f"This system has no {name}. Have its own start-up run `sidelight run`.")
     try:
         done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=30
+            [program, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+            timeout=30,
         )
-    except FileNotFoundError as error:
-        raise UserError(
-            f"This system has no {command[0]}. Have its own start-up run `sidelight run`."
-        ) from error
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise UserError(f"`{' '.join(command)}` failed: {error}") from error
+        raise UserError(f"`{line}` failed: {error}") from error
     if done.returncode:
-        raise UserError(f"`{' '.join(command)}` failed: {(done.stderr or done.stdout).strip()}")
+        raise UserError(f"`{line}` failed: {(done.stderr or done.stdout).strip()}")

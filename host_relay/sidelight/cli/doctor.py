@@ -1,0 +1,39 @@
+"""sidelight doctor"""
+
+import json
+
+import click
+
+from sidelight.setup.doctor import examine
+from sidelight.setup.doctor.finding import Finding
+
+_COLOURS = {"ok": "green", "note": None, "warn": "yellow", "fail": "red"}
+_INDENT = 23
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="For a bug report: no prompts or paths.")
+@click.pass_context
+def command(ctx: click.Context, as_json: bool) -> None:
+    """Check each step from client to glass, and give the fix. Exits 1 if a check fails."""
+    findings, facts = examine()
+    if as_json:
+        public = ("check", "status", "summary", "fix")
+        checks = [{key: getattr(finding, key) for key in public} for finding in findings]
+        click.echo(json.dumps({**facts, "checks": checks}, indent=2))
+    else:
+        for finding in findings:
+            _show(finding)
+    ctx.exit(1 if any(finding.status == "fail" for finding in findings) else 0)
+
+
+def _show(finding: Finding) -> None:
+    status = click.style(f"{finding.status:<5}", fg=_COLOURS[finding.status], bold=True)
+    private = click.style(f"  ({_plain(finding.private)})", dim=True) if finding.private else ""
+    click.echo(f"{status} {finding.check:<16} {_plain(finding.summary)}{private}")
+    for line in (finding.fix or "").splitlines():
+        click.echo(" " * _INDENT + line)
+
+
+def _plain(text: str) -> str:
+    return "".join(char if char.isprintable() else " " for char in text)
