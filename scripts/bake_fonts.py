@@ -8,6 +8,7 @@ import io
 import re
 import struct
 import sys
+from math import ceil
 from pathlib import Path
 
 from bake_marks import MARKS, mark
@@ -45,7 +46,8 @@ class Face:
         sources = _HINTED if self.bits == 1 and self.size < _HINTED_BELOW else _SOURCES
         outlines = TTFont(next(folder.rglob(sources[family])))
         self._known = set(outlines.getBestCmap())
-        if "bold" not in family:
+        self._tabular = family in ("sans", "ink") and sources is _SOURCES
+        if self._tabular:
             _use_tabular_digits(outlines)
         file = io.BytesIO()
         outlines.save(file)
@@ -57,7 +59,15 @@ class Face:
 
     def advance(self, character: str) -> int:
         shown = character if ord(character) in self._known else "n"
-        return round(self._font.getlength(shown, self._mode))
+        length = self._font.getlength(shown, self._mode)
+        if self._tabular and character == " ":  # rounding down would run small words together
+            return ceil(self._exact(" "))
+        if self._tabular and character in "0123456789":  # their cells are wider than they need be
+            return round(self._exact(character) * 0.94)
+        return round(length)
+
+    def _exact(self, character: str) -> float:
+        return self._font.font_variant(size=1000).getlength(character) * self.size / 1000
 
     def cell(self, code: int) -> Image.Image:
         if 0 <= code - layout.MARKS < len(MARKS):
@@ -99,8 +109,6 @@ class Face:
 
 def _use_tabular_digits(outlines: TTFont) -> None:
     """So that a timer does not shiver as it ticks."""
-    if "GSUB" not in outlines:
-        return
     table = outlines["GSUB"].table
     mapping: dict[str, str] = {}
     for feature in table.FeatureList.FeatureRecord:

@@ -104,7 +104,7 @@ def down(pen: Pen) -> None:
 
 
 def menu(pen: Pen) -> None:
-    side, step = max(2, round(pen.size / 7)), round(pen.size * 0.3)
+    side, step = max(2, round(pen.size / 6)), round(pen.size * 0.3)
     start = (pen.size - side) // 2
     for y in (start - step, start, start + step):
         pen.pixels(start, y, side, side, 255)

@@ -84,7 +84,7 @@ class GlyphStore:
         wanted = wanted[: max(0, min(_ASKED_AT_ONCE, 2 * _MOST_SENT - len(self._asked)))]
         if not wanted:
             return []
-        # A guess at the size, since making room while a batch arrives would mean a search each time.
+        # Room is made now, by a guess at their size, while it is known what is on show.
         size = sum(5 + self._fonts[key & 7].size ** 2 // 3 for key in wanted)
         if self._sent_end + size > _SENT_BYTES or len(self._sent) + len(wanted) > _MOST_SENT:
             self._keep_only(shown)

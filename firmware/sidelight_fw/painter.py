@@ -137,9 +137,8 @@ def _between_lines(strokes: "list[Stroke]", top: int, end: int) -> int:
     """End a band above text that it would cut, which would otherwise be painted twice."""
     cut = end
     for stroke in strokes:
-        if stroke[1] > end and top + 3 < stroke[0] < cut and len(stroke) > 8:
-            if stroke[4] == WORDS and len(stroke[8]) > 3:
-                cut = stroke[0]
+        if stroke[4] == WORDS and stroke[1] > end and top + 3 < stroke[0] < cut:
+            cut = stroke[0] if len(stroke[8]) > 3 else cut
     return cut
 
 

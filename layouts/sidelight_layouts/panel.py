@@ -15,7 +15,9 @@ def font_names(width: int, height: int, dpi: int, kind: str) -> "list[str]":
     # fmt: off
     if kind == "epaper":
         if _is_large(width, height, dpi):
-            return ["ink16", "ink19", "inkbold19", "inkbold24", "inkbold28", "inkbold42", "inkmono18"]
+            return [
+                "ink16", "ink19", "inkbold19", "inkbold24", "inkbold28", "inkbold42", "inkmono18",
+            ]
         return ["ink10", "ink11", "inkbold11", "inkbold12", "inkbold16", "inkbold24", "inkmono12"]
     if _is_large(width, height, dpi):
         return ["sans15", "sans17", "bold16", "bold22", "bold28", "bold36", "mono17"]

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps, ImageStat
 
 from sidelight.glyphs.host_fonts import HostFonts, font_folders
 from sidelight.glyphs.record import record
@@ -81,7 +81,7 @@ def _from_outline(path: Path, character: str, font: Font) -> Ink | None:
 
 
 def _from_bitmap(path: Path, character: str, font: Font) -> Ink | None:
-    """A colour emoji in one colour: its outline filled, with its dark details cut out."""
+    """A colour emoji in one colour: its outline filled, with what stands out from its main shade cut out."""
     face = next(filter(None, (_face(path, size) for size in _EMOJI_STRIKES)), None)
     if face is None:
         return None
@@ -94,9 +94,10 @@ def _from_bitmap(path: Path, character: str, font: Font) -> Ink | None:
     if not (box := sheet.getbbox()):
         return None
     picture = sheet.crop(box)
-    alpha, light = picture.getchannel("A"), picture.convert("HSV").getchannel(2)
-    light = ImageOps.autocontrast(light, cutoff=(0, 25), mask=alpha.point(lambda a: a // 255 * 255))
-    detailed = ImageChops.multiply(alpha, light.point(lambda value: min(255, value**2 // 200)))
+    alpha, light = picture.getchannel("A"), picture.convert("L")
+    usual = ImageStat.Stat(light, alpha).median[0]
+    unlike = light.point(lambda value: max(0, min(255, 480 - 6 * abs(value - usual))))
+    detailed = ImageChops.multiply(alpha, unlike)
     ink = detailed if _weight(detailed) > _weight(alpha) // 2 else alpha
     return ImageOps.contain(ink, (font.size, font.size), Image.Resampling.LANCZOS), None
 

@@ -1,0 +1,85 @@
+"""Names that tell sessions apart, and go on doing so when they are cut to fit."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from os.path import commonprefix
+
+from sidelight.fleet.model import Session
+from sidelight.fleet.order import title_of
+from sidelight.views.text import ELLIPSIS, Measure, clean, cut, graphemes
+
+_LONGEST = 200  # characters that are worth comparing
+_BETWEEN = " · "
+
+
+def fitted_names(
+    shown: Sequence[Session], fleet: Iterable[Session], room: int, measure: Measure, privacy: bool
+) -> list[str]:
+    """The project, and for sessions that share one their given name, else branch, else title."""
+    projects = {(each.project, each.machine) for each in shown}
+    siblings: defaultdict[object, list[Session]] = defaultdict(list)
+    for each in fleet:
+        if (each.project, each.machine) in projects:
+            siblings[each.project, each.machine].append(each)
+    tags = {key: _tags(group, privacy) for key, group in siblings.items()}
+    pairs = [(_project(each), tags[each.project, each.machine][each.key]) for each in shown]
+    names = []
+    for project, tag in pairs:
+        others = [other for other, _ in pairs if other != project]
+        if not tag:
+            names.append(_cut_apart(project, others, room, measure))
+            continue
+        share = max(room * 2 // 5, room - measure(_BETWEEN + tag))
+        head = _cut_apart(project, others, share, measure) + _BETWEEN
+        if measure(head + tag) > room and room < 14 * measure("n"):
+            head = ""  # where only one of them can be read, the tag is what tells them apart
+        rivals = [other for same, other in pairs if same == project and other != tag]
+        names.append(head + _cut_apart(tag, rivals, room - measure(head), measure))
+    twins = Counter(names)
+    for index, (name, session) in enumerate(zip(names, shown, strict=True)):
+        if twins[name] > 1:
+            number = f" #{session.number}"
+            names[index] = cut(name, room - measure(number), measure) + number
+    return names
+
+
+def _project(session: Session) -> str:
+    project = clean((session.project or session.client_name)[:_LONGEST])
+    return f"{project}@{clean(session.machine[:_LONGEST])}" if session.machine else project
+
+
+def _tags(group: list[Session], privacy: bool) -> dict[str, str]:
+    """For each, the first of its descriptions that no other of the group ends up with."""
+    tags = {each.key: clean((each.name or "")[:_LONGEST]) for each in group}
+    if len(group) == 1:
+        return tags
+    branches = {each.key: each.branch for each in group}
+    titles = {each.key: None if privacy else title_of(each) for each in group}
+    settled: dict[str, str] = {}
+    for source in (tags, branches, titles):
+        rest = {
+            key: clean((text or "")[:_LONGEST])
+            for key, text in source.items()
+            if key not in settled
+        }
+        uses = Counter([*rest.values(), *settled.values()])
+        settled |= {key: text for key, text in rest.items() if text and uses[text] == 1}
+    return {each.key: settled.get(each.key, f"#{each.number}") for each in group}
+
+
+def _cut_apart(text: str, others: list[str], room: int, measure: Measure) -> str:
+    """Cut its end, unless that is where it differs from the others: then cut its start."""
+    short = cut(text, room, measure)
+    alike = [other for other in others if cut(other, room, measure) == short]
+    if not alike:
+        return short
+    pieces = list(graphemes(text))
+    same = max(len(commonprefix([pieces, list(graphemes(other))])) for other in alike)
+    start = min(same, len(pieces) - 1)
+    # Go back as far as still shows the end, or at least to the start of the word that differs.
+    while start and measure(ELLIPSIS + "".join(pieces[start - 1 :])) <= room:
+        start -= 1
+    word = next((at + 1 for at in range(start - 1, -1, -1) if not pieces[at].isalnum()), 0)
+    if measure(ELLIPSIS + "".join(pieces[word : same + 1]) + ELLIPSIS) <= room:
+        start = word
+    return cut(ELLIPSIS + "".join(pieces[start:]).lstrip(), room, measure)
