@@ -2,7 +2,7 @@
 
 import struct
 
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from sidelight.boards.catalogue import find_board
 from sidelight_sim.circuit import Circuit
@@ -97,6 +97,16 @@ def pattern(size):
 
 def ink_pattern(size):
     return pattern(size).getchannel("G").convert("1")
+
+
+def within_circle(image):
+    disc = Image.new("1", image.size)
+    ImageDraw.Draw(disc).ellipse((0, 0, image.width - 1, image.height - 1), fill=1)
+    return Image.composite(image, Image.new("RGB", image.size), disc)
+
+
+def as_lit(image):
+    return image.point(lambda level: level and 255)
 
 
 def rgb565(image):

@@ -8,10 +8,9 @@ from types import SimpleNamespace
 import sidelight_fw
 from sidelight.boards.bundle import board_json
 from sidelight_sim.circuit import Circuit
-from sidelight_sim.interpreter import Message
-from sidelight_sim.pins import Pins
-from sidelight_sim.standins import framebuf, machine, neopixel, time
-from sidelight_sim.standins.runtime import bus
+from sidelight_sim.modules.machine import Machine
+from sidelight_sim.modules.system import Time
+from sidelight_sim.standins import framebuf, neopixel
 from tests.chips.bench import rgb565
 
 _BAND_ROWS = 24
@@ -22,12 +21,9 @@ class Rig:
         self.board = board
         self.circuit = Circuit(board, **options)
         self.now = 1.0
-        self._handlers = Pins(self.circuit, self.wait).handlers
-        monkeypatch.setattr(bus, "ask", self._ask)
-        monkeypatch.setattr(bus, "tell", self._ask)
-        monkeypatch.setattr(bus, "sleep", lambda microseconds: self.wait(microseconds / 1e6))
-        monkeypatch.setattr(bus, "uptime", lambda: int(self.now * 1e6))
-        monkeypatch.setattr(bus, "facts", {"machine": board.mcu.upper(), "build": board.build})
+        machine = Machine(self)
+        machine.Pin.__call__ = machine.Pin.value
+        monkeypatch.setitem(sys.modules, "machine", machine)
         self._monkeypatch = monkeypatch
         self.hardware = None
 
@@ -38,10 +34,9 @@ class Rig:
         before = set(sys.modules)
         with self._monkeypatch.context() as patch:
             for name, module in {
-                "machine": machine,
                 "neopixel": neopixel,
                 "framebuf": framebuf,
-                "time": time,
+                "time": Time(self),
                 "micropython": SimpleNamespace(const=lambda value: value),
             }.items():
                 patch.setitem(sys.modules, name, module)
@@ -60,6 +55,10 @@ class Rig:
 
     def wait(self, seconds):
         self.now += seconds
+
+    # What the stand-in modules ask of the processor that they run on.
+    spend = sleep = wait
+    uptime = property(lambda self: self.now)
 
     @property
     def complaints(self):
@@ -97,12 +96,3 @@ class Rig:
             self.wait(0.02)
             felt = self.hardware.touch.read()
         return felt
-
-    def _ask(self, op, a=0, b=0, c=0, data=b"", takes=0):
-        answer = self._handlers[op](Message(op, 0, self.now, a, b, c, bytes(data))) or 0
-        self.wait(takes / 1e6)
-        if isinstance(answer, bytes):
-            return 0, answer
-        if answer < 0:
-            raise OSError(-answer)
-        return answer, b""

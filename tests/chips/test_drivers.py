@@ -5,18 +5,18 @@ from itertools import count
 
 import pytest
 from msgspec.structs import replace
-from PIL import Image, ImageDraw, ImageOps
+from PIL import ImageOps
 
 from sidelight.boards.catalogue import any_size_board, find_board
 from sidelight_sim.chips.facts import SHIPPED
-from tests.chips.bench import ink_pattern, pattern, same
+from tests.chips.bench import ink_pattern, pattern, same, within_circle
 from tests.chips.in_process import Rig
 
 PAPERS = ["trmnl", "xteink-x4", "heltec-e290"]
 MADE_UP = {
     "lcd": (500, 301, "lcd"),
     "epaper": (400, 300, "epaper"),
-    "large epaper": (1024, 758, "epaper"),
+    "large epaper": (808, 70, "epaper"),
     "matrix": (16, 12, "matrix"),
 }
 
@@ -30,11 +30,7 @@ def shows_upright(rig):
     size = rig.circuit.size
     wanted = ink_pattern(size) if rig.board.kind == "epaper" else pattern(size)
     rig.show(wanted)
-    if rig.board.round:
-        disc = Image.new("1", size)
-        ImageDraw.Draw(disc).ellipse((0, 0, size[0] - 1, size[1] - 1), fill=1)
-        wanted = Image.composite(wanted, Image.new("RGB", size), disc)
-    return same(rig.picture(), wanted)
+    return same(rig.picture(), within_circle(wanted) if rig.board.round else wanted)
 
 
 def feels_fingers(rig):
@@ -136,6 +132,29 @@ def test_paper_stopped_at_any_point_is_left_off_and_recovers(monkeypatch, name):
         assert rig.complaints == [], steps
         if finished:
             break
+
+
+def test_the_older_core2s_set_up_does_not_suit_the_newer_panel(monkeypatch):
+    board = replace(find_board("core2"), id="core2-e")
+    monkeypatch.setattr("sidelight_sim.chips.facts.shipped_boards", lambda: {"core2-e": board})
+    rig = Rig(monkeypatch, board)
+    rig.start()
+    assert "ILI9342E: command C0 is not one that it knows" in rig.complaints
+
+
+@pytest.mark.parametrize("name", PAPERS)
+def test_paper_is_switched_off_when_the_board_restarts_in_mid_refresh(monkeypatch, name):
+    rig = rig_for(monkeypatch, name)
+    rig.start()
+    image = ink_pattern(rig.circuit.size)
+    rig.show(image)
+    for _ in rig.refresh(ImageOps.mirror(image), False):
+        rig.wait(0.02)
+        if len(rig.circuit.refreshes) == 2:
+            break
+    rig.start()
+    rig.wait(60)
+    assert rig.complaints == []
 
 
 @pytest.mark.parametrize(

@@ -123,6 +123,21 @@ def test_reports_are_laid_out_as_public_drivers_read_them(board, address, regist
     assert bench.i2c(bench.board.touch, address, register, len(report)) == report
 
 
+def test_the_cst3530_makes_no_new_report_until_the_last_is_cleared():
+    bench = Bench("waveshare-2.8-v2")
+    bench.circuit.rotation = 0
+    at, report = bench.board.touch, bytes.fromhex("CA 00 FF 01 01 2C 28 10 10")
+    bench.circuit.touch((1, 300))
+    assert bench.i2c(at, 0x58, "D0 07 00 00", 9) == report
+    bench.circuit.touch(None)
+    bench.now += 1
+    assert bench.i2c(at, 0x58, "D0 07 00 00", 9) == report
+    bench.i2c(at, 0x58, "D0 00 02 AB")
+    bench.now += 0.02
+    assert bench.i2c(at, 0x58, "D0 07 00 00", 9)[2:] == bytes.fromhex("FF 01 01 2C 00 10 00")
+    assert not bench.complaints
+
+
 def test_a_button_needs_its_pull_up():
     bench = Bench("trmnl")
     bench.circuit.pin_mode(2, "in", "up", 0)

@@ -46,6 +46,7 @@ _RESISTIVE = Axes((3800, 240), (200, 3700))
 _CYD = Glass(240, 320, mirrored=True, bgr=True)
 _SUNTON = Glass(320, 480, mirrored=True, bgr=True)
 _IPS = Glass(240, 320, inverted=True)
+_CORE2 = Glass(320, 240, bgr=True, inverted=True)
 _STICK = Glass(135, 240, left=52, top=40, inverted=True)
 
 SHIPPED = {
@@ -59,6 +60,7 @@ SHIPPED = {
     "sunton-35r": Facts("st7796", _SUNTON, _RESISTIVE),
     "waveshare-2": Facts("st7789", _IPS, must_be_high={41: _SD}),
     "waveshare-2.8": Facts("st7789", _IPS, must_be_high={7: _LATCH}),
+    "waveshare-2.8-v2": Facts("st7789", _IPS, must_be_high={7: _LATCH}),
     "waveshare-1.28": Facts("gc9a01", Glass(240, 240, mirrored=True, bgr=True, inverted=True)),
     "t-display-s3-pro": Facts(
         "st7796",
@@ -66,7 +68,8 @@ SHIPPED = {
         must_be_high={14: _SD},
         backlight_counts_pulses=True,
     ),
-    "core2": Facts("ili9342c", Glass(320, 240, bgr=True, inverted=True), must_be_high={4: _SD}),
+    "core2": Facts("ili9342c", _CORE2, must_be_high={4: _SD}),
+    "core2-e": Facts("ili9342e", _CORE2, must_be_high={4: _SD}),
     "stickc-plus2": Facts("st7789", _STICK, must_be_high={4: _LATCH}),
     "t-display": Facts("st7789", _STICK),
     "trmnl": Facts("uc8179", Glass(800, 480)),

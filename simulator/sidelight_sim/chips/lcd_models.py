@@ -28,6 +28,7 @@ _ILI9341 = (
     "F2:1 F6:3 F7:1"
 )
 _ILI9342C = "B0:1 B1:2 B4:1 B6:3-4 B7:1 C0:2 C1:1 C5:1 E0:15 E1:15 F6:3"
+_ILI9342E = "B1:1 B7:4 C8:1 C9:1 CA:1 CB:1 D5:1 E4:15 E5:15"
 _ST7789 = "B0:2 B2:5 B7:1 BB:1 C0:1 C2:1-2 C3:1 C4:1 C5:1 C6:1 D0:2 D6:1 E0:14 E1:14"
 _ST7796 = "B0:1 B1:2 B4:1 B5:4 B6:3 B7:1 C0:2 C1:1 C2:1 C5:1 E0:14 E1:14 E8:8"
 _GC9A01 = (
@@ -46,6 +47,14 @@ LCD_MODELS = {
         key=bytes.fromhex("C8 FF 93 42"),
         key_commands=b"\xc8",
         locked=_commands(_ILI9342C),
+    ),
+    "ili9342e": LcdModel(
+        (320, 240),
+        40_000_000,
+        parameter_counts(_MIPI + "DD:1 " + _ILI9342E),
+        key=bytes.fromhex("DD 01"),
+        key_commands=b"\xdd",
+        locked=_commands(_ILI9342E),
     ),
     "st7789": LcdModel((240, 320), 62_500_000, parameter_counts(_MIPI + _ST7789)),
     "st7796": LcdModel(

@@ -206,4 +206,35 @@ class Cst226(Capacitive):
         return self._hynitron_report(0)
 
 
-CAPACITIVE = {chip.__name__.lower(): chip for chip in (Cst816, Ft6336, Gt911, Cst328, Cst226)}
+class Cst3530(Capacitive):
+    """It takes 32-bit commands, and makes no new report until the last has been cleared."""
+
+    address = 0x58
+    _starts_in = 0.200
+    _READ, _CLEAR = bytes.fromhex("D0070000"), bytes.fromhex("D00002AB")
+
+    def restart(self, now: float) -> None:
+        super().restart(now)
+        self._command = self._report = b""
+        self._reported_down = False
+        self._scan_at = now
+
+    def write(self, data: bytes, now: float) -> None:
+        self._command = data
+        if data not in (b"", self._READ, self._CLEAR):
+            self.complain(f"command {data.hex(' ')} is not one that it knows")
+        elif data == self._CLEAR and self._report:
+            self._report, self._scan_at = b"", now + _SCAN_EVERY
+
+    def read(self, count: int, now: float) -> bytes:
+        if self._command != self._READ:
+            return bytes(count)
+        if not self._report and now >= self._scan_at and (self._finger or self._reported_down):
+            down = self._reported_down = bool(self._finger)
+            x, y = self._last
+            point = bytes([x & 255, y & 255, 40 * down, x >> 8 | y >> 8 << 4, down << 4])
+            self._report = struct.pack("<HBB", 0x55 + sum(point), 0xFF, 1) + point
+        return self._report.ljust(count, b"\0")[:count]
+
+
+CAPACITIVE = {chip.__name__.lower(): chip for chip in Capacitive.__subclasses__()}
