@@ -24,6 +24,7 @@ from sidelight.views.subject import (
     trouble,
     used_tokens,
 )
+from sidelight.views.workflow import workflow_state
 from sidelight_layouts.font import NEXT
 from sidelight_layouts.shapes.list import BARE, CODE, PROSE, URGENT
 
@@ -31,7 +32,7 @@ Step = Call | Message | Problem | str  # a string is a remark of ours
 
 _OUTCOMES = {
     "pending": "working", "ok": "done", "failed": "failed",
-    "denied": "refused", "interrupted": "stopped",
+    "denied": "stopped", "interrupted": "stopped",
 }  # fmt: skip
 
 
@@ -48,7 +49,7 @@ def build(route: Route, ctx: Context) -> Page:
     if agent.dropped_steps:
         steps.insert(0, f"{words.count(agent.dropped_steps, 'earlier step')} not kept")
     view = Listing(sheet, brief=True).view(
-        steps or ["Nothing yet"],
+        steps or ["No steps seen"],
         partial(_row, sheet, session, agent),
         follow=True,
         dropped=agent.dropped_steps,
@@ -109,8 +110,8 @@ def _row(sheet: Sheet, session: Session, agent: Agent, step: Step) -> Row:
     ask = next((each for each in session.requests if each.call_id == step.id), None)
     if ask and state == "working":
         state, route = "needs_you", Route("request", session.key, item=ask.id)
-    elif step.spawned and (step.spawned in session.agents or step.spawned in session.workflows):
-        route = agent_route(session, step.spawned)
+    elif step.spawned and (row := _spawn(sheet, session, step.spawned, step.target)):
+        return replace(row, action=sheet.link(action, agent_route(session, step.spawned)))
     return Row(
         action=sheet.link(action, route),
         style=CODE * (step.kind != "spawn") | URGENT * (state == "needs_you"),
@@ -120,6 +121,18 @@ def _row(sheet: Sheet, session: Session, agent: Agent, step: Step) -> Row:
         detail=private(step.target, ctx),
         is_path=has_path(step),
     )
+
+
+def _spawn(sheet: Sheet, session: Session, id: str, task: str) -> Row | None:
+    """What matters is how the subagent fares, not the call that started it."""
+    if child := session.agents.get(id):
+        state, title = agent_state(session, child), _name(child)
+    elif workflow := session.workflows.get(id):
+        state, title = workflow_state(session, workflow), "Workflow"
+    else:
+        return None
+    detail = private(task, sheet.ctx)
+    return Row(mark=words.state_index(state), title=title, right="›", detail=detail)
 
 
 def _time(sheet: Sheet, session: Session, call: Call) -> Ticking:

@@ -41,7 +41,7 @@ def build(route: Route, ctx: Context) -> Page:
     if not entries:
         return sheet.notice("No such agents", "They are no longer kept.")
     listing = Listing(sheet)
-    view = listing.view(entries, partial(_row, sheet, session, listing.lines))
+    view = listing.view(entries, partial(_row, sheet, session, listing))
     total = words.count(len(entries), "agent")
     live = sum(entry.state in LIVE for entry in entries)
     infos = (words.join(total, f"{live} live" if live else ""), total)
@@ -76,18 +76,17 @@ def _entries(session: Session, route: Route, ctx: Context) -> tuple[str, list[En
     ]
 
 
-def _row(sheet: Sheet, session: Session, lines: int, entry: Entry) -> Row:
+def _row(sheet: Sheet, session: Session, listing: Listing, entry: Entry) -> Row:
     agent, state, label, depth = entry
-    ctx, mark = sheet.ctx, words.state_index(state)
+    ctx, mark, lines = sheet.ctx, words.state_index(state), listing.lines
     if agent is None:
         note = "not started" if state == "idle" else words.state(state)
         return Row(mark=mark, title=private(label, ctx) or "Agent", detail=note * (lines - 1))
     is_main = agent.id == MAIN
     task = session.turns[-1].prompt if is_main and session.turns else label or agent.task
     name = agent_type(agent) if is_main else f"{agent_type(agent)} #{agent.number}"
-    tools = words.count(agent.call_count, "tool") if agent.call_count else ""
-    wide = sheet.panel.area[2] > 28 * sheet.panel.body.size
-    kind = agent_type(agent) if wide and sheet.route.item is None else ""
+    tools = words.count(agent.call_count, "tool") if agent.call_count and listing.ems > 20 else ""
+    kind = agent_type(agent) if listing.ems > 26 and sheet.route.item is None else ""
     return Row(
         action=sheet.link(f"a{agent.number}", agent_route(session, agent.id)),
         style=URGENT * (state == "needs_you"),

@@ -102,7 +102,7 @@ def _passages(style: str, text: Text) -> list[Passage]:
 
 def _problem(sheet: Sheet, problem: Problem) -> list[Passage]:
     """With the facts that a support ticket needs."""
-    passages = [(TROUBLE, trouble(problem, sheet.ctx))]
+    passages = [(HEADING if problem.kind == "refusal" else TROUBLE, trouble(problem, sheet.ctx))]
     if problem.kind == "refusal":
         passages.append((PROSE, private(problem.cause, sheet.ctx)))
     if problem.resets_at:

@@ -21,7 +21,7 @@ from sidelight.views.subject import (
 )
 from sidelight.views.workflow import progress, workflow_name, workflow_state
 from sidelight_layouts.shapes.flow import Plan
-from sidelight_layouts.shapes.list import URGENT
+from sidelight_layouts.shapes.list import BARE, PROSE, URGENT
 from sidelight_layouts.theme import DONE, NEEDS_YOU, TEXT
 
 _EFFORTS = {"minimal": 1, "low": 1, "medium": 2, "high": 3, "xhigh": 4, "max": 5, "ultra": 5}
@@ -72,7 +72,7 @@ def _diagram(
         "main": packed(main),
         "effort": _EFFORTS.get((session.main.effort or "").lower(), 0),
         "bars": _bars(session),
-        "count": min(len(cards), plan.per_page),
+        "count": len(cards),
         "cards": [packed(card) for card in cards[start : start + size]],
     }
     view |= strip.calls(sheet, session, plan)
@@ -89,14 +89,17 @@ def _as_list(sheet: Sheet, session: Session, cards: list[Card]) -> View:
             detail=card.doing,
         )
 
-    return Listing(sheet).view(sorted(cards, key=lambda card: not card.urgent), row)
+    rows = [row(card) for card in sorted(cards, key=lambda card: not card.urgent)]
+    if bars := _bars(session):
+        rows.append(Row(style=BARE | PROSE, title=words.join(*(bar[0] for bar in bars))))
+    return Listing(sheet).view(rows, lambda each: each)
 
 
 def _main(sheet: Sheet, session: Session) -> Card:
     main, alone = session.main, len(session.agents) == 1
     route = agent_route(session, MAIN) if alone else Route("agents", session.key)
     text, problem = doing(session, main, sheet.ctx), session.problem
-    foot = words.join(session.client_name, used_tokens(session, main))
+    foot = words.join(session.client_name if main.model else "", used_tokens(session, main))
     if session.stale_since:
         text += f" since {sheet.when(session.stale_since)}"
     elif problem and problem.resets_at:
@@ -114,7 +117,7 @@ def _bars(session: Session) -> list[list[Any]]:
             [f"Tasks {session.tasks_done}/{total}", session.tasks_done * 100 // total, DONE]
         )
     if (fill := _context_fill(session.main)) is not None:
-        bars.append(["Context", fill, NEEDS_YOU if fill >= _CONTEXT_IS_TIGHT else TEXT])
+        bars.append([f"Context {fill}%", fill, NEEDS_YOU if fill >= _CONTEXT_IS_TIGHT else TEXT])
     return bars
 
 
@@ -129,6 +132,14 @@ def _infos(sheet: Sheet, session: Session) -> list[Ticking]:
     fill, held = _context_fill(session.main), session.main.context_tokens
     context = f"{fill}%" if fill is not None else words.tokens(held) if held else ""
     lead, tail = f"{cost} · " * bool(cost), f" · context {context}" * bool(context)
+    if fill is not None and not session.tasks_total:  # its bar is then the first
+        branch = fitted(private(session.branch, sheet.ctx), sheet.panel.body, 300)
+        tail = f" · {branch}" * bool(branch)
+    if session.machine:
+        cost = words.join(fitted(session.machine, sheet.panel.body, 200), cost)
+        lead = f"{cost} · "
+    if session.stale_since:
+        return [cost]
     if session.state not in (State.WORKING, State.NEEDS_YOU):
         return [sheet.ago(session.since, lead), cost]
     began = session.turns[-1].started if session.turns else session.since

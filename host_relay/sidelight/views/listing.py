@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 from msgspec import Struct
 
 from sidelight.views.page import View
-from sidelight.views.sheet import WIDEST_TEXT, Sheet, Ticking, fitted
-from sidelight.views.text import clean, drawable
+from sidelight.views.sheet import WIDEST_TEXT, Sheet, Ticking, fitted, one_line
 from sidelight_layouts.shapes import list as shape
 from sidelight_layouts.shapes.wrap import wrap
 
 Item = TypeVar("Item")
 
+_LEAST_TEXT = 7  # ems that a text keeps before a note beside it is dropped
 _WIDE = 36  # in ems: from here a row's every field fits on one line
 
 
@@ -24,7 +24,7 @@ class Row(Struct, kw_only=True):
     mark: int | None = None
     right: Ticking = ""  # beside the title
     detail: str = ""
-    aside: str = ""  # beside the detail, if there is room
+    aside: str = ""  # beside the detail, on rows of two lines
     is_path: bool = False  # of the detail
 
 
@@ -38,6 +38,7 @@ class Listing:
         cramped = two < 4 and one > two and not panel.round
         self.lines = 1 if (brief and wide) or cramped else 2
         _, self._width, _, self.capacity = shape.grid(panel, self.lines)
+        self.ems = self._width // panel.body.size
 
     def view(
         self,
@@ -56,11 +57,14 @@ class Listing:
         size, total = self.capacity - pinned, len(leading) + len(items)
         first, offset = divmod(dropped, size)
         pages = -(-(total + offset) // size)
-        index = self._sheet.turn_to(pages, follow, first)
+        index = self._sheet.turn_to(pages, pages - 1 if follow else 0, first, backwards=follow)
         following = follow and index == pages - 1
         start = max(0, total - size if following else index * size - offset)
         in_sight = items[max(0, start - len(leading)) : start + size - len(leading)]
         worded = [to_row(item) for item in in_sight]
+        for row in worded:
+            row.depth = min(row.depth, self._width // (8 * self._panel.pad))
+        self._drop_crowding_notes(worded)
         column = self._column(worded)
         rows: list[Any] = [] if start else leading
         rows += [self._fit(row, column) for row in worded]
@@ -76,30 +80,38 @@ class Listing:
         widths = [font.width(fitted(title, font, most)) + self._panel.pad for title in titles]
         return max(widths, default=0)
 
+    def _drop_crowding_notes(self, rows: list[Row]) -> None:
+        """From every row or none, since a column with gaps reads as missing values."""
+        least = _LEAST_TEXT * self._panel.body.size
+        rights = asides = True
+        for row in rows:
+            room, (first, second) = self._room(row), shape.faces(self._panel, self.lines, row.style)
+            if row.right:
+                rights &= room - self._taken(row.right) >= first.width(
+                    fitted(row.title, first, least)
+                )
+            if row.aside:
+                wanted = second.width(fitted(row.detail, second, least))
+                asides &= self.lines == 2 and room - self._taken(row.aside) >= wanted
+        for row in rows:
+            row.right, row.aside = row.right if rights else "", row.aside if asides else ""
+
+    def _room(self, row: Row) -> int:
+        panel = self._panel
+        left = panel.pad if row.mark is None else shape.indent(panel, self.lines, row.depth)
+        return self._width - left - panel.pad
+
+    def _taken(self, note: Ticking) -> int:
+        return self._panel.body.width(self._sheet.read(note)) + self._panel.pad if note else 0
+
     def _fit(self, row: Row, column: int) -> list[Any]:
-        panel, lines = self._panel, self.lines
-        first, second = shape.faces(panel, lines, row.style)
-        depth = min(row.depth, self._width // (8 * panel.pad))
-        left = panel.pad if row.mark is None else shape.indent(panel, lines, depth)
-        room = self._width - left - panel.pad
-        right, aside = row.right, row.aside
-
-        def taken(text: Ticking) -> int:
-            return panel.body.width(self._sheet.read(text)) + panel.pad if text else 0
-
-        if taken(right) > room // 2:
-            right = ""
-        title_room = room - taken(right)
-        room = title_room if lines == 1 else room
-        if taken(aside) > (room // 3 if lines == 1 else room // 2 if row.detail else room):
-            aside = ""
-        room -= taken(aside)
+        first, second = shape.faces(self._panel, self.lines, row.style)
+        title_room = self._room(row) - self._taken(row.right)
+        room = self._room(row) - self._taken(row.aside)
         title, detail = row.title, row.detail
-        if lines == 1:
-            title_room = column - panel.pad if detail else room
-            room -= column
-        elif row.style & shape.PROSE:
-            text = drawable(clean(title[:600]))
-            title, detail = [*wrap(text, first, min(title_room, WIDEST_TEXT), 2), ""][:2]
+        if self.lines == 1 and detail:
+            title_room, room = min(title_room, column - self._panel.pad), title_room - column
+        elif self.lines == 2 and row.style & shape.PROSE:
+            title, detail = [*wrap(one_line(title), first, min(title_room, WIDEST_TEXT), 2), ""][:2]
         title, detail = fitted(title, first, title_room), fitted(detail, second, room, row.is_path)
-        return [row.action, row.style, depth, row.mark, title, right, detail, aside]
+        return [row.action, row.style, row.depth, row.mark, title, row.right, detail, row.aside]

@@ -10,8 +10,8 @@ from sidelight.views.page import Answer, Context, Page, Route, View
 from sidelight.views.text import clean, cut, cut_path, drawable
 from sidelight_layouts.canvas import WORDS, Canvas
 from sidelight_layouts.font import Font, encode
-from sidelight_layouts.frame import header
 from sidelight_layouts.local import AGE, Local, worded
+from sidelight_layouts.shapes.heading import heading
 
 Ticking = str | list[Any]  # see sidelight_layouts.local.worded
 
@@ -30,13 +30,18 @@ class Sheet:
         self._page: list[int] | None = None
 
     def link(self, action: str, route: Route) -> str:
+        """Give the action that now leads there, which differs if this one is taken."""
+        while action in self._links:
+            action += "'"
         self._links[action] = route
         return action
 
-    def turn_to(self, count: int, follow: bool = False, first: int = 0) -> int:
-        """Of `count` pages, the index of the one asked for. Routes number them from `first`."""
+    def turn_to(self, count: int, natural: int = 0, first: int = 0, backwards: bool = False) -> int:
+        """Of `count` pages, the index of the one asked for. Routes number them from `first`.
+
+        A header with room for one key turns them `backwards` if that is set.
+        """
         count = max(1, count)
-        natural = count - 1 if follow else 0
         asked = natural if self.route.page is None else self.route.page - first
         index = max(0, min(asked, count - 1))
 
@@ -44,9 +49,10 @@ class Sheet:
             return replace(self.route, page=None if page == natural else first + page)
 
         if count > 1:
-            self._page = [index, count]
+            self._page = [index, count, 1] if backwards else [index, count]
             self.link("next", route_to((index + 1) % count))
             self.link("prev", route_to((index - 1) % count))
+        # While the natural page is not asked for by number, the route stays as the pages grow.
         self.route = route_to(index)
         return index
 
@@ -93,16 +99,20 @@ class Sheet:
 
     def _has_room(self, head: View, info: str) -> bool:
         canvas = Canvas(self.panel)
-        canvas.lay_out(header, head | {"info": info}, Local())
+        canvas.lay_out(heading, head | {"info": info}, Local())
         strokes = [stroke for part in canvas.parts for stroke in part.strokes]
         texts = [stroke[-1] for stroke in strokes if stroke[4] == WORDS]
         return encode(info) in texts
 
 
+def one_line(text: str) -> str:
+    return drawable(clean(text[:_LONGEST_READ]))
+
+
 def fitted(text: str, font: Font, room: int, is_path: bool = False) -> str:
     """An agent's text, safe to draw and no wider than `room`."""
     room = min(room, WIDEST_TEXT)
-    text = drawable(clean(text[:_LONGEST_READ]))
+    text = one_line(text)
     shorten = cut_path if is_path else cut
     if font.width(text) > room:
         text = shorten(text, room, font.width)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sidelight.fleet.model import MAIN, Call, Message, Session
+from sidelight.fleet.model import MAIN, Call, Message, Session, State
 from sidelight.views.page import Route, View
 from sidelight.views.sheet import Sheet, fitted
 from sidelight.views.subject import agent_route, has_path, private
@@ -27,27 +27,27 @@ def calls(sheet: Sheet, session: Session, plan: Plan) -> View:
     return {
         "dots": "".join(d.upper() if c.spawned else d for c, d in zip(shown, dots, strict=True)),
         "zones": [] if plan.bare else _zones(sheet, session, plan, shown),
-        "recent": [] if plan.bare else _recent(sheet, plan, steps),
+        "recent": [] if plan.bare else _recent(sheet, session, plan, steps),
     }
 
 
 def _zones(sheet: Sheet, session: Session, plan: Plan, shown: list[Call]) -> list[list[Any]]:
     """A dot is far smaller than a finger, so a spawning one takes its neighbours' room."""
-    least = -(-(sheet.panel.finger + sheet.panel.gap) // plan.pitch)  # in dots
+    least = -(-sheet.panel.finger // plan.pitch)  # in dots
     end = (plan.width - sheet.panel.pad) // plan.pitch
     zones: list[tuple[int, list[str]]] = [(0, [])]
+    reach = 0  # of the last spawning dot's room
     for index, call in enumerate(shown if sheet.panel.touch else ()):
         if call.spawned and (call.spawned in session.agents or call.spawned in session.workflows):
-            start, spawned = zones[-1]
-            if spawned and index > start + least + least // 2 + least:
-                zones.append((start + max(least, _last(shown, spawned) - start + 2), []))
-            wanted = min(index - least // 2, end - least)
-            if wanted - zones[-1][0] >= least:
-                zones.append((wanted, []))
+            start = min(index - least // 2, end - least)
+            if zones[-1][1] and start - reach >= least:
+                zones.append((reach, []))
+            if start >= reach and start - zones[-1][0] >= least:
+                zones.append((start, []))
             zones[-1][1].append(call.spawned)
-    start, spawned = zones[-1]
-    if spawned and (after := max(start + least, _last(shown, spawned) + 2)) <= end - least:
-        zones.append((after, []))
+            reach = max(start, zones[-1][0]) + least
+    if zones[-1][1] and end - reach >= least:
+        zones.append((reach, []))
 
     def route(spawned: list[str]) -> Route:
         if len(spawned) > 1:
@@ -62,11 +62,9 @@ def _zones(sheet: Sheet, session: Session, plan: Plan, shown: list[Call]) -> lis
     ]
 
 
-def _last(shown: list[Call], spawned: list[str]) -> int:
-    return max(index for index, call in enumerate(shown) if call.spawned == spawned[-1])
-
-
-def _recent(sheet: Sheet, plan: Plan, steps: list[Call | Message]) -> list[list[Any]]:
+def _recent(
+    sheet: Sheet, session: Session, plan: Plan, steps: list[Call | Message]
+) -> list[list[Any]]:
     panel, ctx = sheet.panel, sheet.ctx
     room = plan.width - 2 * panel.pad
     if ctx.privacy:
@@ -78,10 +76,12 @@ def _recent(sheet: Sheet, plan: Plan, steps: list[Call | Message]) -> list[list[
             lead = "› " if step.role == "prompt" else ""
             lines.append([color, 0, fitted(lead + step.text.first_line, panel.body, room)])
         else:
-            tool = fitted(step.tool, panel.mono, room // 2) + " "
+            lead = "" if step.outcome in ("ok", "pending") else f"{step.outcome}: "
+            tool = fitted(lead + step.tool, panel.mono, room * 3 // 4) + " "
             left = room - panel.mono.width(tool)
             target = fitted(private(step.target, ctx), panel.mono, left, has_path(step))
             lines.append(
                 [FAILED if step.outcome == "failed" else color, 1, (tool + target).strip()]
             )
-    return lines or [[MUTED, 0, "No tool calls yet"]]
+    nothing = "Cannot read its files" if session.state == State.UNKNOWN else "No tool calls seen"
+    return lines or [[MUTED, 0, nothing]]

@@ -73,7 +73,8 @@ def state_of(session: Session, state: str) -> str:
 def agent_state(session: Session, agent: Agent) -> str:
     if agent.id == MAIN and session.state != State.NEEDS_YOU:
         return state_of(session, session.state.value)
-    return state_of(session, agent.state)
+    helped = agent.id == MAIN and agent.state != "needs_you"  # it is a subagent that asks
+    return state_of(session, "working" if helped else agent.state)
 
 
 def doing(session: Session, agent: Agent, ctx: Context) -> str:

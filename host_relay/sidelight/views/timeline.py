@@ -32,11 +32,12 @@ def build(route: Route, ctx: Context) -> Page:
     moments = [each for each in reversed(ctx.timeline) if each.session in ctx.sessions]
     if not moments:
         return sheet.notice("Nothing yet", "Prompts, requests and endings show here.")
-    view = Listing(sheet, brief=True).view(moments, partial(_row, sheet, set()))
+    listing = Listing(sheet, brief=True)
+    view = listing.view(moments, partial(_row, sheet, listing))
     return sheet.finish(view, "Timeline", gist=moments[0])
 
 
-def _row(sheet: Sheet, actions: set[str], moment: Moment) -> Row:
+def _row(sheet: Sheet, listing: Listing, moment: Moment) -> Row:
     session = sheet.ctx.sessions[moment.session]
     agent = session.agents.get(moment.agent_id) if moment.agent_id != MAIN else None
     route = agent_route(session, agent.id) if agent else Route("flow", session.key)
@@ -46,18 +47,18 @@ def _row(sheet: Sheet, actions: set[str], moment: Moment) -> Row:
         route = Route("request", session.key, item=ask.id)
     # Named for the moment, not its place, which the next one takes.
     action = f"m{crc32(repr((session.number, moment.at, moment.agent_id)).encode()) % 4096:x}"
-    while action in actions:
-        action += "'"
-    actions.add(action)
     state, verb = _KINDS[moment.kind]
     what = f"{agent_type(agent)} {verb}" if agent else verb.capitalize()
     text = private(moment.text, sheet.ctx)
-    speaks_for_itself = text and not agent and moment.kind in ("prompt", "done")
+    terse = listing.ems < (30 if listing.lines == 1 else 20)
+    speaks_for_itself = text and (terse or (not agent and moment.kind in ("prompt", "done")))
+    detail = text if speaks_for_itself else f"{what}: {text}" if text else what
+    time, narrow = sheet.when(moment.at), listing.ems < 12
     return Row(
         action=sheet.link(action, route),
         style=URGENT * bool(ask),
         mark=words.state_index(state) if state else NEXT,
         title=session_name(session),
-        right=sheet.when(moment.at),
-        detail=text if speaks_for_itself else f"{what}: {text}" if text else what,
+        right="" if narrow else time,
+        detail=f"{time} {detail}" if narrow else detail,
     )

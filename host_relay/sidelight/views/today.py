@@ -8,7 +8,7 @@ from sidelight.fleet.model import Session, Spend, State, Turn
 from sidelight.views import words
 from sidelight.views.listing import Listing, Row
 from sidelight.views.page import Context, Page, Route
-from sidelight.views.sheet import Sheet
+from sidelight.views.sheet import Sheet, Ticking
 from sidelight.views.subject import LIVE, private, session_name, state_of
 from sidelight_layouts.shapes.list import BARE, URGENT
 
@@ -59,12 +59,12 @@ def build(route: Route, ctx: Context) -> Page:
         return sheet.notice("Reading sessions" if ctx.loading else "No tasks today")
     listing = Listing(sheet)
     waited = sum(task.waited(ctx.now) for task in tasks)
-    waits = f"waited {_minutes(waited)} for you" if waited else "never waited for you"
-    count, cost = words.count(len(tasks), "task"), words.money(ctx.week.today if ctx.week else None)
-    summary = Row(style=BARE, title=count, right=cost, detail=waits)
-    if listing.lines == 2 and sheet.panel.body.width(f"Agents {waits}") < sheet.panel.area[2] * 0.9:
-        summary.detail = f"Agents {waits}"
-    view = listing.view([summary, *tasks], partial(_row, sheet, listing.lines))
+    waits = f"waited {_minutes(waited)}" if waited else "no waits seen"
+    if waited and listing.lines == 2 and listing.ems >= 15:
+        waits = f"Agents {waits} for you"
+    cost = words.money(ctx.week.today if ctx.week else None)
+    summary = Row(style=BARE, title=words.count(len(tasks), "task"), right=cost, detail=waits)
+    view = listing.view([summary, *tasks], partial(_row, sheet, listing))
     return sheet.finish(view, "Today", gist=[task.ending for task in tasks])
 
 
@@ -87,11 +87,11 @@ def tasks_of_the_day(ctx: Context) -> list[Task]:
 def _minutes(seconds: float) -> str:
     """Seconds would cost a message each while a request is open."""
     if seconds < 60:
-        return "under 1m"
+        return "<1m"
     return f"{int(seconds // 60)}m" if seconds < 3600 else words.duration(seconds)
 
 
-def _row(sheet: Sheet, lines: int, task: Task | Row) -> Row:
+def _row(sheet: Sheet, listing: Listing, task: Task | Row) -> Row:
     if isinstance(task, Row):
         return task
     session, first = task.session, task.turns[0]
@@ -99,24 +99,27 @@ def _row(sheet: Sheet, lines: int, task: Task | Row) -> Row:
     spend = Spend()
     for turn in task.turns:
         spend = spend.plus(turn.spend)
-    name, panel = session_name(session), sheet.panel
-    began = sheet.when(first.started)
-    wide = panel.area[2] > 28 * panel.body.size
-    waited = task.waited(sheet.ctx.now)
+    name, cost = session_name(session), words.money(spend if session.spend else None)
+    tail = f" · {cost}" * (listing.lines == 1)
+    took: Ticking = tail.removeprefix(" · ")
+    if not task.is_open:
+        took = _minutes(task.ended - first.started) + tail
+    elif state in LIVE and not sheet.ctx.epaper:
+        took = sheet.since(first.started, after=tail)
+    wide, waited = listing.ems > 26, task.waited(sheet.ctx.now)
     detail = words.join(
-        began,
+        sheet.when(first.started),
         name,
         ending if wide or state not in ("done", *LIVE) else "",
         f"waited {_minutes(waited)}" if wide and waited else "",
     )
-    took = "" if task.is_open else _minutes(task.ended - first.started).replace("under ", "<")
     action = f"t{session.number}-{int(first.started) % 86400}"
     return Row(
         action=sheet.link(action, Route("flow", session.key)),
         style=URGENT * (state == "needs_you"),
         mark=words.state_index(state),
         title=private(first.prompt, sheet.ctx) or name,
-        right=sheet.since(first.started) if state in LIVE else took,
-        detail=detail if lines == 2 else "",
-        aside=words.money(spend if session.spend else None),
+        right=took,
+        detail=detail if listing.lines == 2 else "",
+        aside=cost,
     )

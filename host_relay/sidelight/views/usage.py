@@ -1,5 +1,6 @@
 """Each usage limit, the last seven days, and cost by model."""
 
+import re
 from typing import Any
 
 from sidelight.fleet.model import Limit, Spend
@@ -32,10 +33,7 @@ def build(route: Route, ctx: Context) -> Page:
         apart = _stack(panel, gauges or [_no_limits()]) + _stack(panel, costs)
         stacks = apart if len(apart) <= len(stacks) + len(stacks) % 2 else stacks
     start = sheet.turn_to(-(-len(stacks) // across)) * across
-    view = {
-        "shape": "gauges",
-        **dict(zip(("left", "right"), stacks[start : start + across], strict=False)),
-    }
+    view = {"shape": "gauges", "columns": stacks[start : start + across]}
     today = f"today {words.money(week.today)}" if week else ""
     infos = (f"{today} at list prices", today) if week else ()
     return sheet.finish(view, "Usage", *infos, gist=(len(gauges), week is None))
@@ -62,11 +60,11 @@ def _gauge(sheet: Sheet, limit: Limit) -> Card:
     whose = words.limit_name(limit).removesuffix(window)
     name = fitted(whose, panel.label, room - panel.label.width(f" {window}  {percent}"))
     read = sheet.ago(limit.read_at)
-    resets = ""
-    if limit.resets_at:
-        resets = f"resets {sheet.when(limit.resets_at)}"
-        if panel.small.width(f"{resets}  {sheet.read(read)}") > room and resets.count(" ") == 2:
-            resets = resets if resets[7].isdigit() else resets.rpartition(" ")[0]  # just the day
+    if room < 11 * panel.small.size and not sheet.ctx.epaper:
+        read = sheet.since(limit.read_at)
+    resets = f"resets {sheet.when(limit.resets_at)}" if limit.resets_at else ""
+    if panel.small.width(f"{resets}  {sheet.read(read)}") > room:
+        resets = re.sub(r"(resets \D+) [\d:]+", r"\1", resets)  # the day alone
     facts = [max(0, min(100, round(used))), color, resets, read]
     return [GAUGE, f"{name} {window}".strip(), percent, facts]
 

@@ -1,5 +1,6 @@
 """A workflow's phases, with a cell for each agent."""
 
+from bisect import bisect_right
 from typing import Any
 
 from msgspec.structs import replace
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 from sidelight.fleet.model import Phase, Session, Workflow
 from sidelight.views import words
 from sidelight.views.page import Context, Page, Route
-from sidelight.views.sheet import Sheet, fitted
+from sidelight.views.sheet import Sheet, Ticking, fitted
 from sidelight.views.subject import LIVE, find_session, no_session, private, state_of
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.shapes.cells import across, height_of
@@ -37,12 +38,16 @@ def build(route: Route, ctx: Context) -> Page:
     if not workflow.phases:
         return sheet.notice(f"Workflow {workflow.state}", "It has told of no agents.")
     pitch, pages = _arrange(sheet.panel, [len(phase.agents) for phase in workflow.phases])
-    cards = [_card(sheet, session, workflow, *piece) for piece in pages[sheet.turn_to(len(pages))]]
+    reached = _reached(workflow) if workflow.ended is None else 0
+    starts = [page[0][0] + (page[0][1].start > 0) / 2 for page in pages]
+    shown = pages[sheet.turn_to(len(pages), natural=bisect_right(starts, max(0, reached - 1)) - 1)]
+    cards = [_card(sheet, session, workflow, pitch, *piece) for piece in shown]
     status = progress(session, workflow)
     if workflow.ended is not None:
-        timed: Any = words.join(status, words.duration(workflow.ended - workflow.started))
+        timed: Ticking = words.join(status, words.duration(workflow.ended - workflow.started))
     else:
-        timed = sheet.since(workflow.started, f"{status} · ") if status[:5] == "phase" else status
+        running = workflow_state(session, workflow) == "working"
+        timed = sheet.since(workflow.started, f"{status} · ") if running else status
     view = {"shape": "cells", "pitch": pitch, "phases": cards}
     return sheet.finish(view, workflow_name(workflow, ctx), timed, status, gist=(status, cards))
 
@@ -71,16 +76,17 @@ def cell_states(session: Session, workflow: Workflow, phase: Phase) -> list[str]
 def progress(session: Session, workflow: Workflow) -> str:
     if workflow_state(session, workflow) != "working":
         return "no news" if workflow.state == "running" else workflow.state
-    begun = [
-        number
-        for number, phase in enumerate(workflow.phases, 1)
-        if any(cell.state != "idle" for cell in phase.agents)
-    ]
-    if not begun:
+    reached, known = _reached(workflow), len(workflow.phases)
+    if not reached:
         return "starting"
-    # A running workflow tells only of the phases that it has reached, unless later ones are here.
-    known = len(workflow.phases)
-    return f"phase {begun[-1]} of {known}" if begun[-1] < known else f"phase {known}"
+    # A client may tell of a phase only once it begins, so the last one known need not be the last.
+    return f"phase {reached} of {known}" if reached < known else f"phase {reached}"
+
+
+def _reached(workflow: Workflow) -> int:
+    """The number, from 1, of the last phase that has begun."""
+    begun = [any(cell.state != "idle" for cell in phase.agents) for phase in workflow.phases]
+    return max((number for number, has in enumerate(begun, 1) if has), default=0)
 
 
 def _arrange(panel: Panel, sizes: list[int]) -> tuple[int, list[list[Piece]]]:
@@ -110,16 +116,22 @@ def _pages(panel: Panel, sizes: list[int], pitch: int) -> list[list[Piece]]:
 
 
 def _card(
-    sheet: Sheet, session: Session, workflow: Workflow, index: int, piece: range
+    sheet: Sheet, session: Session, workflow: Workflow, pitch: int, index: int, piece: range
 ) -> list[Any]:
-    states = cell_states(session, workflow, workflow.phases[index])
+    panel, phase = sheet.panel, workflow.phases[index]
+    width, states = panel.area[2], cell_states(session, workflow, phase)
     route = Route("agents", session.key, item=workflow.id, filter=str(index))
     action = sheet.link(f"p{index}-{piece.start}", route) if states else None
     state = min(states, key=_TELLING.index, default="idle")
     count = f"{states.count('done')}/{len(states)}" if states else ""
     failed = states.count("failed") + states.count("refused")
-    if failed and sheet.panel.area[2] > 15 * sheet.panel.body.size:
+    if failed and width > 15 * panel.body.size:
         count = words.join(f"{failed} failed", count)
-    title = fitted(phase_name(workflow, index, sheet.ctx), sheet.panel.label, sheet.panel.area[2])
+    # Beside a short row of cells go the names of those that the phase's own mark stands for.
+    room, note = width - len(piece) * pitch - 3 * panel.pad, ""
+    if room > 8 * panel.body.size and pitch >= panel.body.height and state != "done":
+        labels = [phase.agents[each].label for each in piece if states[each] == state]
+        note = fitted(private(", ".join(labels), sheet.ctx), panel.body, room)
+    title = fitted(phase_name(workflow, index, sheet.ctx), panel.label, width // 2)
     cells = "".join(str(words.state_index(states[each])) for each in piece)
-    return [action, words.state_index(state), title, count, cells]
+    return [action, words.state_index(state), title, count, cells, note]

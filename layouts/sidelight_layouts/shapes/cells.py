@@ -1,8 +1,8 @@
 """Cards that each hold a grid of cells, one for each agent of a workflow's phase."""
 
 from sidelight_layouts.canvas import RIGHT
-from sidelight_layouts.frame import header
-from sidelight_layouts.theme import CARD, DONE, IDLE, MUTED, TEXT, TRACK
+from sidelight_layouts.shapes.heading import heading
+from sidelight_layouts.theme import CARD, DONE, IDLE, MUTED, TEXT, TRACK, WORKING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,13 +20,13 @@ def across(panel: "Panel", pitch: int) -> int:
 def height_of(panel: "Panel", cells: int, pitch: int) -> int:
     """Of a card, with its gap."""
     rows = -(-cells // across(panel, pitch))
-    edges = 2 * panel.stroke * panel.one_bit + panel.pad // 2
+    edges = 2 * panel.stroke * panel.one_bit + panel.pad // 2 + pitch // 4
     return max(panel.finger, panel.label.height + rows * pitch + edges + panel.gap)
 
 
 def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
     panel = canvas.panel
-    header(canvas, view)
+    heading(canvas, view)
     phases, pitch = view["phases"], view["pitch"]
     heights = [height_of(panel, len(phase[4]), pitch) for phase in phases]
     extra = min(2 * panel.pad, (panel.area[3] - sum(heights)) // len(phases))
@@ -38,15 +38,15 @@ def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
 
 def _phase(canvas: "Canvas", y: int, height: int, phase: "Any", pitch: int) -> None:
     panel = canvas.panel
-    action, state, title, count, cells = phase
+    action, state, title, count, cells, note = phase
     x, _, width, _ = panel.area
     canvas.card(x, y, width, height, action)
     pad, font, body = panel.pad, panel.label, panel.body
     x, width = x + pad, width - 2 * pad
     columns = across(panel, pitch)
     spare = height - font.height - -(-len(cells) // columns) * pitch
-    between = spare // 6
-    y += (spare - between) // 2
+    between = spare // 4
+    y += (spare - between + _space(pitch)) // 2
     canvas.mark(x, y + font.ascent - (font.cap + font.size) // 2, state, font)
     left = x + font.size + pad * 3 // 4
     room = x + width - left
@@ -54,6 +54,8 @@ def _phase(canvas: "Canvas", y: int, height: int, phase: "Any", pitch: int) -> N
     canvas.text(left, y, room - used - pad, title, font)
     y += font.height + between
     side = pitch - _space(pitch)
+    left = len(cells) * pitch + pad
+    canvas.text(x + left, body.centred(y, side), width - left, note, body, MUTED)
     marks = [each for each in (panel.small, panel.label, panel.strong) if each.size <= pitch]
     for index, cell in enumerate(cells):
         left, top = x + index % columns * pitch, y + index // columns * pitch
@@ -63,8 +65,10 @@ def _phase(canvas: "Canvas", y: int, height: int, phase: "Any", pitch: int) -> N
             canvas.mark(left + inset, top + inset, state, marks[-1])
         elif panel.one_bit and state != DONE:
             canvas.outline(left, top, side, side, TEXT, CARD, 0, 1)
-            if state != IDLE:
+            if state == WORKING:
                 canvas.box(left, top + side // 2, side, side - side // 2, TEXT)
+            elif state != IDLE:
+                canvas.box(left + 2, top + 2, side - 4, side - 4, TEXT)
         else:
             canvas.box(left, top, side, side, TRACK if state == IDLE else state, side // 6)
 

@@ -1,7 +1,7 @@
 """One session: its main agent, wired to its advisor and subagents, above its latest calls."""
 
 from sidelight_layouts.canvas import RIGHT
-from sidelight_layouts.frame import header
+from sidelight_layouts.shapes.heading import heading
 from sidelight_layouts.theme import (
     ALERT,
     CARD,
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 # A dot is one of these, and its capital if the call began a subagent.
 OK, PENDING, BAD, CUT_SHORT = "opfx"
-_DOT_COLORS = {OK: IDLE, PENDING: WORKING, BAD: FAILED, CUT_SHORT: TRACK}
+_DOT_COLORS = {OK: IDLE, PENDING: WORKING, BAD: FAILED, CUT_SHORT: IDLE}
 _EFFORTS = 5
 
 
@@ -38,21 +38,25 @@ class Plan:
         gap, pad = panel.gap, panel.pad
         self.y += gap // 2
         height -= gap // 2
-        self.pitch = panel.small.size + pad // 4
+        self.pitch = panel.small.size + pad // 4 + panel.one_bit
         self.dots = (self.width - 2 * pad + self.pitch // 3) // self.pitch
         self.line = max(panel.mono.height, panel.body.height) + 1
         self.stacked = panel.height > panel.width
         reach = panel.finger - gap
         full = max(reach, self.pitch + self.line + 3 * pad // 2)
-        for lines, strip in ((3, full), (2, full), (2, self.pitch)):
-            self.font = panel.strong if strip == full else panel.label
-            edges = pad * (lines + 1) // 4 + 2 * panel.stroke * panel.one_bit
-            self.card = max(reach, self.font.height + (lines - 1) * panel.body.height + edges)
-            self.drop = gap if self.stacked or not cards else 3 * pad // 2
+        strong, label = panel.strong, panel.label
+        for lines, font, strip in (
+            (3, strong, full), (3, label, full), (2, strong, full), (2, label, self.pitch),
+        ):  # fmt: skip
+            edges = pad * (lines + (font is strong)) // 4 + 2 * panel.stroke * panel.one_bit
+            self.card = max(reach, font.height + (lines - 1) * panel.body.height + edges)
+            self.drop = gap if self.stacked or not cards else pad + pad // 2 * (strip == full)
             spare = height - self.card - gap - strip - (cards and self.drop + self.card)
-            if spare >= 0:
+            # A stack gives up its third lines before it pages.
+            others = (min(cards, 3) - 1) * (self.card + gap) if self.stacked and cards else 0
+            if spare >= (others if lines == 3 else 0):
                 break
-        self.fits, self.lines, self.bare = spare >= 0, lines, strip != full
+        self.fits, self.lines, self.font, self.bare = spare >= 0, lines, font, strip != full
         if self.stacked:
             self.per_page = 1 + max(0, spare) // (self.card + gap)
             rows = min(cards, self.per_page)
@@ -68,12 +72,12 @@ class Plan:
         self.recent = max(0, min(12, (self.strip - self.pitch - 3 * pad // 2) // self.line))
         self.bare = self.bare and (not self.recent or self.strip < reach)
         self.strip_y = self.y + height - self.strip
-        self.advisor = panel.strong.size * 11 // 2 if self.width >= 18 * panel.body.size else 0
+        self.advisor = panel.strong.size * 11 // 2 if self.width >= 22 * panel.body.size else 0
 
 
 def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
     panel = canvas.panel
-    header(canvas, view)
+    heading(canvas, view)
     cards, advisor = view["cards"], view.get("advisor")
     plan = Plan(panel, view["count"])
     x, y, width, height, gap = plan.x, plan.y, plan.width, plan.card, panel.gap
@@ -136,15 +140,17 @@ def _card(
     spare = height - font.height - (lines - 1) * body.height
     between = spare // (2 * lines + 1)
     y += (spare - between * (lines - 1)) // 2
-    room = width - _effort(canvas, x + width, y + font.ascent - font.cap, font.cap, effort)
-    used = canvas.text(x, y, room, title, font, ink) + pad
+    room = width
+    if effort and font.width(title) + 4 * font.cap + pad <= width:
+        room -= _effort(canvas, x + width, y + font.ascent - font.cap, font.cap, effort)
+    used = canvas.text(x, y, room, title, font, ink) + pad * (2 if bars else 1)
     if lines == 2:
         _foot(canvas, x + used, y + font.ascent, room - used, foot, bars, soft, RIGHT)
     y += font.height + between
     left = 0
     if state is not None and action:
         canvas.mark(x, y + body.ascent - (body.cap + body.size + 1) // 2, state, body, color)
-        left = body.size + pad * 5 // 8
+        left = body.size + pad * 3 // 4
     canvas.text(x + left, y, width - left, doing, body, color)
     if lines == 3:
         _foot(canvas, x, y + body.height + between + body.ascent, width, foot, bars, soft, 0)
@@ -174,8 +180,6 @@ def _foot(
 
 def _effort(canvas: "Canvas", right: int, y: int, height: int, level: int) -> int:
     """Return the width taken."""
-    if not level:
-        return 0
     panel = canvas.panel
     height -= 2
     pitch = height * 3 // 5 + 3
@@ -195,7 +199,7 @@ def _strip(
     panel, local = canvas.panel, canvas.local
     x, y, width, height = box
     pad, gap = panel.pad, panel.gap
-    side = pitch * 2 // 3
+    side = (pitch + 1) // 3 * 2
     if zones:
         canvas.card(x, y, width, height)
     edges = [x + (first and pad + first * pitch) for _, first in zones] + [x + width + gap]
@@ -210,13 +214,13 @@ def _strip(
     y += min(pad + 1, (spare - between + 3) // 2) if zones else spare // 2
     for index, dot in enumerate(dots):
         left, kind = x + pad + index * pitch, dot.lower()
-        radius = side // 2 if kind == dot else 1
+        radius = side // 2 if kind == dot else 1 - panel.one_bit
         color = TEXT if dot == OK.upper() else _DOT_COLORS[kind]
         if panel.one_bit and kind == BAD:
             inset = (panel.small.size - side) // 2
             canvas.mark(left - inset, y - inset, FAILED, panel.small)
-        elif panel.one_bit and kind != OK:
-            canvas.outline(left, y, side, side, TEXT, CARD, radius, panel.stroke)
+        elif kind == CUT_SHORT or (panel.one_bit and kind == PENDING):
+            canvas.outline(left, y, side, side, color, CARD, radius, 2 - (kind == CUT_SHORT))
         else:
             canvas.box(left, y, side, side, color, radius)
     y += bool(dots) * side + between

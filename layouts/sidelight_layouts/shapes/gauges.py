@@ -1,7 +1,7 @@
 """Columns of cards, each a gauge, a bar chart or a table of shares."""
 
 from sidelight_layouts.canvas import CENTRE, RIGHT
-from sidelight_layouts.frame import header
+from sidelight_layouts.shapes.heading import heading
 from sidelight_layouts.theme import CARD, IDLE, MUTED, TEXT
 
 TYPE_CHECKING = False
@@ -33,13 +33,14 @@ def least_height(panel: "Panel", kind: int, rows: int = 0) -> int:
 
 def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
     panel = canvas.panel
-    header(canvas, view)
+    heading(canvas, view)
     x, top, _, room = panel.area
     width, gap = columns(panel)[1], panel.gap
-    for cards in (view["left"], view.get("right", ())):
+    for cards in view["columns"]:
         heights = [least_height(panel, card[0], len(card[3])) for card in cards]
         spare, y = room - sum(heights), top + gap // 2
-        extra = min(2 * panel.pad, spare // (len(cards) + any(c[0] == CHART for c in cards) or 1))
+        has_chart = any(card[0] == CHART for card in cards)
+        extra = min(panel.pad * (2 if has_chart else 4), spare // (len(cards) + 2 * has_chart))
         for card, height in zip(cards, heights):
             height += extra
             if card[0] == CHART:

@@ -2,7 +2,7 @@
 
 from sidelight_layouts.canvas import RIGHT
 from sidelight_layouts.font import BACK, NEXT
-from sidelight_layouts.frame import header
+from sidelight_layouts.shapes.heading import heading
 from sidelight_layouts.theme import ALERT, BACKGROUND, CARD, MUTED, ON_FILL, TEXT
 
 TYPE_CHECKING = False
@@ -26,7 +26,7 @@ def grid(panel: "Panel", lines: int) -> tuple[int, int, int, int]:
     # The margin below gives way if that makes room for another row.
     count = (height + (0 if panel.round else min(panel.margin, 4))) // least
     count = max(1, min(count, _MOST_ROWS))
-    pitch = least if panel.round else max(least, min(height // count, least * 3 // 2))
+    pitch = max(least, min(height // count, least * (9 if panel.round else 12) // 8))
     x, width = panel.span(panel.head, count * pitch)
     return x, width, pitch, count
 
@@ -35,8 +35,9 @@ def faces(panel: "Panel", lines: int, style: int) -> "tuple[Font, Font]":
     """For a row's title and its detail."""
     if style & PROSE:
         return (panel.body, panel.body) if style & BARE else (panel.label, panel.label)
-    roomy = grid(panel, lines)[2] >= panel.strong.height + panel.body.height + panel.pad + panel.gap
-    title = panel.strong if roomy and lines == 2 else panel.label
+    _, width, pitch, _ = grid(panel, lines)
+    tall = pitch >= panel.strong.height + panel.body.height + panel.pad + panel.gap
+    title = panel.strong if lines == 2 and tall and width > 24 * panel.strong.size else panel.label
     return title, panel.mono if style & CODE else panel.body
 
 
@@ -48,7 +49,7 @@ def indent(panel: "Panel", lines: int, depth: int) -> int:
 
 def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
     panel = canvas.panel
-    header(canvas, view)
+    heading(canvas, view)
     lines = view["lines"]
     x, width, pitch, _ = grid(panel, lines)
     y = panel.head + panel.gap // 2

@@ -1,6 +1,6 @@
 """A page of text that the relay has broken into lines. A line's first character is its style."""
 
-from sidelight_layouts.frame import header
+from sidelight_layouts.shapes.heading import heading
 from sidelight_layouts.theme import ADDED, DONE, FAILED, MUTED, REMOVED, TEXT
 
 TYPE_CHECKING = False
@@ -32,7 +32,7 @@ def face(panel: "Panel", style: str) -> "Font":
 
 
 def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
-    header(canvas, view)
+    heading(canvas, view)
     canvas.part(_page, view["text"])
 
 
