@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import operator
 import sys
 from types import SimpleNamespace
 
@@ -9,7 +10,6 @@ import sidelight_fw
 from sidelight.boards.bundle import board_json
 from sidelight_sim.circuit import Circuit
 from sidelight_sim.modules.machine import Machine
-from sidelight_sim.modules.system import Time
 from sidelight_sim.standins import framebuf, neopixel
 from tests.chips.bench import rgb565
 
@@ -31,12 +31,17 @@ class Rig:
         """Boot, on drivers imported afresh so that they take the stand-ins."""
         self.circuit.reset(self.now)
         self.circuit.rotation = settings.get("rotation", self.board.rotation)
+        time = SimpleNamespace(
+            sleep_ms=lambda milliseconds: self.wait(milliseconds / 1000),
+            ticks_ms=lambda: int(self.now * 1000),
+            ticks_diff=operator.sub,
+        )
         before = set(sys.modules)
         with self._monkeypatch.context() as patch:
             for name, module in {
                 "neopixel": neopixel,
                 "framebuf": framebuf,
-                "time": Time(self),
+                "time": time,
                 "micropython": SimpleNamespace(const=lambda value: value),
             }.items():
                 patch.setitem(sys.modules, name, module)
@@ -56,9 +61,7 @@ class Rig:
     def wait(self, seconds):
         self.now += seconds
 
-    # What the stand-in modules ask of the processor that they run on.
-    spend = sleep = wait
-    uptime = property(lambda self: self.now)
+    spend = wait  # as `machine` calls it
 
     @property
     def complaints(self):
