@@ -18,7 +18,6 @@ from sidelight.usage.ledger import VERSION, Ledger
 T = TypeVar("T")
 
 BUSY_SECONDS = 10.0
-_PAGE_CACHE_KB = 8000
 # Damaged pages can hand back values of any type.
 _DAMAGE = (sqlite3.Error, zlib.error, msgspec.DecodeError, TypeError, ValueError, OverflowError)
 _DISK_AT_FAULT = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR")
@@ -62,7 +61,6 @@ class Cache:
     def _transact(
         self, database: sqlite3.Connection, work: Callable[[Ledger, bool], T], behind: bool
     ) -> T:
-        database.execute(f"PRAGMA cache_size = -{_PAGE_CACHE_KB}")
         database.execute("BEGIN IMMEDIATE")
         with database:
             ledger = Ledger(database)

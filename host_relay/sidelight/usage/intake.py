@@ -9,8 +9,10 @@ from typing import NamedTuple
 from sidelight.sources.clients import CLIENTS
 from sidelight.sources.history import History, Reading, Stamp
 from sidelight.usage.ledger import Ledger
+from sidelight.usage.pages import Page, paged
 
 Places = list[tuple[str, Path]]  # a client's name and one of its directories
+Packed = tuple[Reading, list[Page]]  # the pages have taken its rows
 
 _BATCH_BYTES = 8_000_000
 _BATCHES_WORTH_SHARING = 16
@@ -27,25 +29,26 @@ def find_jobs(ledger: Ledger, places: Places, since: float, changed: set[Path] |
     """The files with something new, bar unread ones older than `since`. Forgets deleted ones."""
     wanted = {os.fsencode(file): (name, file) for name, file in _files(places, changed)}
     known = ledger.files(None if changed is None else wanted)
-    gone = [known[path].number for path in known.keys() - wanted.keys()]
+    gone = [known[path] for path in known.keys() - wanted.keys()]
     jobs = []
     for path, (name, file) in wanted.items():
         last = known.get(path)
         try:
             stamp = _history(name).stamp(file)
         except OSError:
-            gone += [last.number] if last else []
+            gone += [last] if last else []
             continue
         if stamp.signature != last.signature if last else stamp.modified >= since:
             jobs.append(Job(name, file, stamp, last and ledger.bookmark(last)))
-    ledger.forget(gone)
+    for each in gone:
+        ledger.forget(each)
     return jobs
 
 
 def do_jobs(ledger: Ledger, jobs: list[Job], hurry: bool) -> list[str]:
     """Returns the files that could not be read. `hurry` lets a long read use other processes."""
-    batches = list(_batches(sorted(jobs, key=lambda job: job.stamp.modified)))
-    results: Iterable[tuple[list[Job], list[Reading | None]]]
+    batches = list(_batches(jobs))
+    results: Iterable[tuple[list[Job], list[Packed | None]]]
     if hurry and len(batches) >= _BATCHES_WORTH_SHARING:
         from sidelight.usage.crew import share
 
@@ -70,15 +73,17 @@ def _batches(jobs: list[Job]) -> Iterator[list[Job]]:
             batch, size = [], 0
 
 
-def _enter(ledger: Ledger, job: Job, reading: Reading | None) -> bool:
+def _enter(ledger: Ledger, job: Job, packed: Packed | None) -> bool:
     path = os.fsencode(job.file)
-    while reading:
-        if reading.afresh:
-            ledger.forget([each.number for each in ledger.files([path]).values()])
-        ledger.add(path, "" if reading.more else job.stamp.signature, reading)
+    while packed:
+        reading, pages = packed
+        if reading.afresh and (known := ledger.files([path])):
+            ledger.forget(known[path])
+        signature = "" if reading.more else job.stamp.signature
+        ledger.add(path, signature, reading.bookmark, reading.skipped, pages)
         if not reading.more:
             return True
-        reading = _read(job._replace(bookmark=reading.bookmark))
+        packed = _read(job._replace(bookmark=reading.bookmark))
     return False
 
 
@@ -92,15 +97,16 @@ def _files(places: Places, changed: set[Path] | None) -> Iterator[tuple[str, str
             yield from ((name, file) for file in files if file)
 
 
-def _read_all(jobs: list[Job]) -> list[Reading | None]:
+def _read_all(jobs: list[Job]) -> list[Packed | None]:
     return [_read(job) for job in jobs]
 
 
-def _read(job: Job) -> Reading | None:
+def _read(job: Job) -> Packed | None:
     try:
-        return _history(job.client).read(job.file, job.bookmark)
+        reading = _history(job.client).read(job.file, job.bookmark)
     except OSError:
         return None
+    return reading._replace(rows=[]), paged(reading.rows)
 
 
 @cache

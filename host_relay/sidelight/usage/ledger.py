@@ -2,6 +2,7 @@
 
 import sqlite3
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
@@ -9,40 +10,23 @@ from typing import NamedTuple
 import msgspec
 
 from sidelight.fleet.model import Spend, Tokens
-from sidelight.sources.history import Reading
+from sidelight.sources.history import Row
+from sidelight.usage.pages import Page, marks_in, paged, rows_in, sealed, the_one_that_counts
 from sidelight.usage.prices import CATALOGUE, Prices
 from sidelight.usage.tariff import band_index
 
-VERSION = 1  # of the tables, and of what the history modules put in them
+VERSION = 2  # of the tables, and of what the history modules put in them
 
 _TABLES = (
     """CREATE TABLE files (number INTEGER PRIMARY KEY, path BLOB UNIQUE, signature TEXT,
         bookmark BLOB, skipped INTEGER)""",
-    """CREATE TABLE responses (id TEXT, at REAL, model TEXT, cwd TEXT, input INTEGER,
-        output INTEGER, cache_read INTEGER, cache_write INTEGER, cache_write_1h INTEGER,
-        file INTEGER)""",
-    "CREATE UNIQUE INDEX by_id ON responses (id, file)",
-    "CREATE INDEX by_time ON responses (at)",
+    """CREATE TABLE pages (file INTEGER, day INTEGER, first REAL, last REAL, marks BLOB,
+        rows BLOB, UNIQUE (file, day))""",
+    "CREATE INDEX by_day ON pages (day, first, last)",
     "CREATE TABLE days (start REAL, stop REAL, prices BLOB, sums BLOB, PRIMARY KEY (start, stop))",
 )
-_ADD = """
-    INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-    ON CONFLICT (id, file) DO UPDATE SET
-        (at, model, input, output, cache_read, cache_write, cache_write_1h) = (excluded.at,
-        excluded.model, excluded.input, excluded.output, excluded.cache_read,
-        excluded.cache_write, excluded.cache_write_1h)
-    WHERE excluded.output >= output"""
-# Of a response's copies, the fullest counts, and of equals the earliest, which is the original.
-_SUM = """
-    SELECT model, cwd, band(model, input + cache_read + cache_write, at) AS band, sum(input),
-        sum(output), sum(cache_read), sum(cache_write), sum(cache_write_1h)
-    FROM responses AS this WHERE at >= ? AND at < ? AND NOT EXISTS (
-        SELECT 1 FROM responses AS other WHERE other.id = this.id AND other.file != this.file
-        AND (other.output, other.input + other.cache_read + other.cache_write, this.at, this.cwd,
-             this.file)
-          > (this.output, this.input + this.cache_read + this.cache_write, other.at, other.cwd,
-             other.file))
-    GROUP BY model, cwd, band"""
+_OVERLAPPING = """day BETWEEN CAST(:start / 86400 AS INTEGER) AND CAST(:stop / 86400 AS INTEGER)
+    AND last >= :start AND first < :stop"""
 
 
 class Known(NamedTuple):
@@ -67,7 +51,7 @@ class Ledger:
         if self.is_new:
             for statement in (*_TABLES, f"PRAGMA user_version = {VERSION}"):
                 database.execute(statement)
-        self._has_sums = bool(database.execute("SELECT 1 FROM days LIMIT 1").fetchone())
+        self._touched: set[int] = set()  # the marks of responses that came, changed or went
 
     def files(self, paths: Iterable[bytes] | None) -> dict[bytes, Known]:
         query = "SELECT path, number, signature FROM files"
@@ -85,75 +69,132 @@ class Ledger:
     def skipped(self) -> int:
         return int(self._db.execute("SELECT total(skipped) FROM files").fetchone()[0])
 
-    def forget(self, numbers: list[int]) -> None:
-        if numbers:
-            listed = ",".join(map(str, numbers))
-            self._spoil_sums(f"SELECT id FROM responses WHERE file IN ({listed})")
-            self._db.execute(f"DELETE FROM responses WHERE file IN ({listed})")
-            self._db.execute(f"DELETE FROM files WHERE number IN ({listed})")
+    def forget(self, file: Known) -> None:
+        query = "SELECT first, last, marks FROM pages WHERE file = ?"
+        for first, last, marks in self._db.execute(query, [file.number]).fetchall():
+            self._touched.update(marks_in(marks))
+            self._drop_sums(first, last)
+        self._db.execute("DELETE FROM pages WHERE file = ?", [file.number])
+        self._db.execute("DELETE FROM files WHERE number = ?", [file.number])
 
-    def add(self, path: bytes, signature: str, reading: Reading) -> None:
+    def add(
+        self, path: bytes, signature: str, bookmark: bytes, skipped: int, pages: list[Page]
+    ) -> None:
         self._db.execute(
             """INSERT INTO files VALUES (NULL, ?, ?, ?, ?) ON CONFLICT (path) DO UPDATE SET
             signature = excluded.signature, bookmark = excluded.bookmark,
             skipped = skipped + excluded.skipped""",
-            (path, signature, zlib.compress(reading.bookmark, 0), reading.skipped),
+            (path, signature, sealed(bookmark), skipped),
         )
-        if not reading.rows:
-            return
-        (number,) = self._db.execute("SELECT number FROM files WHERE path = ?", [path]).fetchone()
-        ids = msgspec.json.encode([row[0] for row in reading.rows]) if self._has_sums else b""
-        self._spoil_sums("SELECT value FROM json_each(?)", ids.decode())
-        self._db.executemany(_ADD, [(*row, number) for row in reading.rows])
-        self._spoil_sums("SELECT value FROM json_each(?)", ids.decode())
+        number = self.files([path])[path].number
+        for page in pages:
+            if not self.is_new:  # or else there are no sums to drop
+                self._touched.update(marks_in(page.marks))
+            query = "SELECT first, last, rows FROM pages WHERE file = ? AND day = ?"
+            if before := self._db.execute(query, (number, page.day)).fetchone():
+                self._drop_sums(*before[:2])
+                (page,) = paged(rows_in(before[2]) + rows_in(page.rows))
+            self._db.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", (number, *page))
 
-    def days(self, since: date | None, prices: Prices) -> Iterator[tuple[date, list[Sum]]]:
-        """The local days that have responses, oldest first."""
-
-        def band(model: str, context: int, at: float) -> int:
-            return band_index(prices.tariff(model) or [], context, at)
-
-        self._db.create_function("band", 3, band)
+    def days(self, since: date | None, prices: Prices) -> list[tuple[date, list[Sum]]]:
+        """Local days, oldest first."""
+        self._drop_touched_sums()
         signature = prices.signature()
-        stop = _midnight(since) if since else 0.0
-        next_response = "SELECT min(at) FROM responses WHERE at >= ?"
-        while (at := self._db.execute(next_response, [stop]).fetchone()[0]) is not None:
-            day = date.fromtimestamp(at)
-            start, stop = max(stop, _midnight(day)), _midnight(day + timedelta(days=1))
-            stop = max(stop, at + 1e-3)  # where clocks go back across midnight, a day resumes
-            yield day, self._sums(start, stop, prices, signature)
-
-    def _sums(self, start: float, stop: float, prices: Prices, signature: bytes) -> list[Sum]:
         query = "SELECT sums FROM days WHERE start = ? AND stop = ? AND prices = ?"
-        if kept := self._db.execute(query, (start, stop, signature)).fetchone():
-            return msgspec.msgpack.decode(zlib.decompress(kept[0]), type=list[Sum])
-        sums = []
-        for model, cwd, band, *counts in self._db.execute(_SUM, (start, stop)).fetchall():
-            tokens, tariff = Tokens(*counts), prices.tariff(model)
+        days, stale = {}, []
+        for day in self._days_in_use(since):
+            if kept := self._db.execute(query, (*_bounds(day).values(), signature)).fetchone():
+                days[day] = msgspec.msgpack.decode(zlib.decompress(kept[0]), type=list[Sum])
+            else:
+                stale.append(day)
+        winners = self._settle_copies(stale) if stale else {}
+        for day in stale:
+            days[day] = _sums(self._rows_of(day, winners), prices)
+            if not CATALOGUE.failed:
+                values = (
+                    *_bounds(day).values(),
+                    signature,
+                    sealed(msgspec.msgpack.encode(days[day])),
+                )
+                self._db.execute("REPLACE INTO days VALUES (?, ?, ?, ?)", values)
+        return sorted(days.items())
+
+    def _days_in_use(self, since: date | None) -> set[date]:
+        since = since or date.min
+        query = "SELECT min(first), max(last) FROM pages WHERE day >= ? GROUP BY day"
+        days = set()
+        for first, last in self._db.execute(query, [(since - date(1970, 1, 2)).days]):
+            start, end = date.fromtimestamp(first), date.fromtimestamp(last)
+            days |= {start + timedelta(days=n) for n in range((end - start).days + 1)}
+        return {day for day in days if day >= since}
+
+    def _settle_copies(self, days: list[date]) -> dict[str, Row]:
+        """For each response of these days that is in several pages, the copy that counts."""
+        wanted: set[int] = set()
+        for day in days:
+            query = f"SELECT marks FROM pages WHERE {_OVERLAPPING}"
+            for (marks,) in self._db.execute(query, _bounds(day)):
+                wanted.update(marks_in(marks))
+        holder: dict[int, int] = {}
+        sharing: set[int] = set()
+        for page, marks in self._db.execute("SELECT rowid, marks FROM pages"):
+            for mark in wanted.intersection(marks_in(marks)):
+                if (first := holder.setdefault(mark, page)) != page:
+                    sharing.update((first, page))
+        copies = defaultdict(list)
+        for page in sharing:
+            query = "SELECT file, rows FROM pages WHERE rowid = ?"
+            file, rows = self._db.execute(query, [page]).fetchone()
+            for row in rows_in(rows):
+                copies[row[0]].append((file, row))
+        return {id: the_one_that_counts(each) for id, each in copies.items() if len(each) > 1}
+
+    def _rows_of(self, day: date, winners: dict[str, Row]) -> Iterator[Row]:
+        bounds = _bounds(day)
+        start, stop = bounds.values()
+        counted = set()
+        for (rows,) in self._db.execute(f"SELECT rows FROM pages WHERE {_OVERLAPPING}", bounds):
+            for row in rows_in(rows):
+                if start <= row[1] < stop:
+                    if row[0] not in winners:
+                        yield row
+                    elif row == winners[row[0]] and row[0] not in counted:
+                        counted.add(row[0])
+                        yield row
+
+    def _drop_touched_sums(self) -> None:
+        """Those of each day that holds any copy of a response that was touched."""
+        if self._touched:
+            pages = self._db.execute("SELECT first, last, marks FROM pages")
+            for span in [p[:2] for p in pages if not self._touched.isdisjoint(marks_in(p[2]))]:
+                self._drop_sums(*span)
+            self._touched.clear()
+
+    def _drop_sums(self, first: float, last: float) -> None:
+        self._db.execute("DELETE FROM days WHERE stop > ? AND start <= ?", (first, last))
+
+
+def _sums(rows: Iterable[Row], prices: Prices) -> list[Sum]:
+    """Responses at the same rates are priced together."""
+    groups: defaultdict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in rows:
+        groups[row[2], row[3]].append(row)
+    sums = []
+    for (model, cwd), group in sorted(groups.items()):
+        tariff = prices.tariff(model) or []
+        bands = {0: group}
+        if len(tariff) > 1:
+            bands = defaultdict(list)
+            for row in group:
+                bands[band_index(tariff, row[4] + row[6] + row[7], row[1])].append(row)
+        for band, alike in sorted(bands.items()):
+            tokens = Tokens(*map(sum, list(zip(*alike, strict=True))[4:]))
             if tokens.total:
                 cost = tariff[band].rates.cost(tokens) if tariff else 0.0
                 sums.append(Sum(model, cwd, Spend(tokens, cost, 0 if tariff else tokens.total)))
-        if not CATALOGUE.failed:
-            packed = zlib.compress(msgspec.msgpack.encode(sums), 1)  # for its checksum
-            self._db.execute(
-                "REPLACE INTO days VALUES (?, ?, ?, ?)", (start, stop, signature, packed)
-            )
-            self._has_sums = True
-        return sums
-
-    def _spoil_sums(self, select_ids: str, *parameters: str) -> None:
-        """Drop the sums of each day that holds any copy of these responses."""
-        if self._has_sums:
-            # Every time zone's midnight falls on a quarter of an hour.
-            quarters = self._db.execute(
-                f"""SELECT DISTINCT CAST(at / 900 AS INTEGER) * 900 FROM responses
-                WHERE id IN ({select_ids})""",
-                parameters,
-            ).fetchall()
-            self._db.executemany(
-                "DELETE FROM days WHERE ? BETWEEN start - 899 AND stop - 1", quarters
-            )
+    return sums
 
 
-def _midnight(day: date) -> float:
-    return datetime.combine(day, time.min).timestamp()
+def _bounds(day: date) -> dict[str, float]:
+    start, stop = (datetime.combine(day + timedelta(days=n), time.min).timestamp() for n in (0, 1))
+    return {"start": start, "stop": stop}

@@ -80,7 +80,7 @@ def _read(settings: Settings, since: date | None, changed: set[Path] | None, hur
         if hurry and len(jobs) >= _FILES_SURE_TO_NEED_PRICES:
             CATALOGUE.prepare()
         unread = do_jobs(ledger, jobs, hurry)
-        return _Read(list(ledger.days(since, prices)), ledger.skipped(), unread)
+        return _Read(ledger.days(since, prices), ledger.skipped(), unread)
 
     with closing(CATALOGUE):
         return _cache_at(cache_file(places)).use(work)

@@ -16,6 +16,7 @@ from sidelight.sources.opencode.spend import response
 from sidelight.sources.records import Unreadable, decode
 
 _ROWS_AT_ONCE = 5000
+_EARLIEST = 3 * 86400.0  # Windows has no local time for the start of 1970
 _LATE_MILLIS = 60_000  # a row is stamped before it is committed, and clocks get set back
 _MESSAGES = """
     SELECT message.rowid, CAST(message.id AS TEXT), CAST(data AS TEXT),
@@ -74,7 +75,7 @@ def _read(db: sqlite3.Connection, place: _Bookmark) -> Reading:
             skipped += number > place.last_row
             continue
         if spent := response(_text(id), message, session_created or 0):
-            at = message.time.created / 1000
+            at = max(message.time.created / 1000, _EARLIEST)
             rows.append(row(spent.id, at, spent.model, _text(cwd), spent.tokens))
     (updated,) = db.execute("SELECT max(CAST(time_updated AS REAL)) FROM message").fetchone()
     place = _Bookmark(last_row, min(updated or 0, time.time() * 1000), _checksum(db, last_row))

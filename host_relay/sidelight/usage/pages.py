@@ -1,0 +1,59 @@
+"""Responses packed by file and UTC day, as a database row for each is slow to write."""
+
+import zlib
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import msgspec
+
+from sidelight.sources.history import Row
+
+DAY_SECONDS = 86400
+_ROWS = msgspec.msgpack.Decoder(list[Row])
+
+
+class Page(NamedTuple):
+    day: int  # since 1970
+    first: float
+    last: float
+    marks: bytes  # a checksum of each id, to find copies without unpacking
+    rows: bytes
+
+
+def paged(rows: Iterable[Row]) -> list[Page]:
+    days: defaultdict[int, dict[str, Row]] = defaultdict(dict)
+    for row in rows:
+        day = days[int(row[1] // DAY_SECONDS)]
+        if row[0] not in day or row[5] >= day[row[0]][5]:
+            day[row[0]] = row
+    pages = []
+    for number, by_id in days.items():
+        times = [row[1] for row in by_id.values()]
+        marks = array("I", map(zlib.crc32, map(str.encode, by_id))).tobytes()
+        packed = sealed(msgspec.msgpack.encode(list(by_id.values())))
+        pages.append(Page(number, min(times), max(times), sealed(marks), packed))
+    return pages
+
+
+def sealed(data: bytes) -> bytes:
+    """With a checksum, so that damage raises zlib.error and never passes for other numbers."""
+    return zlib.compress(data, 0)
+
+
+def rows_in(packed: bytes) -> list[Row]:
+    return _ROWS.decode(zlib.decompress(packed))
+
+
+def marks_in(packed: bytes) -> "array[int]":
+    return array("I", zlib.decompress(packed))
+
+
+def the_one_that_counts(copies: list[tuple[int, Row]]) -> Row:
+    """Of one response's copies, each with its file's number.
+
+    The fullest. Of equals, the last in its file, and among files the earliest: the original.
+    """
+    last_in_file = dict(sorted(copies, key=lambda copy: (copy[1][5], copy[1][1])))
+    return min(last_in_file.values(), key=lambda row: (-row[5], -sum(row[4:8]), row[1:]))
