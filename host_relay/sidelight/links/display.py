@@ -92,6 +92,11 @@ class Display:
         self._toast = Toast(state, text, time.monotonic() + seconds)
         self.wake()
 
+    def notify(self, state: State, text: str) -> None:
+        """A toast would cost e-paper two refreshes, and would cover a request being read."""
+        if not self._pacing and not (self._page and self._page.route.screen == "request"):
+            self.toast(state, text)
+
     def post(self, kind: str, payload: object) -> None:
         self._outbox.append((kind, payload))
         self.wake()

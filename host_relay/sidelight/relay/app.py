@@ -13,6 +13,7 @@ from sidelight.errors import UserError
 from sidelight.links.call import Call
 from sidelight.links.ports import Ports
 from sidelight.relay import published
+from sidelight.relay.announcer import Announcer, Speaker
 from sidelight.relay.desk import Desk
 from sidelight.relay.hook_route import HookRoute
 from sidelight.relay.hub import Hub
@@ -64,7 +65,8 @@ class Relay:
     async def run(self, stop: asyncio.Event, ready: Callable[[int], None]) -> None:
         async with listening(self._routes(), self._options.listen) as port:
             ready(port)
-            parts = [self._watcher.run(), self._week.run(), self._ports.run()]
+            announcer = Announcer(self.hub, self.desk, Speaker().play)
+            parts = [self._watcher.run(), self._week.run(), self._ports.run(), announcer.run()]
             tasks = [asyncio.create_task(part) for part in (*parts, self._follow_settings())]
             tasks.append(asyncio.create_task(_until(stop)))
             try:

@@ -1,0 +1,84 @@
+"""What is worth telling the user, found by comparing the fleet with how it last was."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from sidelight.fleet.model import MAIN, Agent, Limit, Session, State
+
+NEARLY_USED_PERCENT = 90
+# A state must last this long: a turn that "ends" is often woken by its agents at once.
+SETTLE_SECONDS = 0.6
+_NEWS_SECONDS = 20.0  # anything older is history that has only just been read
+_TOLD = (State.NEEDS_YOU, State.FAILED, State.REFUSED, State.DONE)
+_SAME_MOMENT_SECONDS = 2.0  # hooks and files date one event a little apart
+
+Mode = Literal["batch-and-errors", "every-agent", "errors", "off"]
+
+
+class Notice(NamedTuple):
+    state: State
+    session: Session | None = None
+    agent: Agent | None = None
+    limit: Limit | None = None
+
+    def is_wanted(self, mode: Mode) -> bool:
+        if mode == "errors":
+            return self.limit is not None or self.state in (State.FAILED, State.REFUSED)
+        return mode == "every-agent" or (mode == "batch-and-errors" and self.agent is None)
+
+
+class Noticer:
+    def __init__(self, started: float) -> None:
+        self.unsettled = False  # whether to look again soon, even if nothing changes
+        self._started = started
+        self._told: dict[tuple[str, str], tuple[str, float]] = {}  # state and time, by agent
+        self._waiting: set[str] = set()
+        self._high: dict[tuple[str, str | None, int], bool] = {}
+
+    def look(
+        self, sessions: Mapping[str, Session], limits: Iterable[Limit], now: float
+    ) -> list[Notice]:
+        self.unsettled = False
+        self._told = {key: told for key, told in self._told.items() if self._is_new(told[1], now)}
+        self._waiting = {key for key in self._waiting if key in sessions and sessions[key].requests}
+        notices = list(self._of_limits(limits, now))
+        for session in sessions.values():
+            if (
+                self._is_new(max(session.last_active, session.since), now)
+                and not session.stale_since
+            ):
+                notices += self._of_session(session, now)
+        return notices
+
+    def _of_session(self, session: Session, now: float) -> Iterator[Notice]:
+        key, state = session.key, session.state
+        if state in _TOLD and key not in self._waiting:
+            if self._is_due((key, MAIN), state, session.since, now):
+                self._waiting |= {key} if state == State.NEEDS_YOU else set()
+                yield Notice(state, session)
+        for agent in session.agents.values():
+            ended = agent.id != MAIN and agent.state in _TOLD and agent.ended
+            if ended and self._is_due((key, agent.id), agent.state, ended, now):
+                yield Notice(State(agent.state), session, agent)
+
+    def _of_limits(self, limits: Iterable[Limit], now: float) -> Iterator[Notice]:
+        for limit in limits:
+            key = limit.client, limit.account, limit.window_minutes
+            high = limit.used_percent >= NEARLY_USED_PERCENT
+            if high and not self._high.get(key) and self._is_new(limit.read_at, now):
+                yield Notice(State.NEEDS_YOU, limit=limit)
+            self._high[key] = high
+
+    def _is_due(self, key: tuple[str, str], state: str, since: float, now: float) -> bool:
+        told_state, told_since = self._told.get(key, ("", 0.0))
+        repeated = told_state == state and abs(since - told_since) < _SAME_MOMENT_SECONDS
+        if repeated or not self._is_new(since, now):
+            return False
+        if now - since < SETTLE_SECONDS:
+            self.unsettled = True
+            return False
+        self._told[key] = state, since
+        return True
+
+    def _is_new(self, moment: float, now: float) -> bool:
+        return moment >= self._started and abs(now - moment) < _NEWS_SECONDS
