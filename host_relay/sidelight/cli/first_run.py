@@ -1,0 +1,52 @@
+"""What the bare command offers the first time that someone is there to answer."""
+
+import sys
+from contextlib import suppress
+
+import click
+
+from sidelight.errors import UserError
+from sidelight.files import write_atomically
+from sidelight.paths import state_dir
+from sidelight.settings.store import load_settings
+from sidelight.setup import hooks
+from sidelight.setup.flashing import likely_ports
+
+
+def offer_set_up() -> None:
+    """A script is asked nothing: it has `hooks install --yes` and `flash --yes`."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return
+    for offer in (_offer_hooks, _offer_board):
+        try:
+            offer()
+        except UserError as error:  # the deck is useful without either
+            click.echo(f"Skipped: {error}", err=True)
+
+
+def _offer_hooks() -> None:
+    missing = hooks.missing_clients(load_settings())
+    if missing and is_first_time("hooks"):
+        click.echo("Hooks make the deck quicker, and tell it what an agent is asking.")
+        if not hooks.install(missing):
+            click.echo("`sidelight hooks install` adds them later.")
+
+
+def _offer_board() -> None:
+    ports = [] if load_settings().displays else likely_ports()
+    if ports and is_first_time("board"):
+        if click.confirm(f"{ports[0].device} may be a board. Put Sidelight on it?", default=False):
+            from sidelight.setup.flashing.flow import flash
+            from sidelight.setup.flashing.wishes import Wishes
+
+            flash(Wishes(port=ports[0].device if len(ports) == 1 else None))
+        else:
+            click.echo("`sidelight flash` does so later.")
+
+
+def is_first_time(question: str) -> bool:
+    marker = state_dir() / "asked" / question
+    first = not marker.exists()
+    with suppress(OSError):
+        write_atomically(marker, b"")
+    return first

@@ -1,0 +1,52 @@
+"""sidelight, with no command"""
+
+import os
+import sys
+from contextlib import nullcontext
+from functools import partial
+
+import click
+
+from sidelight.cli.first_run import offer_set_up
+from sidelight.relay import published
+from sidelight.settings.store import load_settings
+
+
+def start() -> None:
+    offer_set_up()
+    has_displays, running = bool(load_settings().displays), published.is_running()
+    if has_displays and not running:
+        from sidelight.cli.run import run_here
+        from sidelight.relay.app import Options
+
+        run_here(Options())
+    elif not has_displays and _has_desktop():
+        from sidelight.cli.sim import show_default
+
+        click.echo(
+            "No display is set up, so this is a simulated one. `sidelight flash` adds yours."
+        )
+        show_default()
+    else:
+        _watch_in_terminal(running)
+
+
+def _watch_in_terminal(relay_is_running: bool) -> None:
+    from sidelight.cli.run import on_signals
+    from sidelight.cli.status import watch
+    from sidelight.relay.app import Options, run_relay
+    from sidelight.relay.background import in_background
+
+    on_signals(_interrupt)
+    with nullcontext() if relay_is_running else in_background(partial(run_relay, Options())):
+        watch()
+
+
+def _interrupt() -> None:
+    raise KeyboardInterrupt
+
+
+def _has_desktop() -> bool:
+    if sys.platform in ("win32", "darwin"):
+        return "SSH_CONNECTION" not in os.environ
+    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

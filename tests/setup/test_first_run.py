@@ -1,0 +1,53 @@
+"""The bare command, in a terminal with no desktop."""
+
+import os
+import select
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+from sidelight.relay import published
+from tests.support.relay import SIDELIGHT, until
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a pty and no desktop")
+
+
+class Terminal:
+    def __init__(self, descriptor):
+        self.descriptor, self.text = descriptor, ""
+
+    def shows(self, words):
+        while select.select([self.descriptor], [], [], 0)[0]:
+            self.text += os.read(self.descriptor, 65536).decode(errors="replace")
+        return words in self.text
+
+
+@contextmanager
+def bare_command():
+    ours, theirs = os.openpty()
+    environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+    environment["TERM"] = "xterm"
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with subprocess.Popen(SIDELIGHT, env=environment, **streams) as process:
+        try:
+            yield Terminal(ours)
+        finally:
+            process.terminate()
+    os.close(ours)
+    os.close(theirs)
+
+
+@pytest.mark.parametrize("answer", ["y", "n"])
+def test_missing_hooks_are_offered_once_and_then_the_fleet_is_shown(home, answer):
+    (home / ".claude").mkdir()
+    with bare_command() as terminal:
+        until(lambda: terminal.shows("Add Sidelight's hooks"))
+        os.write(terminal.descriptor, f"{answer}\n".encode())
+        until(lambda: terminal.shows("No sessions") and published.is_running())
+    assert (home / ".claude" / "settings.json").exists() == (answer == "y")
+    assert not published.hook_file("claude").exists()
+    with bare_command() as terminal:
+        until(lambda: terminal.shows("No sessions"))
+        assert not terminal.shows("Add Sidelight's hooks")
