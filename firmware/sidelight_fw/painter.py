@@ -1,5 +1,7 @@
 """Strokes to pixels, one band at a time, with nothing allocated for a glyph."""
 
+from struct import pack
+
 from framebuf import GS2_HMSB, MONO_HLSB, RGB565, FrameBuffer
 
 from sidelight_layouts.canvas import BOX, WORDS
@@ -14,113 +16,124 @@ if TYPE_CHECKING:
     from sidelight_layouts.canvas import Part, Stroke
     from sidelight_layouts.panel import Panel
 
-_BAND_BYTES = 10_240
+_LINE_ROWS = 20
+_ONE_BIT_ROWS = 32
 _CLEAR = 0x2000  # a colour that nothing uses, which `blit` skips
 
 
 class Painter:
     """A custom stroke may use `band`, which covers `left`, `top`, `right` and `bottom`."""
 
-    def __init__(self, panel: "Panel", glyphs: "GlyphStore") -> None:
+    def __init__(self, panel: "Panel", glyphs: "GlyphStore", buffer: bytearray) -> None:
         self._panel = panel
         self._glyphs = glyphs
-        stride = (panel.width + 7) // 8
-        whole = 2 * panel.width * panel.height
-        self._buffer = bytearray(stride * 32 if panel.one_bit else min(whole, _BAND_BYTES))
+        self._buffer = memoryview(buffer)
         self._source: list[Any] = [memoryview(glyphs.record)[5:], 0, 0, 0]
         self._source[3] = MONO_HLSB if panel.one_bit else GS2_HMSB
         self._inks = [self._blend(color, color, 3) for color in panel.colors]
-        self._palettes: dict[int, FrameBuffer] = {}
+        self._shades = bytearray(8)
+        self._palette = FrameBuffer(self._shades, 4, 1, RGB565)
+        self._mixed: dict[int, bytes] = {}
         self._corners: dict[int, list[FrameBuffer]] = {}
         self.left = self.top = self.right = self.bottom = 0
 
     def forget(self) -> None:
-        self._palettes.clear()
+        self._mixed.clear()
         self._corners.clear()
 
     def bands(
         self, parts: "list[Part]", top: int, bottom: int, left: int, right: int
-    ) -> "Iterator[tuple[int, int, memoryview]]":
-        """Paint a rectangle, yielding each band's y, rows and bytes."""
-        one_bit, width = self._panel.one_bit, right - left
-        stride = (width + 7) // 8 if one_bit else 2 * width
-        most = len(self._buffer) // stride
-        self.left, self.right = left, right
+    ) -> "Iterator[tuple[int, int, int, int, memoryview]]":
+        """Paint a rectangle, yielding each band's x, y, width, height and bytes.
+
+        On an LCD a band is as tall as a line of text if it can be, and as wide as that leaves.
+        """
+        one_bit, buffer, ground = self._panel.one_bit, self._buffer, self._inks[BACKGROUND]
+        most = max(_LINE_ROWS, len(buffer) // 2 // (right - left))
+        if one_bit:
+            most = min(_ONE_BIT_ROWS, len(buffer) // (right + 7) * 8)
         while top < bottom:
-            end = min(bottom, top + most)
+            end = cut = min(bottom, top + most)
             strokes = []
             for part in parts:
                 if part.top < end and part.bottom > top:
                     for stroke in part.strokes:
-                        if stroke[0] < end and stroke[1] > top and stroke[2] <= right:
+                        if stroke[0] < end and stroke[1] > top:
                             strokes.append(stroke)
+                            # Text that a band cuts through is painted twice.
+                            if stroke[1] > end and top + 3 < stroke[0] < cut and stroke[4] == WORDS:
+                                cut = stroke[0] if len(stroke[8]) > 1 else cut
             if end < bottom and not one_bit:
-                end = _between_lines(strokes, top, end)
-            self.top, self.bottom = top, end
-            self.band = FrameBuffer(
-                self._buffer, width, end - top, MONO_HLSB if one_bit else RGB565
-            )
-            self.band.fill(self._inks[BACKGROUND])
-            for stroke in strokes:
-                if stroke[0] >= end or stroke[3] < left:
-                    continue
-                if stroke[4] == WORDS:
-                    self._words(stroke)
-                elif stroke[4] == BOX:
-                    self._box(stroke)
-                else:
-                    stroke[7](self, stroke)
-            yield top, end - top, memoryview(self._buffer)[: stride * (end - top)]
+                end = cut
+            self.top, self.bottom, rows, x = top, end, end - top, left
+            while x < right:
+                width = right - x if one_bit else min(right - x, len(buffer) // 2 // rows)
+                self.left, self.right = x, x + width
+                self.band = FrameBuffer(buffer, width, rows, MONO_HLSB if one_bit else RGB565)
+                self.band.fill(ground)
+                for stroke in strokes:
+                    if stroke[3] < x or stroke[2] > x + width or stroke[0] >= end:
+                        continue
+                    if stroke[4] == WORDS:
+                        self._words(stroke)
+                    elif stroke[4] == BOX:
+                        self._box(stroke)
+                    else:
+                        stroke[7](self, stroke)
+                yield (
+                    x,
+                    top,
+                    width,
+                    rows,
+                    buffer[: ((width + 7) // 8 if one_bit else 2 * width) * rows],
+                )
+                x += width
             top = end
         self._glyphs.close()
 
     def palette(self, color: int, ground: int) -> FrameBuffer:
-        """Nothing, then a third, two thirds and all of the colour."""
-        palette = self._palettes.get(color * 32 + ground)
-        if palette is None:
-            colors = self._panel.colors
-            palette = self._palettes[color * 32 + ground] = FrameBuffer(bytearray(8), 4, 1, RGB565)
-            palette.pixel(0, 0, _CLEAR)
-            for level in (1, 2, 3):
-                palette.pixel(level, 0, self._blend(colors[color], colors[ground], level))
-        return palette
+        """Nothing, then a third, two thirds and all of the colour. Good until the next call."""
+        shades = self._mixed.get(color * 32 + ground)
+        if shades is None:
+            ink, under = self._panel.colors[color], self._panel.colors[ground]
+            levels = [self._blend(ink, under, level) for level in (1, 2, 3)]
+            shades = self._mixed[color * 32 + ground] = pack("<4H", _CLEAR, *levels)
+        self._shades[:] = shades
+        return self._palette
 
     def _words(self, stroke: "Stroke") -> None:
         y, _, x, _, _, color, ground, font, codes = stroke
-        x, y = x - self.left - 1, y - self.top
+        x, y, right = x - self.left - 1, y - self.top, self.right - self.left
         glyphs, source, palette = self._glyphs, self._source, self.palette(color, ground)
-        record, find, blit = glyphs.record, glyphs.places[font].get, self.band.blit
-        seek, read, latin = glyphs.block.seek, glyphs.block.readinto, isinstance(codes, bytes)
+        record, places, band, block = glyphs.record, glyphs.places[font], self.band, glyphs.block
+        advances = font.advances
         for code in codes:
-            place = find(code)
-            seek(glyphs.load(font, code) if place is None else place)
-            read(record)
-            if code != 32:
+            after = x + (advances[code] if code < 256 else font.advance(code))
+            if code != 32 and after > -2:
+                block.seek(places[code] if code in places else glyphs.load(font, code))
+                block.readinto(record)
                 source[1] = record[0]
                 source[2] = record[1]
-                blit(source, x + record[2], y + record[3], _CLEAR, palette)
-            x += record[4] if latin else font.advance(code)
+                band.blit(source, x + record[2], y + record[3], _CLEAR, palette)
+            if after >= right:
+                return
+            x = after
 
     def _box(self, stroke: "Stroke") -> None:
         top, bottom, left, right, _, color, ground, radius = stroke
         band, ink, width = self.band, self._inks[color], right - left
         x, y, height = left - self.left, top - self.top, bottom - top
         band.fill_rect(x, y + radius, width, height - 2 * radius, ink)
-        if radius and y + radius > 0:
-            self._cap(x, y, width, radius, 0, color, ground)
-        if radius and bottom - radius < self.bottom:
-            self._cap(x, y + height - radius, width, radius, 2, color, ground)
-
-    def _cap(
-        self, x: int, y: int, width: int, radius: int, end: int, color: int, ground: int
-    ) -> None:
-        corners = self._corners.get(radius)
-        if corners is None:
-            corners = self._corners[radius] = _corners(radius, self._panel.one_bit)
-        band, palette = self.band, self.palette(color, ground)
-        band.fill_rect(x + radius, y, width - 2 * radius, radius, self._inks[color])
-        band.blit(corners[end], x, y, _CLEAR, palette)
-        band.blit(corners[end + 1], x + width - radius, y, _CLEAR, palette)
+        if radius and (y + radius > 0 or bottom - radius < self.bottom):
+            if radius not in self._corners:
+                self._corners[radius] = _corners(radius, self._panel.one_bit)
+            corners, palette = self._corners[radius], self.palette(color, ground)
+            for end in (0, 2):
+                if -radius < y < self.bottom - self.top:
+                    band.fill_rect(x + radius, y, width - 2 * radius, radius, ink)
+                    band.blit(corners[end], x, y, _CLEAR, palette)
+                    band.blit(corners[end + 1], x + width - radius, y, _CLEAR, palette)
+                y += height - radius
 
     def _blend(self, color: int, ground: int, thirds: int) -> int:
         if self._panel.one_bit:
@@ -131,15 +144,6 @@ class Painter:
         ]
         # `framebuf` stores the low byte first, and panels want the high one.
         return red & 0xF8 | green >> 5 | (green & 0x1C) << 11 | (blue & 0xF8) << 5
-
-
-def _between_lines(strokes: "list[Stroke]", top: int, end: int) -> int:
-    """End a band above text that it would cut, which would otherwise be painted twice."""
-    cut = end
-    for stroke in strokes:
-        if stroke[4] == WORDS and stroke[1] > end and top + 3 < stroke[0] < cut:
-            cut = stroke[0] if len(stroke[8]) > 3 else cut
-    return cut
 
 
 def _corners(radius: int, crisp: bool) -> "list[FrameBuffer]":

@@ -3,10 +3,11 @@
 import gc
 import sys
 
+from sidelight_fw.buffers import buffers
 from sidelight_fw.glyph_store import GlyphStore
 from sidelight_fw.painter import Painter
 from sidelight_layouts import shapes
-from sidelight_layouts.canvas import WORDS, Canvas
+from sidelight_layouts.canvas import Canvas
 from sidelight_layouts.font import encode
 from sidelight_layouts.frame import cover
 from sidelight_layouts.local import worded
@@ -28,8 +29,9 @@ class Screen:
     def __init__(self, display: "Any", panel: "Panel") -> None:
         self._display = display
         self._panel = panel
-        self._glyphs = GlyphStore(panel.fonts)
-        self._painter = Painter(panel, self._glyphs)
+        band, block = buffers()
+        self._glyphs = GlyphStore(panel.fonts, block)
+        self._painter = Painter(panel, self._glyphs, band)
         self.canvas = Canvas(panel)
         self._view: dict[str, Any] = {}
         self._shape = ""
@@ -37,7 +39,6 @@ class Screen:
         self._feel: tuple[Any, ...] = (None, None, 0)
         self._facts: object = None
         self._dirty: list[list[int]] = []  # top, bottom, left and right; no two share a row
-        self._may_lack_glyphs = False
         self.invalidate()
 
     @property
@@ -48,19 +49,17 @@ class Screen:
         """Bring an LCD or a matrix up to date."""
         if not self.differs(view, local):
             return
-        write = self._display.write
-        for top, bottom, left, right in self._dirty:
-            for y, rows, data in self._painter.bands(self.canvas.parts, top, bottom, left, right):
-                write(left, y, right - left, rows, data)
+        for area in self._dirty:
+            for band in self._painter.bands(self.canvas.parts, *area):
+                self._display.write(*band)
         self._dirty = []
         if self._panel.kind == "matrix":
             self._display.flush()
 
     def differs(self, view: "dict[str, Any]", local: "Local") -> bool:
-        if self._glyphs.changed:
-            self._glyphs.reveal()
-            self._may_lack_glyphs = True
-            for stroke in self._foreign():
+        sent = self._glyphs.sent
+        if sent and sent.arrived:
+            for stroke in sent.reveal(self.canvas.parts):
                 self._soil(stroke)
         self._update(view, local)
         return bool(self._dirty)
@@ -71,28 +70,23 @@ class Screen:
         """The whole picture, for e-paper."""
         self._update(view, local)
         self._dirty = []
-        return self._painter.bands(self.canvas.parts, 0, self._panel.height, 0, self._panel.width)
+        whole = self._painter.bands(self.canvas.parts, 0, self._panel.height, 0, self._panel.width)
+        return ((y, rows, data) for _, y, _, rows, data in whole)
 
     def invalidate(self) -> None:
         self._dirty = [[0, self._panel.height, 0, self._panel.width]]
 
-    def missing_glyphs(self) -> "list[list[Any]]":
-        if not self._may_lack_glyphs:
-            return []
-        self._may_lack_glyphs = False
-        shown = set()
-        for stroke in self._foreign():
-            font = stroke[7]
-            shown.update([self._glyphs.key(font, code) for code in stroke[8] if code >= font.baked])
-        return self._glyphs.ask(shown)
+    def missing_glyphs(self) -> "Any":
+        sent = self._glyphs.sent
+        return sent.ask(self.canvas.parts) if sent and sent.stale else []
 
     def add_glyph(self, payload: "Any") -> None:
-        self._glyphs.add(payload)
+        if self._glyphs.sent:
+            self._glyphs.sent.add(payload)
 
     def forget_asked(self) -> None:
-        """The relay has gone, and with it any answer."""
-        if self._glyphs.forget_asked():
-            self._may_lack_glyphs = True
+        if self._glyphs.sent:
+            self._glyphs.sent.forget_asked()
 
     def _update(self, view: "dict[str, Any]", local: "Local") -> None:
         facts = (local.banner, local.link, local.battery)
@@ -110,7 +104,8 @@ class Screen:
         self._load("matrix" if self._panel.kind == "matrix" else view["shape"])
         old = self.canvas.lay_out(self._draw, view, local)
         new = self.canvas.parts
-        self._may_lack_glyphs = True
+        if self._glyphs.sent:
+            self._glyphs.sent.stale = True
         if self._dirty == [[0, self._panel.height, 0, self._panel.width]]:
             return
         for index in range(max(len(old), len(new))):
@@ -155,7 +150,6 @@ class Screen:
         self._shape, self._draw_shape = shape, None
         self.canvas.parts = []
         self._painter.forget()
-        self._glyphs.forget_baked()
         self.invalidate()
         if sys.implementation.name == "micropython":
             for name in [name for name in sys.modules if name.startswith(_SHAPES)]:
@@ -169,15 +163,6 @@ class Screen:
             from sidelight_layouts.shapes.notice import draw
 
             self._draw_shape = lambda canvas, _: draw(canvas, _UNKNOWN)
-
-    def _foreign(self) -> "list[Stroke]":
-        parts = self.canvas.parts
-        return [
-            each
-            for part in parts
-            for each in part.strokes
-            if each[4] == WORDS and type(each[8]) is tuple
-        ]
 
     def _soil(self, stroke: "Stroke") -> None:
         # Ink may overhang its text by a pixel.

@@ -7,6 +7,7 @@ and marks, so that nearly all text fits in bytes.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Any
 
 FOLDER = __file__[: __file__.rfind("font.")] + "fonts/"
 MAGIC = b"SLF1"
@@ -26,14 +27,16 @@ class Font:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.path = FOLDER + name + ".font"
-        with open(self.path, "rb") as file:
+        with self.open() as file:
             head = file.read(ADVANCES_AT)
-            self._advances = file.read(256)
+            self.advances = file.read(256)
         if head[:4] != MAGIC:
             raise ValueError(name + " is not a font of this version")
         self.size, self.height, self.ascent, self.cap, self.bits = head[4:9]
         self.baked = head[9] * 128  # codes from here on come from the relay
+
+    def open(self) -> "Any":
+        return open(FOLDER + self.name + ".font", "rb")
 
     def width(self, text: str) -> int:
         return self.measure(encode(text))
@@ -49,7 +52,7 @@ class Font:
     def measure(self, codes: "Sequence[int]") -> int:
         width = 0
         if isinstance(codes, bytes):
-            advances = self._advances
+            advances = self.advances
             for code in codes:
                 width += advances[code]
         else:
@@ -59,7 +62,7 @@ class Font:
 
     def shortened(self, codes: "Sequence[int]", room: int) -> "Sequence[int]":
         """What fits before an ellipsis, which is nothing if that would stand alone."""
-        end = self._fit(codes, room - self._advances[128])
+        end = self._fit(codes, room - self.advances[128])
         while end and codes[end - 1] in (32, 0xB7):
             end -= 1
         if not end:
@@ -69,17 +72,17 @@ class Font:
     def advance(self, code: int) -> int:
         """Known before a glyph arrives, so that the relay and the board agree and nothing moves."""
         if code < 256:
-            return self._advances[code]
+            return self.advances[code]
         if code < LATIN_END or GREEK <= code < CYRILLIC_END:
-            if len(self._advances) == 256:
-                with open(self.path, "rb") as file:
-                    self._advances = file.read(INDEX_AT)[ADVANCES_AT:]
-            return self._advances[code if code < LATIN_END else code - GREEK + LATIN_END]
+            if len(self.advances) == 256:
+                with self.open() as file:
+                    self.advances = file.read(INDEX_AT)[ADVANCES_AT:]
+            return self.advances[code if code < LATIN_END else code - GREEK + LATIN_END]
         narrow = code < 0x900 or 0x1E00 <= code < 0x2100 or 0x2500 <= code < 0x25A0
-        return self._advances[ord("d")] if narrow else self.size + 1
+        return self.advances[ord("d")] if narrow else self.size + 1
 
     def _fit(self, codes: "Sequence[int]", room: int) -> int:
-        count, advances = 0, self._advances
+        count, advances = 0, self.advances
         for code in codes:
             room -= advances[code] if code < 256 else self.advance(code)
             if room < 0:

@@ -38,7 +38,8 @@ def key(canvas: "Canvas", x: int, width: int, action: str, fill: int = BACKGROUN
 def pager(canvas: "Canvas", page: "Any", fill: int = BACKGROUND) -> int:
     """Draw [index, count] at the header's right, and return the x at which it starts.
 
-    Its actions are "next", and "prev" where there is room; the relay wraps both around.
+    Its actions are "next", and "prev" where there is room; the relay wraps both around. A third
+    number, 1, says that where there is room for only one, it is "prev".
     """
     panel = canvas.panel
     if not page or page[1] < 2:
@@ -49,8 +50,9 @@ def pager(canvas: "Canvas", page: "Any", fill: int = BACKGROUND) -> int:
     room = font.width(label)
     y, height = (panel.head // 4, panel.head * 3 // 8) if panel.round else (0, panel.head)
     half = max(panel.finger, icon.size + room // 2 + pad * 3 // 2)
-    both = not panel.round and panel.width >= 7 * half
+    both = not panel.round and panel.width >= 6 * half
     if both:
+        arrow = DOWN
         x = panel.width - 2 * half
         key(canvas, x, half, "prev", fill)
         key(canvas, x + half, half, "next", fill)
@@ -59,12 +61,13 @@ def pager(canvas: "Canvas", page: "Any", fill: int = BACKGROUND) -> int:
     else:
         width = room + icon.size + 2 * pad
         x = panel.width // 2 if panel.round else panel.width - max(panel.finger, width)
-        key(canvas, x, panel.width - x, "next", fill)
+        action, arrow = ("prev", UP) if len(page) > 2 and page[2] else ("next", DOWN)
+        key(canvas, x, panel.width - x, action, fill)
         left = x + pad if panel.round else (x + panel.width - width) // 2 + pad * 3 // 4
         if panel.round and left + room + pad // 2 + icon.size > sum(panel.span(y, height)):
             room = 0
     canvas.text(left, font.centred(y, height), room, label, font, soft)
-    canvas.mark(left + room + pad // 2, y + (height - icon.size) // 2, DOWN, icon, ink)
+    canvas.mark(left + room + pad // 2, y + (height - icon.size) // 2, arrow, icon, ink)
     return x
 
 
@@ -113,7 +116,9 @@ def _header(canvas: "Canvas", title: "Any", info: "Any", page: "Any", alert: boo
     wanted, extra = canvas.width(title, font), canvas.width(info, small)
     # The title comes first, but leaves a short note its place.
     room = min(wanted, right - x - (extra + pad if 0 < extra < (right - x) // 3 else 0))
-    stacked = extra > right - x - room - pad and head >= font.height + panel.small.height + 2
+    stacked = (
+        extra > max(0, right - x - room - pad) and head >= font.height + panel.small.height + 2
+    )
     if stacked:
         room = right - x
     reach = min(right + pad // 2, max(panel.finger, x + room + pad // 2))

@@ -54,6 +54,7 @@ class Panel:
             self.fonts
         )
         large = _is_large(width, height, dpi)
+        spacing: tuple[int, int, int, int, int]
         if self.one_bit:
             spacing = (16, 8, 14, 10, 2) if large else (1, 2, 4, 3, 1)
         else:
