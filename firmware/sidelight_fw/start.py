@@ -1,15 +1,23 @@
 """A slot's entry point: what cannot wait for the second or so that the app takes to load."""
 
+import gc
+
 import machine
 
-from sidelight_fw import storage
+from sidelight_fw import buffers, storage  # noqa: F401 (taken while the heap is empty)
 from sidelight_fw.drivers.pins import hold_levels
+
+_LOADING_GARBAGE_BYTES = 2048
+_RUNNING_GARBAGE_BYTES = 16_384
 
 
 def main(slot: str) -> None:
     _prepare(slot)
+    # Collecting often while the code loads packs it tightly, and leaves one large gap above it.
+    gc.threshold(_LOADING_GARBAGE_BYTES)
     from sidelight_fw import app
 
+    gc.threshold(_RUNNING_GARBAGE_BYTES)
     app.main(slot)
 
 
