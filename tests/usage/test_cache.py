@@ -104,3 +104,12 @@ def test_several_commands_at_once_agree():
     running = [subprocess.Popen(COMMAND, stdout=subprocess.PIPE) for _ in range(3)]
     reports = [json.loads(each.communicate()[0]) for each in running]
     assert [each["totals"]["output"] for each in [*reports, usage()]] == [TOTAL] * 4
+
+
+def test_the_relays_cache_lets_go_of_files_as_they_age(home):
+    def files_kept(now):
+        read_week(Settings(), now, None)
+        with closing(sqlite3.connect(ledger_file(home))) as db:
+            return db.execute("SELECT count(*) FROM files").fetchone()[0]
+
+    assert [files_kept(time.time() + days * 86400) for days in (0, 6, 9)] == [10, 10, 0]

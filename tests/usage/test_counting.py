@@ -194,9 +194,9 @@ def test_the_week_reads_only_what_changed_and_rolls_over_at_midnight(home, zone)
     assert next(iter(read_week(Settings(), now, set()).days)) == date(2026, 12, 14)
 
 
-def test_old_files_that_the_week_left_unread_count_in_the_whole(home):
+def test_old_files_that_since_left_unread_count_in_the_whole(home):
     os.utime(append(home, "old", reply("a", 5, "2020-01-01T12:00Z")), (1.6e9, 1.6e9))
-    assert read_week(Settings(), 1.8e9, None).models == {}
+    assert usage("--since", "2026-01-01")["models"] == {}
     assert usage()["totals"]["output"] == 5
 
 

@@ -23,10 +23,10 @@ _DAMAGE = (sqlite3.Error, zlib.error, msgspec.DecodeError, TypeError, ValueError
 _DISK_AT_FAULT = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR")
 
 
-def cache_file(places: Places) -> Path:
+def cache_file(name: str, places: Places) -> Path:
     """One for each set of directories, so that two accounts' shells do not undo each other's."""
-    names = b"\0".join(name.encode() + os.fsencode(path) for name, path in places)
-    return cache_dir() / f"usage-{VERSION}-{zlib.crc32(names):08x}.db"
+    names = b"\0".join(client.encode() + os.fsencode(path) for client, path in places)
+    return cache_dir() / f"{name}-{VERSION}-{zlib.crc32(names):08x}.db"
 
 
 class Cache:

@@ -25,7 +25,9 @@ class Job(NamedTuple):
     bookmark: bytes | None
 
 
-def find_jobs(ledger: Ledger, places: Places, since: float, changed: set[Path] | None) -> list[Job]:
+def find_jobs(
+    ledger: Ledger, places: Places, changed: set[Path] | None, since: float, keep_older: bool
+) -> list[Job]:
     """The files with something new, bar unread ones older than `since`. Forgets deleted ones."""
     wanted = {os.fsencode(file): (name, file) for name, file in _files(places, changed)}
     known = ledger.files(None if changed is None else wanted)
@@ -38,7 +40,9 @@ def find_jobs(ledger: Ledger, places: Places, since: float, changed: set[Path] |
         except OSError:
             gone += [last] if last else []
             continue
-        if stamp.signature != last.signature if last else stamp.modified >= since:
+        if last and stamp.modified < since and not keep_older:
+            gone.append(last)
+        elif stamp.signature != last.signature if last else stamp.modified >= since:
             jobs.append(Job(name, file, stamp, last and ledger.bookmark(last)))
     for each in gone:
         ledger.forget(each)

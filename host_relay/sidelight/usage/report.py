@@ -23,7 +23,7 @@ NO_PROJECT = "(unknown)"
 _FILES_SURE_TO_NEED_PRICES = 100
 _CLOCK_SLACK_SECONDS = 86400  # between a file's time and the times in it
 
-_cache_at = lru_cache(maxsize=1)(Cache)
+_cache_at = lru_cache(maxsize=2)(Cache)
 
 
 class Report(NamedTuple):
@@ -42,7 +42,7 @@ class _Read(NamedTuple):
 
 
 def read_report(settings: Settings, since: date | None) -> Report:
-    read = _read(settings, since, None, hurry=True)
+    read = _read(settings, since, None, for_relay=False)
     sums = [each for _, sums in read.days for each in sums]
     days = _grouped([(day, each.spend) for day, sums in read.days for each in sums])
     projects = [(project_of(each.cwd) or NO_PROJECT, each.spend) for each in sums]
@@ -59,7 +59,7 @@ def read_report(settings: Settings, since: date | None) -> Report:
 def read_week(settings: Settings, now: float, changed_paths: set[Path] | None) -> Week:
     """Looks only at the changed paths, or at every file for None."""
     week = [date.fromtimestamp(now) - timedelta(days=back) for back in range(6, -1, -1)]
-    read = _read(settings, week[0], changed_paths, hurry=False)
+    read = _read(settings, week[0], changed_paths, for_relay=True)
     sums = [(day, each) for day, sums in read.days if day in week for each in sums]
     days = _grouped([(day, each.spend) for day, each in sums])
     return Week(
@@ -68,7 +68,10 @@ def read_week(settings: Settings, now: float, changed_paths: set[Path] | None) -
     )
 
 
-def _read(settings: Settings, since: date | None, changed: set[Path] | None, hurry: bool) -> _Read:
+def _read(
+    settings: Settings, since: date | None, changed: set[Path] | None, for_relay: bool
+) -> _Read:
+    """The relay has a small ledger of its own, so that its cost does not grow with the history."""
     places = [(name, path) for name in CLIENTS for path in client_dirs(name, settings)]
     prices = Prices(settings.prices)
     oldest = float("-inf")
@@ -76,14 +79,14 @@ def _read(settings: Settings, since: date | None, changed: set[Path] | None, hur
         oldest = datetime.combine(since, time.min).timestamp() - _CLOCK_SLACK_SECONDS
 
     def work(ledger: Ledger, behind: bool) -> _Read:
-        jobs = find_jobs(ledger, places, oldest, None if behind else changed)
-        if hurry and len(jobs) >= _FILES_SURE_TO_NEED_PRICES:
+        jobs = find_jobs(ledger, places, None if behind else changed, oldest, not for_relay)
+        if not for_relay and len(jobs) >= _FILES_SURE_TO_NEED_PRICES:
             CATALOGUE.prepare()
-        unread = do_jobs(ledger, jobs, hurry)
+        unread = do_jobs(ledger, jobs, hurry=not for_relay)
         return _Read(ledger.days(since, prices), ledger.skipped(), unread)
 
     with closing(CATALOGUE):
-        return _cache_at(cache_file(places)).use(work)
+        return _cache_at(cache_file("week" if for_relay else "usage", places)).use(work)
 
 
 def _grouped(spends: list[tuple[K, Spend]]) -> dict[K, Spend]:
