@@ -9,6 +9,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,6 +75,9 @@ class Process:
         head = self._from.read(_CALL.size)
         if len(head) < _CALL.size:
             return None
+        if head == core.TRACEBACK:
+            text = b"".join(takewhile(core.TRACEBACK_END.__ne__, self._from))
+            return Message(Call(0, "traceback", [bytearray(text)], {}), 0, 0, awaited=False)
         unread, microseconds, awaited, length = _CALL.unpack(head)
         if awaited > 1:  # text, which is how MicroPython reports that it cannot go on
             self._last_words = head + self._from.read()

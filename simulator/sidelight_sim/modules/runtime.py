@@ -14,6 +14,7 @@ class Runtime:
     def __init__(self, chip: "Chip", raw_repl: bool) -> None:
         self._chip = chip
         self._raw_repl = raw_repl
+        self._in_repl = False
         self._modules = built_in_modules(chip)
         self.write = Output(chip).write
         self.wait_for_input = chip.wait_for_input
@@ -32,7 +33,9 @@ class Runtime:
         names = ("boot.py",) if self._raw_repl else ("boot.py", "main.py")
         return " ".join(name for name in names if self._chip.flash.locate(name).is_file())
 
-    def starts_raw(self) -> bool:
+    def enter_repl(self) -> bool:
+        """Return whether it is the raw one."""
+        self._in_repl = True
         return self._raw_repl
 
     def heap_bytes(self) -> int:
@@ -47,7 +50,8 @@ class Runtime:
     def locate(self, path: str) -> bytes:
         return bytes(self._chip.flash.locate_for_import(path))
 
-    def traceback(self, text: bytearray, is_fault: bool) -> None:
-        if is_fault:
+    def traceback(self, text: bytearray) -> None:
+        """What a user types or interrupts is no fault of the firmware's."""
+        if not self._in_repl and b"\nKeyboardInterrupt:" not in text:
             self._chip.faults.append(text.decode(errors="replace"))
         self.write(text)

@@ -13,12 +13,14 @@ if TYPE_CHECKING:
 # text. The buffers among its arguments follow the text.
 CALL = "<HIBH"
 REPLY = "<BiI"  # kind, number, length of the data
+TRACEBACK = b"\0\0\0\0\0\0\0\0\0"  # in place of a call
+TRACEBACK_END = b"\0\n"
 NOTHING, NUMBER, BYTES, FILL, VALUE, ERROR, PROXY = range(7)
 
 port: "Any" = None  # the interpreter's pipes, processor time and heap
 _typed = b""
 _taken = _unanswered = 0
-_worked = False
+_worked = True  # since the heap was last looked at
 
 
 def call(handle: int, name: str, arguments: "Any", options: "Any", wait: bool = True) -> "Any":
@@ -143,7 +145,11 @@ def board_print(*things: object, sep: str = " ", end: str = "\n", file: "Any" = 
 
 
 def print_exception(error: BaseException) -> None:
-    board.traceback(port.describe(error).encode(), isinstance(error, Exception))
+    """As on a board, this needs no heap."""
+    port.sink.write(TRACEBACK)
+    port.write_traceback(error)
+    port.sink.write(TRACEBACK_END)
+    port.flush()
 
 
 def built_in_modules(path: list[str], loaded: "dict[str, Any]") -> "dict[str, Any]":

@@ -5,6 +5,7 @@ import errno
 import hashlib
 import importlib
 import importlib.util
+import io
 import json
 import os
 import sys
@@ -26,7 +27,6 @@ _LIBRARY = {
     "EHOSTUNREACH EINPROGRESS EINVAL EIO EISDIR ENOBUFS ENODEV ENOENT ENOMEM ENOTCONN EPERM "
     "ETIMEDOUT errorcode",
     "heapq": "heapify heappop heappush",
-    "io": "BytesIO StringIO",
     "math": "acos asin atan atan2 ceil copysign cos degrees e exp fabs floor fmod inf isclose "
     "isfinite isinf isnan log log10 log2 nan pi pow radians sin sqrt tan tau trunc",
     "random": "choice getrandbits randint random randrange seed uniform",
@@ -59,8 +59,8 @@ class _Port:
     def report_heap(self) -> None:
         """There is none to look at; `bytearray` reports on itself instead."""
 
-    def describe(self, error: BaseException) -> str:
-        """A traceback in MicroPython's words, which mpremote reads."""
+    def write_traceback(self, error: BaseException) -> None:
+        """In MicroPython's words, which mpremote reads."""
         lines = ["Traceback (most recent call last):"]
         for frame, number in traceback.walk_tb(error.__traceback__):
             if not os.path.isabs(file := frame.f_code.co_filename):
@@ -70,7 +70,7 @@ class _Port:
             lines.append(f"OSError: [Errno {code}] {errno.errorcode[code]}")
         else:
             lines.append(f"{type(error).__name__}: {error}")
-        return "\n".join(lines) + "\n"
+        self.sink.write("\n".join([*lines, ""]).encode(errors="replace"))
 
     def open(self, path: str, mode: str = "r") -> Any:
         place = core.board.locate(path).decode()
@@ -180,6 +180,11 @@ def _library() -> dict[str, Any]:
             mem_free=lambda: core.board.heap_bytes(),
         ),
         "hashlib": SimpleNamespace(**{n: partial(_Hash, n) for n in ("md5", "sha1", "sha256")}),
+        "io": SimpleNamespace(
+            # MicroPython takes a number as the room to reserve.
+            BytesIO=lambda start=b"": io.BytesIO(b"" if isinstance(start, int) else start),
+            StringIO=io.StringIO,
+        ),
         "json": SimpleNamespace(
             dumps=dumps,
             dump=lambda value, file, separators=None: file.write(dumps(value, separators)),

@@ -1,7 +1,6 @@
 """Starts a simulated board in MicroPython's unix port, whose heap, framebuf and import are real."""
 
 import builtins
-import io
 import sys
 
 TYPE_CHECKING = False
@@ -39,10 +38,8 @@ class Port:
         _mem_info()  # straight into the pipe
         self.resume()
 
-    def describe(self, error: BaseException) -> str:
-        text = io.StringIO()
-        _unix.print_exception(error, text)
-        return text.getvalue()
+    def write_traceback(self, error: BaseException) -> None:
+        _unix.print_exception(error, self.sink)
 
     def stat(self, path: str) -> "Any":
         return core.board.stat(path)

@@ -10,13 +10,13 @@ _PASTE_WINDOW = 128
 
 class Repl:
     def __init__(self, core: "Any", names: "dict[str, Any]") -> None:
-        self._board, self._stdin, self._describe = core.board, core.stdin, core.port.describe
+        self._board, self._stdin, self._report = core.board, core.stdin, core.print_exception
         self._names = names
         self._byte = bytearray(1)
 
     def run(self) -> None:
         self._board.set_interrupt(-1)  # at a prompt, byte 03 is input like any other
-        raw = self._board.starts_raw()
+        raw = self._board.enter_repl()
         while True:
             (self._raw if raw else self._friendly)()
             raw = not raw
@@ -48,7 +48,8 @@ class Repl:
                 self._say("\n")
                 block += line.decode() + "\n"
                 if not line or not (line.endswith(b":") or block.count("\n") > 1):
-                    self._say(self._execute(block, show=True))
+                    if error := self._execute(block, show=True):
+                        self._report(error)
                     block = ""
                 line = b""
                 self._say("... " if block else ">>> ")
@@ -91,10 +92,13 @@ class Repl:
                 self._say("\x01")
 
     def _run_raw(self, source: bytearray) -> None:
-        self._say("\x04" + self._execute(bytes(source), show=False) + "\x04>")
+        error = self._execute(bytes(source), show=False)
+        self._say("\x04")
+        if error:
+            self._report(error)
+        self._say("\x04>")
 
-    def _execute(self, source: "str | bytes", show: bool) -> str:
-        """Return the traceback, if there is one."""
+    def _execute(self, source: "str | bytes", show: bool) -> "BaseException | None":
         try:
             self._board.set_interrupt(_CTRL_C)
             try:
@@ -107,8 +111,8 @@ class Repl:
         except SystemExit:
             pass
         except BaseException as error:
-            return str(self._describe(error))
-        return ""
+            return error
+        return None
 
     def _compile(self, source: "str | bytes", show: bool) -> "Any":
         if show:

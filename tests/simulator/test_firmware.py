@@ -1,0 +1,147 @@
+"""The real firmware on a simulated board: what its glass shows, and how its link heals."""
+
+import pytest
+import serial
+from PIL import ImageChops
+
+from sidelight_fw import wire
+from sidelight_layouts.local import Local
+from sidelight_layouts.panel import Panel
+from sidelight_sim.still import render
+from tests.support.simulated import running_relay, simulated
+
+WAITING = {
+    "shape": "notice",
+    "state": None,
+    "title": "Waiting for relay",
+    "lines": ["On your computer, run", "sidelight"],
+}
+
+
+def shows(board, view, banner=None):
+    """A test for a picture: that it is this view, give or take the widening of 16-bit colour."""
+    model, local = board.board, Local()
+    local.banner = banner
+    panel = Panel(model.width, model.height, model.dpi, model.kind, model.round, bool(model.touch))
+    wanted = render(view, panel, local)
+    return lambda picture: (
+        max(most for _, most in ImageChops.difference(picture, wanted).getextrema()) < 8
+    )
+
+
+def notice(title):
+    return {"shape": "notice", "state": None, "title": title, "lines": ["word " * 30], "at": 1}
+
+
+def blurt(board, messages):
+    """Send messages as a relay would, but without waiting for any acknowledgement."""
+    call = board.wait_until(lambda: board.wire.hello)["call"]
+    relay, imagined = wire.Channel(call, wire.RELAY), wire.Channel(call, wire.BOARD)
+    for message in messages:
+        relay.send(*message)
+    stream = b""
+    while chunk := relay.take_output():
+        stream += chunk
+        imagined.receive(chunk.strip())
+        relay.receive(imagined.take_output().strip())
+    before = board.serial.received
+    with serial.serial_for_url(board.port, 115200) as port:
+        port.write(stream)
+        board.wait_until(lambda: board.serial.received == before + len(stream))
+
+
+@pytest.mark.parametrize("model", ["cyd", "trmnl"])
+def test_both_interpreters_give_the_same_pixels(model, micropython):
+    with (
+        simulated(model, scene="design") as on_cpython,
+        simulated(model, micropython, scene="design") as on_micropython,
+    ):
+        pictures = [board.settle() for board in (on_cpython, on_micropython)]
+        assert pictures[0].tobytes() == pictures[1].tobytes()
+        assert on_micropython.view["shape"] == "deck"
+        assert not shows(on_micropython, WAITING)(pictures[1])
+        assert not list(on_micropython.root.glob("sidelight/**/*.py"))
+        assert 0 < on_micropython.free_heap < 144 * 1024
+        assert 4096 < on_micropython.chip.largest_buffer <= 16 * 1024
+        assert on_micropython.serial.dropped == on_cpython.serial.dropped == 0
+
+
+def test_a_sender_that_ignores_acknowledgements_overflows_the_ring(interpreter):
+    with simulated("cyd", interpreter, speed=3) as board:
+        board.wait_for(shows(board, WAITING))
+        cards = [notice(str(number)) | {"state": number % 4, "at": number} for number in range(12)]
+        blurt(board, [("view", card) for card in cards])
+        board.pass_time(1)
+        assert board.serial.dropped > 0
+        assert board.wire.shown < 11
+
+
+def test_an_exception_shows_on_the_glass_and_the_app_restarts(interpreter):
+    crashed = {"shape": "notice", "state": 1, "title": "Crashed"}
+    detail = "gone" if interpreter else "'gone'"
+    with simulated("cyd", interpreter, speed=4, expect_problems=True) as board:
+        board.wait_for(shows(board, WAITING))
+        blurt(board, [("set", {"-": ["gone"]})])
+        board.wait_until(lambda: board.problems)
+        board.wait_for(shows(board, crashed | {"lines": ["KeyError", detail, "Restarting…"]}))
+        board.wait_for(shows(board, WAITING))
+        assert board.chip.boots == 2
+        assert ["KeyError" in problem for problem in board.problems] == [True]
+
+
+def test_epaper_waits_for_a_relay_and_says_once_that_it_has_gone():
+    with simulated("trmnl", speed=20) as board:
+        board.wait_for(shows(board, WAITING))
+        board.set_speed(1)
+        blurt(board, [("beat", [0, 0, "14:31", "25 Dec"]), ("view", notice("Last word"))])
+        board.set_speed(200)
+        board.wait_for(shows(board, notice("Last word"), "Offline since 25 Dec 14:31"))
+        board.pass_time(10)
+        refreshes = len(board.circuit.refreshes)
+        board.pass_time(70)
+        assert len(board.circuit.refreshes) == refreshes
+
+
+def test_an_lcd_says_how_stale_it_is():
+    with simulated("cyd") as board:
+        board.wait_for(shows(board, WAITING))
+        blurt(board, [("beat", [0, 0, "14:31", "25 Dec"]), ("view", notice("Last word"))])
+        board.wait_until(lambda: board.wire.shown)
+        assert shows(board, notice("Last word"))(board.still_picture())
+        board.set_speed(100)
+        board.wait_for(shows(board, notice("Last word"), "Stale since 14:31 · 1m"))
+
+
+@pytest.mark.parametrize("over_socket", [False, True], ids=["pty", "socket"])
+def test_plugging_in_late_unplugging_and_rebooting_all_heal(over_socket):
+    with simulated("cyd", over_socket=over_socket) as board:
+        board.unplug()
+        with running_relay(ports=(board.port,)) as relay:
+            calls = set()
+
+            def heals():
+                board.wait_until(lambda: board.wire.hello and board.wire.hello["call"] not in calls)
+                assert board.wait_for_view()["shape"] == "deck"
+                assert not shows(board, WAITING)(board.still_picture())
+                assert len(relay.get("/v1/health")["displays"]) == 1
+                calls.add(board.wire.hello["call"])
+
+            board.wait_until(lambda: relay.get("/v1/health")["ports"])
+            board.plug()
+            heals()
+            board.reset()
+            heals()
+            board.unplug()
+            board.wait_until(lambda: not relay.get("/v1/health")["displays"])
+            assert not board.picture().getbbox()
+            board.plug()
+            heals()
+
+
+def test_a_tap_on_a_target_reaches_the_relay(interpreter):
+    with simulated("cyd", interpreter, scene="design") as board:
+        deck = board.wait_for_view()
+        row = max(board.targets, key=lambda action: board.targets[action][1])
+        board.tap(row)
+        board.wait_for_view(lambda view: view["at"] != deck["at"])
+        assert ("act", [deck["at"], row]) in board.wire.from_board

@@ -1,0 +1,96 @@
+"""The serial line and the clock, with no board behind them."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from sidelight_sim import clock
+from sidelight_sim.hands import Hands
+from sidelight_sim.uart import Uart
+
+
+def test_bytes_take_their_time_at_115200_baud():
+    uart = Uart(native_usb=False)
+    uart.put_on_line(b"x" * 240, now=1.0)
+    uart.advance(1.010)
+    assert uart.take() == b""
+    uart.advance(1.011)
+    assert len(uart.take()) == 120
+    uart.advance(1.021)
+    assert len(uart.take()) == 120
+
+
+def test_a_bridge_drops_what_the_ring_cannot_hold():
+    uart = Uart(native_usb=False)
+    text = bytes(32 + index % 90 for index in range(1000))
+    uart.put_on_line(text, now=0)
+    uart.advance(1)
+    assert (uart.take(), uart.dropped) == (text[:259], 741)
+
+
+def test_bytes_that_the_firmware_has_not_read_still_fill_the_ring():
+    uart = Uart(native_usb=False)
+    uart.put_on_line(b"x" * 200, now=0)
+    uart.advance(1)
+    uart.take()
+    uart.put_on_line(b"y" * 200, now=1)
+    uart.advance(2)
+    assert uart.take() == b"y" * 59
+
+
+def test_native_usb_holds_the_host_back_and_loses_nothing():
+    uart = Uart(native_usb=True)
+    text = bytes(32 + index % 90 for index in range(5000))
+    uart.put_on_line(text, now=0)
+    assert uart.backed_up
+    pieces = []
+    for _ in range(20):
+        uart.unread = 0
+        uart.advance(1)
+        pieces.append(uart.take())
+    assert (b"".join(pieces), max(map(len, pieces)), uart.dropped) == (text, 259, 0)
+
+
+def test_byte_03_interrupts_through_a_full_ring_and_never_enters_it():
+    uart = Uart(native_usb=False)
+    uart.put_on_line(b"a\x03b" + b"x" * 500 + b"\x03", now=0)
+    uart.advance(0.02)
+    assert uart.interrupted
+    uart.interrupted = False
+    uart.advance(1)
+    assert uart.interrupted
+    assert uart.take() == b"ab" + b"x" * 257
+
+
+def test_byte_03_is_input_when_interrupts_are_off():
+    uart = Uart(native_usb=False)
+    uart.set_interrupt(-1)
+    uart.put_on_line(b"\x03", now=0)
+    uart.advance(1)
+    assert (uart.take(), uart.interrupted) == (b"\x03", False)
+
+
+def test_a_small_delay_is_made_up_and_a_stall_of_the_host_is_written_off(monkeypatch):
+    real = SimpleNamespace(now=100.0, monotonic=lambda: real.now)
+    monkeypatch.setattr(clock, "time", real)
+    board = clock.Clock(speed=1)
+    assert board.real_seconds_until(2) == 2
+    real.now += 0.1
+    assert board.due() == pytest.approx(0.1)
+    real.now += 60
+    assert board.due() == 0.25
+    board.now = 0.25
+    assert board.real_seconds_until(1.25) == 1
+
+
+def test_a_tap_outlasts_a_repaint_that_begins_under_it():
+    hands, done = Hands(), []
+    hands.add(lambda: done.append("down"), lasts=0.08)
+    over = hands.add(lambda: done.append("up"))
+    hands.step(0.0)
+    hands.step(0.9)  # the firmware's first look, long after the tap would have ended
+    assert done == ["down"]
+    hands.step(0.92)
+    hands.step(0.94)
+    assert done == ["down", "up"]
+    assert over.is_set()
