@@ -227,6 +227,8 @@ def test_any_command_is_read_back_whatever_follows(command, rubbish):
 @pytest.mark.parametrize("how", ["killed", "closed by the daemon"])
 def test_a_session_lasts_as_long_as_codex_holds_it(play, thread, tmp_path, how):
     with running_as("codex", thread.path, tmp_path) as codex:
+        play.now = time.time() - 1
+        thread.prompt()
         play.wait(2)
         play.wait(2 * 3600)
         assert thread.session.state == "working"
@@ -236,12 +238,14 @@ def test_a_session_lasts_as_long_as_codex_holds_it(play, thread, tmp_path, how):
         else:
             tell(codex, "close")
         play.wait(2 if how == "killed" else 20)
-        assert (thread.session.state, thread.session.turns[0].ending) == ("ended", "exit")
+        assert (thread.session.state, thread.session.turns[-1].ending) == ("ended", "exit")
 
 
 @linux_only
 def test_a_yes_in_the_terminal_shows_once_the_command_starts(play, thread, tmp_path):
     with running_as("codex", thread.path, tmp_path) as codex:
+        play.now = time.time() - 1
+        thread.prompt()
         command = {"command": "cd site && sleep 60"}
         thread.hook("PermissionRequest", tool_name="Bash", tool_input=command)
         tell(codex, "sleep 61")
@@ -373,3 +377,15 @@ def test_a_subagent_that_died_with_an_earlier_process_does_not_work_on(play, thr
         thread.event("task_complete")
         play.wait(2)
     assert (thread.session.state, thread.session.agents[child.id].state) == ("done", "stopped")
+
+
+def test_a_session_forgotten_in_mid_read_is_read_again_whole(play):
+    thread = Thread(play, live=False)
+    thread.spend(1, 1)
+    thread.spawn(live=False).spend(10, 10)
+    reading = play.source.changed(thread.path, play.now)
+    next(reading)
+    play.source.forget(f"codex:{thread.id}")
+    assert list(reading) == []
+    play.scan()
+    assert total(thread) == 22

@@ -303,3 +303,14 @@ def test_only_a_permission_request_can_be_answered():
         {"id": "per_1", "response": "reject"},
     ]
     assert not hook.holds_up_agent
+
+
+def test_a_session_forgotten_in_mid_read_is_read_again_whole(home):
+    copy_database("subagents", home)
+    play = player(home)
+    reading = play.source.scan(1798217050, 0)
+    play.source.forget(next(reading)[0].session)
+    for events in reading:
+        for event in events:
+            play.fleet.apply(event)
+    assert play.scan(1798217050).session.spend.tokens.total == 62218

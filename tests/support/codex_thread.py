@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 from pathlib import Path
 
-START = 1_700_000_000.0  # before any process that a test starts
+START = 1_700_000_000.0
 
 
 def uuid7(at, serial=0):

@@ -56,10 +56,14 @@ def read_head(path: Path) -> Payload | None:
 
 def find_relative(rollout: Path, thread: str) -> Path | None:
     """Another thread's rollout in the same config directory."""
-    home = next((each.parent for each in rollout.parents if each.name in FOLDERS), None)
-    return (
-        next((path for path in rollouts(home) if thread_of(path) == thread), None) if home else None
-    )
+    homes = [each.parent for each in rollout.parents if each.name in FOLDERS][:1]
+    for directory in (home / folder for home in homes for folder in FOLDERS):
+        for parent, _, names in os.walk(directory):
+            for name in names:
+                likely = thread in name or not name.startswith("rollout-")
+                if likely and name.endswith(".jsonl") and thread_of(Path(parent, name)) == thread:
+                    return Path(parent, name)
+    return None
 
 
 def is_subagent(head: Payload) -> bool:

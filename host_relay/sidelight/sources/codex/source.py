@@ -117,7 +117,6 @@ class CodexSource:
         return session
 
     def _read_session_of(self, thread: str) -> Iterator[list[ev.Event]]:
-        """Its root first, and every subagent before the totals are called known."""
         known = self._files.get(thread)
         if known and known.stamp == _stamp(self._paths[thread]) and known.tail.path.exists():
             return
@@ -125,6 +124,14 @@ class CodexSource:
         if root is None:
             return
         session = self._session(root, str(self._paths[thread]))
+        for events in self._read_family(session, thread):
+            yield events
+            if self._sessions.get(root) is not session:  # forgotten between two batches
+                return
+
+    def _read_family(self, session: CodexSession, thread: str) -> Iterator[list[ev.Event]]:
+        """Its root first, and every subagent before the totals are called known."""
+        root = session.id
         yield from self._read(session, root)
         yield from self._read(session, thread)
         while unread := (session.spawned & self._paths.keys()) - self._files.keys():

@@ -4,6 +4,7 @@ import sqlite3
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from sidelight.fleet import events as ev
@@ -130,7 +131,7 @@ class OpenCodeSource:
                 if thread := self._threads.get(id):
                     yield from self._read_thread(rows, thread, None)
         except sqlite3.Error as error:
-            del self._stamps[rows]  # try again at the next poll
+            self._stamps.pop(rows, None)  # try again at the next poll
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                 yield list(self._failed(rows, now))
         else:
@@ -156,16 +157,19 @@ class OpenCodeSource:
     def _read_thread(
         self, rows: Rows, thread: Thread, info: Info | None
     ) -> Iterator[list[ev.Event]]:
-        session = thread.session
+        session, news = thread.session, False
         session.account = self._accounts[rows]
-        news = info is not None
+        batches = rows.read(thread)
         if session.id not in self._read:
-            yield from self._read_whole(rows, session)
+            batches = self._read_whole(rows, session)
         elif info:
-            yield list(thread.described(info, "file"))
-        for events in rows.read(thread):
+            batches = chain([list(thread.described(info, "file"))], batches)
+        for events in batches:
             news |= bool(events)
             yield events
+            if self._threads.get(thread.info.id) is not thread:  # forgotten between two batches
+                self._stamps.pop(rows, None)
+                return
         if info:
             self._listed[info.id] = info
         if news:
@@ -183,5 +187,6 @@ class OpenCodeSource:
             yield list(thread.described(info, "file"))
             yield from rows.read(thread)
             self._listed[info.id] = info
-        self._read.add(session.id)
-        yield [ev.FilesRead(session.key, session.written_at)]
+        if family:  # or it is a subagent whose session was deleted
+            self._read.add(session.id)
+            yield [ev.FilesRead(session.key, session.written_at)]
