@@ -22,7 +22,9 @@ _MOST_CARDS = 10  # in a column
 def build(route: Route, ctx: Context) -> Page:
     sheet = Sheet(route, ctx)
     panel, week = sheet.panel, ctx.week
-    gauges = [_gauge(sheet, limit) for limit in ctx.limits]
+    # A reading from before its window reset says nothing of the present.
+    limits = [each for each in ctx.limits if each.resets_at is None or each.resets_at > ctx.now]
+    gauges = [_gauge(sheet, limit) for limit in limits]
     if week is None:
         costs = [[TABLE, "7 days", words.UNKNOWN, [["Reading history", ""]]]]
     else:
