@@ -111,7 +111,8 @@ def _row(sheet: Sheet, session: Session, agent: Agent, step: Step) -> Row:
     if ask and state == "working":
         state, route = "needs_you", Route("request", session.key, item=ask.id)
     elif step.spawned and (row := _spawn(sheet, session, step.spawned, step.target)):
-        return replace(row, action=sheet.link(action, agent_route(session, step.spawned)))
+        route = replace(agent_route(session, step.spawned), deeper=True)
+        return replace(row, action=sheet.link(action, route))
     return Row(
         action=sheet.link(action, route),
         style=CODE * (step.kind != "spawn") | URGENT * (state == "needs_you"),

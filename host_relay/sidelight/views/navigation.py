@@ -32,8 +32,9 @@ class Navigator:
         if route.screen == "deck":
             self._set([route])
         else:
-            stay = self._history[:-1] if route.screen == self._history[-1].screen else self._history
-            self._set([*stay[-_DEEPEST:], route])
+            beside = route.screen == self._history[-1].screen and not route.deeper
+            stay = self._history[:-1] if beside else self._history
+            self._set([*stay[-_DEEPEST:], replace(route, deeper=False)])
 
     def back(self) -> None:
         self._set(self._history[:-1] or [Route()])

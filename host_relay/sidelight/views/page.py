@@ -22,6 +22,7 @@ class Route(Struct, frozen=True):
     filter: str | None = None
     page: int | None = None  # None is the screen's natural place: the top, or following the end
     choices: tuple[tuple[int, ...], ...] = ()  # options picked so far, for each question
+    deeper: bool = False  # of a link: back retraces it, even if it is to the same screen
 
 
 class Answer(Struct, frozen=True):
