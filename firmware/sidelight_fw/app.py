@@ -23,6 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_FAILED = 1
 _POLL_MS = 20
 _HEALTH_EVERY_MS = 60_000
 _PAPER_WAITS_MS = 2500  # at start, for a relay, which would cost a second refresh
@@ -58,17 +59,25 @@ class App:
             self._caller.speak(self._now)
             self._usb.wait(2 if self._glass.busy else _POLL_MS)
 
-    def show_crash(self, view: "dict[str, Any]") -> None:
-        self._screen.invalidate()
-        self._glass.wake(self._now)
+    def show_crash(self, error: Exception) -> None:
+        self.stop()
+        del self._caller, self._gestures, self._relay  # the fault may be a full heap
+        self._open_glass()
+        lines = [type(error).__name__, str(error)[:120], "Restarting…"]
+        view = {"shape": "notice", "state": _FAILED, "title": "Crashed", "lines": lines}
         while not self._glass.step(view, Local(), 80, self._now):
             time.sleep_ms(5)
 
     def stop(self) -> None:
-        self._glass.stop()
+        if self._glass:
+            self._glass.stop()
         self._signals.stop()
 
     def _open_glass(self) -> None:
+        self._glass: Any = None
+        self._screen: Any = None
+        self._panel: Any = None
+        gc.collect()  # there is no room for two
         display, board = self._hardware.display, self._board
         has_touch = self._hardware.touch is not None
         size = (display.width, display.height, board["dpi"], board["kind"])
@@ -127,7 +136,6 @@ class App:
         self._glass.wake(self._now)
         if any(key not in ("brightness", "enrolment") for key in changed):
             self._glass.stop()
-            del self._glass, self._screen  # two band buffers would not fit
             self._hardware.configure(settings)
             self._open_glass()
         if "rotation" in changed:  # the view was worded for the old shape
@@ -203,9 +211,17 @@ def main(slot: str) -> None:
         app.run()
     except Exception as error:
         sys.print_exception(error)
-        from sidelight_fw.crash import show_and_restart
-
-        show_and_restart(app, error)
+        try:
+            if app:
+                app.show_crash(error)
+        except Exception as second:  # the glass itself may be what failed
+            sys.print_exception(second)
+        if app:
+            app.stop()
+        # A fault that repeats must not wear e-paper out.
+        for _ in range(600 if app and app.paper else 40):
+            time.sleep_ms(100)
+        machine.reset()
     finally:
         if app:
             app.stop()
