@@ -17,7 +17,6 @@ class GlyphStore:
 
     def __init__(self, fonts: "list[Font]", block: "Any") -> None:
         self.block = block
-        self.record = bytearray(RECORD_BYTES)
         self.places: dict[Font, dict[int, int]] = {font: {} for font in fonts}
         self.sent: Any = None
         self._fonts = fonts

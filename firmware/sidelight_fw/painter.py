@@ -4,6 +4,7 @@ from struct import pack
 
 from framebuf import GS2_HMSB, MONO_HLSB, RGB565, FrameBuffer
 
+from sidelight_fw.glyph_store import RECORD_BYTES
 from sidelight_layouts.canvas import BOX, WORDS
 from sidelight_layouts.theme import BACKGROUND
 
@@ -28,12 +29,11 @@ class Painter:
         self._panel = panel
         self._glyphs = glyphs
         self._buffer = memoryview(buffer)
-        self._source: list[Any] = [memoryview(glyphs.record)[5:], 0, 0, 0]
-        self._source[3] = MONO_HLSB if panel.one_bit else GS2_HMSB
+        record = bytearray(RECORD_BYTES)
+        source: list[Any] = [memoryview(record)[5:], 0, 0, MONO_HLSB if panel.one_bit else GS2_HMSB]
+        self._reader = (source, record, glyphs.block.seek, glyphs.block.readinto)
         self._inks = [self._blend(color, color, 3) for color in panel.colors]
-        self._shades = bytearray(8)
-        self._palette = FrameBuffer(self._shades, 4, 1, RGB565)
-        self._mixed: dict[int, bytes] = {}
+        self._mixed: dict[int, FrameBuffer] = {}
         self._corners: dict[int, list[FrameBuffer]] = {}
         self.left = self.top = self.right = self.bottom = 0
 
@@ -92,31 +92,31 @@ class Painter:
         self._glyphs.close()
 
     def palette(self, color: int, ground: int) -> FrameBuffer:
-        """Nothing, then a third, two thirds and all of the colour. Good until the next call."""
+        """Nothing, then a third, two thirds and all of the colour."""
         shades = self._mixed.get(color * 32 + ground)
         if shades is None:
             ink, under = self._panel.colors[color], self._panel.colors[ground]
             levels = [self._blend(ink, under, level) for level in (1, 2, 3)]
-            shades = self._mixed[color * 32 + ground] = pack("<4H", _CLEAR, *levels)
-        self._shades[:] = shades
-        return self._palette
+            shades = FrameBuffer(bytearray(pack("<4H", _CLEAR, *levels)), 4, 1, RGB565)
+            self._mixed[color * 32 + ground] = shades
+        return shades
 
     def _words(self, stroke: "Stroke") -> None:
         y, _, x, _, _, color, ground, font, codes = stroke
         x, y, right = x - self.left - 1, y - self.top, self.right - self.left
-        glyphs, source, palette = self._glyphs, self._source, self.palette(color, ground)
-        record, places, band, block = glyphs.record, glyphs.places[font], self.band, glyphs.block
-        advances = font.advances
+        source, record, seek, read = self._reader
+        palette, blit = self.palette(color, ground), self.band.blit
+        places, advances = self._glyphs.places[font], font.advances
         for code in codes:
             after = x + (advances[code] if code < 256 else font.advance(code))
-            if code != 32 and after > -2:
-                block.seek(places[code] if code in places else glyphs.load(font, code))
-                block.readinto(record)
+            if after > -2 and code != 32:
+                seek(places[code] if code in places else self._glyphs.load(font, code))
+                read(record)
                 source[1] = record[0]
                 source[2] = record[1]
-                band.blit(source, x + record[2], y + record[3], _CLEAR, palette)
-            if after >= right:
-                return
+                blit(source, x + record[2], y + record[3], _CLEAR, palette)
+                if after >= right:
+                    return
             x = after
 
     def _box(self, stroke: "Stroke") -> None:
@@ -131,8 +131,10 @@ class Painter:
             for end in (0, 2):
                 if -radius < y < self.bottom - self.top:
                     band.fill_rect(x + radius, y, width - 2 * radius, radius, ink)
-                    band.blit(corners[end], x, y, _CLEAR, palette)
-                    band.blit(corners[end + 1], x + width - radius, y, _CLEAR, palette)
+                    if x > -radius:
+                        band.blit(corners[end], x, y, _CLEAR, palette)
+                    if right - radius < self.right:
+                        band.blit(corners[end + 1], x + width - radius, y, _CLEAR, palette)
                 y += height - radius
 
     def _blend(self, color: int, ground: int, thirds: int) -> int:

@@ -10,7 +10,7 @@ from sidelight_layouts import shapes
 from sidelight_layouts.canvas import Canvas
 from sidelight_layouts.font import encode
 from sidelight_layouts.frame import cover
-from sidelight_layouts.local import worded
+from sidelight_layouts.local import due, worded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ class Screen:
         self._draw_shape: Callable[[Canvas, dict[str, Any]], None] | None = None
         self._feel: tuple[Any, ...] = (None, None, 0)
         self._facts: object = None
+        self._clock = 0
         self._dirty: list[list[int]] = []  # top, bottom, left and right; no two share a row
         self.invalidate()
 
@@ -91,7 +92,7 @@ class Screen:
     def _update(self, view: "dict[str, Any]", local: "Local") -> None:
         facts = (local.banner, local.link, local.battery)
         feel = (local.pressed, local.focus, local.hold)
-        moved = self._tick(local.clock)
+        moved = local.clock != self._clock and self._tick(local.clock)
         if not moved and view is self._view and facts == self._facts and feel == self._feel:
             return
         if feel != self._feel:
@@ -112,13 +113,22 @@ class Screen:
             before = old[index].strokes if index < len(old) else []
             after = new[index].strokes if index < len(new) else []
             if before is not after and before != after:
-                # What is left of both must also lie in the same order.
-                kept = [stroke for stroke in before if stroke in after]
-                if kept != [stroke for stroke in after if stroke in kept]:
-                    kept = []
-                for stroke in before + after:
-                    if stroke not in kept:
-                        self._soil(stroke)
+                self._compare(before, after)
+
+    def _compare(self, before: "list[Stroke]", after: "list[Stroke]") -> None:
+        """Soil all but the strokes that both have, in the same order."""
+        start = 0
+        for stroke in before:
+            if stroke in after[start:]:
+                found = after.index(stroke, start)
+                while start < found:
+                    self._soil(after[start])
+                    start += 1
+                start += 1
+            else:
+                self._soil(stroke)
+        for stroke in after[start:]:
+            self._soil(stroke)
 
     def _draw(self, canvas: Canvas, view: "dict[str, Any]") -> None:
         assert self._draw_shape
@@ -129,17 +139,23 @@ class Screen:
 
     def _tick(self, clock: int) -> bool:
         """Reword the timers where they stand, and say whether one now needs another place."""
-        moved = False
+        moved, went_back, self._clock = False, clock < self._clock, clock
         for part in self.canvas.parts:
             for timer in part.timers:
-                index, text, before = timer
+                if clock < timer[3] and not went_back:
+                    continue
+                index, text, before, _ = timer
                 words = timer[2] = worded(text, clock)
+                timer[3] = due(text, clock)
                 if words == before:
                     continue
                 stroke, codes = part.strokes[index] if index >= 0 else None, encode(words)
                 if stroke and stroke[7].measure(codes) == stroke[3] - stroke[2]:
                     part.strokes[index] = stroke[:8] + (codes,)
-                    self._soil(stroke)
+                    same = 0
+                    while same < len(codes) - 1 and codes[same] == stroke[8][same]:
+                        same += 1
+                    self._soil(stroke, stroke[7].measure(codes[:same]))
                 else:
                     part.key, moved = None, True
         return moved
@@ -164,12 +180,14 @@ class Screen:
 
             self._draw_shape = lambda canvas, _: draw(canvas, _UNKNOWN)
 
-    def _soil(self, stroke: "Stroke") -> None:
-        # Ink may overhang its text by a pixel.
-        top, bottom = max(0, stroke[0]), min(self._panel.height, stroke[1])
-        left, right = max(0, stroke[2] - 1), min(self._panel.width, stroke[3] + 1)
-        if top >= bottom or left >= right:
-            return
+    def _soil(self, stroke: "Stroke", skipped: int = 0) -> None:
+        top, bottom, panel = stroke[0], stroke[1], self._panel
+        left, right = stroke[2] + skipped - 1, stroke[3] + 1  # ink may overhang its text by a pixel
+        if top < 0 or left < 0 or bottom > panel.height or right > panel.width:
+            top, bottom = max(0, top), min(panel.height, bottom)
+            left, right = max(0, left), min(panel.width, right)
+            if top >= bottom or left >= right:
+                return
         apart = []
         for area in self._dirty:
             if area[0] >= bottom or area[1] <= top:

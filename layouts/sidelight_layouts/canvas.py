@@ -6,7 +6,7 @@ paints and its argument.
 """
 
 from sidelight_layouts.font import MARKS, encode
-from sidelight_layouts.local import Local, worded
+from sidelight_layouts.local import Local, due, worded
 from sidelight_layouts.theme import (
     ALERT,
     ALERT_PRESSED,
@@ -39,7 +39,7 @@ class Part:
         self.key = key
         self.strokes: list[Stroke] = []
         self.targets: tuple[Target, ...] = ()
-        self.timers: tuple[list[Any], ...] = ()  # the stroke's index, its text, how that last read
+        self.timers: tuple[list[Any], ...] = ()  # [stroke's index, text, words, when they change]
         self.top = self.bottom = 0
 
 
@@ -76,8 +76,13 @@ class Canvas:
 
     def box(self, x: int, y: int, width: int, height: int, color: int, radius: int = 0) -> None:
         if width > 0 and height > 0:
-            radius = radius and min(radius, width // 2, height // 2)
-            ground = self._ground(x + width // 2, y + height // 2) if radius else 0
+            if 2 * radius > width or 2 * radius > height:
+                radius = min(width, height) // 2
+            ground = (
+                self._ground(x + width // 2, y + height // 2)
+                if radius and self._boxes
+                else BACKGROUND
+            )
             stroke = (y, y + height, x, x + width, BOX, color, ground, radius)
             self._part.strokes.append(stroke)
             self._boxes.append(stroke)
@@ -101,21 +106,32 @@ class Canvas:
         align: int = LEFT,
     ) -> int:
         """Draw one line within `room`, cut with an ellipsis if need be, and return its width."""
-        if text is None or text == "":
+        if not text and text != 0:
             return 0
         part = self._part
-        words = text if isinstance(text, str) else worded(text, self.local.clock)
-        codes = encode(words)
-        width, index = font.measure(codes), len(part.strokes)
+        codes: Any
+        words = text if type(text) is str else worded(text, self.local.clock)
+        codes, width, index = words.encode(), 0, len(part.strokes)
+        if len(codes) == len(words):  # written out, since calls are dear and most text is ASCII
+            advances = font.advances
+            for code in codes:
+                width += advances[code]
+        else:
+            codes = encode(words)
+            width = font.measure(codes)
         if width > room:
             codes = font.shortened(codes, room)
             width, index = font.measure(codes), -1
         if words is not text:
-            part.timers += ([index, text, words],)
+            part.timers += ([index, text, words, due(text, self.local.clock)],)
         if width:
             x += (room - width) * align // 2
-            bottom, ground = y + font.height, self._ground(x + width // 2, y + font.ascent - 2)
-            part.strokes.append((y, bottom, x, x + width, WORDS, color, ground, font, codes))
+            ground = (
+                self._ground(x + width // 2, y + font.ascent - 2) if self._boxes else BACKGROUND
+            )
+            part.strokes.append(
+                (y, y + font.height, x, x + width, WORDS, color, ground, font, codes)
+            )
         return width
 
     def width(self, text: "Any", font: "Font") -> int:
@@ -152,9 +168,17 @@ class Canvas:
             if action == local.pressed:
                 fill = ALERT_PRESSED if fill == ALERT else PRESSED
         if action and action == local.focus:
-            self.outline(x, y, width, height, TEXT, BACKGROUND, radius, line + panel.one_bit * line)
-            inset = line * (3 if panel.one_bit else 2 if fill >= ALERT else 1)
-            self.box(x + inset, y + inset, width - 2 * inset, height - 2 * inset, fill, radius // 2)
+            # It must differ from a one-bit card's own outline, and stand clear of a filled card.
+            filled = fill in (ALERT, ALERT_PRESSED)
+            line = (
+                2 * line if panel.one_bit and not filled else line - (height < 6 * panel.pad) or 1
+            )
+            self.outline(x, y, width, height, TEXT, BACKGROUND if filled else fill, radius, line)
+            if filled:
+                inset = 2 * line
+                self.box(
+                    x + inset, y + inset, width - 2 * inset, height - 2 * inset, fill, radius // 2
+                )
         elif panel.one_bit and fill not in (ALERT, ALERT_PRESSED, BACKGROUND):
             self.outline(x, y, width, height, TEXT, fill, radius, line)
         elif fill != BACKGROUND:

@@ -39,7 +39,13 @@ class Font:
         return open(FOLDER + self.name + ".font", "rb")
 
     def width(self, text: str) -> int:
-        return self.measure(encode(text))
+        codes = text.encode()
+        if len(codes) != len(text):
+            return self.measure(encode(text))
+        width, advances = 0, self.advances
+        for code in codes:
+            width += advances[code]
+        return width
 
     def fit(self, text: str, room: int) -> int:
         """How many of the characters fit."""

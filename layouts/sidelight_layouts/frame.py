@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from sidelight_layouts.canvas import Canvas
+    from sidelight_layouts.font import Font
+    from sidelight_layouts.panel import Panel
 
 
 def header(canvas: "Canvas", view: "dict[str, Any]", alert: bool = False) -> None:
@@ -16,26 +18,24 @@ def header(canvas: "Canvas", view: "dict[str, Any]", alert: bool = False) -> Non
     canvas.part(_header, view.get("title"), view.get("info"), view.get("page"), alert)
 
 
-def key(canvas: "Canvas", x: int, width: int, action: str, fill: int = BACKGROUND) -> None:
-    """Make a stretch of the header a target, which shows only when pressed or in focus."""
+def key(
+    canvas: "Canvas", x: int, width: int, action: str, fill: int = BACKGROUND, face: "Any" = None
+) -> None:
+    """Make a stretch of the header a target, whose `face` (x, width) lights when it is in use."""
     panel = canvas.panel
     canvas.target(x, 0, width, panel.head - panel.gap // 2 * (not panel.finger), action)
-    if action not in (canvas.local.pressed, canvas.local.focus):
+    if action != canvas.local.pressed and action != canvas.local.focus:
         return
-    y, height = 1, panel.head - panel.gap
-    if panel.round:
-        y, height = panel.head // 4, panel.head * 3 // 8
-    left, room = panel.span(y, height)
-    right = min(x + width, left + room)
-    left = max(x, left - panel.margin // 2 * (not panel.round))
-    ink, line = ON_FILL if fill == ALERT else TEXT, panel.stroke
-    if action == canvas.local.focus or fill == ALERT:
-        canvas.outline(left, y, right - left, height, ink, fill, panel.radius, line)
+    x, width = face or (x, width)
+    y, height = _strip(panel)
+    if action == canvas.local.focus or fill == ALERT or panel.one_bit:
+        ink = ON_FILL if fill == ALERT else TEXT
+        canvas.outline(x, y, width, height, ink, fill, panel.radius, 1 + (panel.gap > 3))
     else:
-        canvas.box(left, y, right - left, height, PRESSED, panel.radius)
+        canvas.box(x, y, width, height, PRESSED, panel.radius)
 
 
-def pager(canvas: "Canvas", page: "Any", fill: int = BACKGROUND) -> int:
+def pager(canvas: "Canvas", page: "Any", fill: int = BACKGROUND, counted: bool = True) -> int:
     """Draw [index, count] at the header's right, and return the x at which it starts.
 
     Its actions are "next", and "prev" where there is room; the relay wraps both around. A third
@@ -47,28 +47,43 @@ def pager(canvas: "Canvas", page: "Any", fill: int = BACKGROUND) -> int:
     ink, soft = (ON_FILL, ON_FILL) if fill == ALERT else (TEXT, MUTED)
     font, icon, pad = panel.small, panel.strong, panel.pad
     label = f"{page[0] + 1}/{page[1]}"
-    room = font.width(label)
-    y, height = (panel.head // 4, panel.head * 3 // 8) if panel.round else (0, panel.head)
-    half = max(panel.finger, icon.size + room // 2 + pad * 3 // 2)
-    both = not panel.round and panel.width >= 6 * half
-    if both:
-        arrow = DOWN
+    room = font.width(label) * counted
+    y, height = _strip(panel)
+    top, side = y + (height - icon.size) // 2, icon.size + pad
+    half = max(panel.finger, side + (room + 1) // 2)
+    if not panel.round and panel.width >= 6 * half + 2 * pad:
         x = panel.width - 2 * half
-        key(canvas, x, half, "prev", fill)
-        key(canvas, x + half, half, "next", fill)
         left = x + half - room // 2
-        canvas.mark(left - pad // 2 - icon.size, y + (height - icon.size) // 2, UP, icon, ink)
+        key(canvas, x, half, "prev", fill, (left - side, side))
+        key(canvas, x + half, half, "next", fill, (left + room, side))
+        canvas.mark(left - side + pad // 2, top, UP, icon, ink)
+        arrow = DOWN
     else:
-        width = room + icon.size + 2 * pad
-        x = panel.width // 2 if panel.round else panel.width - max(panel.finger, width)
         action, arrow = ("prev", UP) if len(page) > 2 and page[2] else ("next", DOWN)
-        key(canvas, x, panel.width - x, action, fill)
-        left = x + pad if panel.round else (x + panel.width - width) // 2 + pad * 3 // 4
-        if panel.round and left + room + pad // 2 + icon.size > sum(panel.span(y, height)):
-            room = 0
+        if panel.round:
+            x = panel.width // 2
+            room *= x + room + side + pad // 2 <= sum(panel.span(y, height))
+        width = room + side + pad // 2 * (room > 0)
+        face = x if panel.round else panel.width - (max(panel.finger, width) + width) // 2
+        x = x if panel.round else panel.width - max(panel.finger, width)
+        key(canvas, x, panel.width - x, action, fill, (face, width))
+        left = face + width - side - room
     canvas.text(left, font.centred(y, height), room, label, font, soft)
-    canvas.mark(left + room + pad // 2, y + (height - icon.size) // 2, arrow, icon, ink)
+    canvas.mark(left + room + pad // 2, top, arrow, icon, ink)
     return x
+
+
+def two_lines(panel: "Panel", upper: "Font", lower: "Font") -> "int | None":
+    """Where two lines start in the header, if they fit."""
+    spare = panel.head - panel.gap // 2 - upper.height - lower.height
+    return spare // 2 if spare >= 2 else None
+
+
+def _strip(panel: "Panel") -> tuple[int, int]:
+    """The y and height of the header's keys."""
+    if panel.round:
+        return panel.head // 5, panel.head * 2 // 5
+    return 0, panel.head - panel.gap // 2
 
 
 def cover(canvas: "Canvas", state: "int | None", text: str) -> None:
@@ -100,34 +115,35 @@ def _header(canvas: "Canvas", title: "Any", info: "Any", page: "Any", alert: boo
     if alert:
         canvas.box(0, 0, panel.width, head - panel.gap // 2, ALERT)
     right = pager(canvas, page, fill)
+    y, height = _strip(panel)
     if panel.round:
-        paged = right == panel.width // 2
-        key(canvas, 0, right if paged else panel.width, "back", fill)
-        x = panel.width // 2 - (font.size + 3 * pad if paged else font.size // 2)
-        canvas.mark(x, head * 7 // 16 - font.size // 2, BACK, font, soft)
-        y = head - font.height - panel.gap
+        paged, side = right == panel.width // 2, font.size + 2 * pad
+        x = panel.width // 2 - (side if paged else side // 2)
+        key(canvas, 0, right if paged else panel.width, "back", fill, (x, side))
+        canvas.mark(x + pad, y + (height - font.size) // 2, BACK, font, soft)
+        y = max(y + height, head - font.height - panel.gap)
         x, room = panel.span(y, font.height)
         canvas.text(x, y, room, title, font, ink, CENTRE)
         return
-    if head > 2 * panel.title.height and panel.one_bit:
+    if panel.one_bit and two_lines(panel, panel.title, panel.title) is not None:
         font = panel.title
     x = panel.margin + font.size + pad * 3 // 4
     right -= pad // 2
     wanted, extra = canvas.width(title, font), canvas.width(info, small)
     # The title comes first, but leaves a short note its place.
     room = min(wanted, right - x - (extra + pad if 0 < extra < (right - x) // 3 else 0))
-    stacked = (
-        extra > max(0, right - x - room - pad) and head >= font.height + panel.small.height + 2
-    )
-    if stacked:
+    top = two_lines(panel, font, panel.small) if extra > max(0, right - x - room - pad) else None
+    if top is not None:
         room = right - x
-    reach = min(right + pad // 2, max(panel.finger, x + room + pad // 2))
-    key(canvas, 0, reach, "back", fill)
-    canvas.mark(panel.margin + pad // 4, (head - font.size) // 2, BACK, font, soft)
-    y = (head - font.height - panel.small.height) // 2 if stacked else font.centred(0, head)
+    key(canvas, 0, min(right + pad // 2, max(panel.finger, x + room + pad // 2)), "back", fill)
+    canvas.mark(
+        panel.margin + pad // 4 + panel.one_bit, (height - font.size) // 2, BACK, font, soft
+    )
+    y = font.centred(0, height) if top is None else top
     canvas.text(x, y, room, title, font, ink)
-    if stacked:
-        canvas.text(x, y + font.height, room, info, panel.small, soft)
-    elif right - x - room - pad >= min(extra, 5 * small.size):
-        x += room + pad
+    x += room + pad
+    if top is not None:
+        canvas.text(x - room - pad, y + font.height, room, info, panel.small, soft)
+    elif right - max(x, panel.finger) >= min(extra, 5 * small.size):
+        x = max(x, panel.finger)
         canvas.text(x, y + font.ascent - small.ascent, right - x, info, small, soft, RIGHT)

@@ -33,3 +33,10 @@ def worded(text: "Any", clock: int) -> str:
     if seconds < 172_800:
         return f"{before}{seconds // 3600}h{after}"
     return f"{before}{seconds // 86_400}d{after}"
+
+
+def due(text: "Any", clock: int) -> int:
+    """The earliest that a ticking text can read otherwise."""
+    stamp, style = (text, AGE) if isinstance(text, int) else (text[0], text[1])
+    seconds: int = clock - stamp
+    return clock + (60 - seconds % 60 if style == AGE and seconds >= 60 else 1)

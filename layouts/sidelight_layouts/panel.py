@@ -66,6 +66,8 @@ class Panel:
         self.finger = min((dpi * _TOUCH_MM * 10 + 253) // 254, short // 3) if touch else 0
         tall = self.huge if self.one_bit and large else self.title if height >= 200 else self.strong
         self.head = max(self.finger, tall.height + 2 * self.gap + self.margin)
+        if height >= 200:  # room for a second, small line
+            self.head = max(self.head, self.strong.height + self.small.height + self.gap + 1)
         bottom = height - self.margin
         if round:
             self.head = max(self.head, height * 3 // 10)

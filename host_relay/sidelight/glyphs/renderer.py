@@ -81,7 +81,7 @@ def _from_outline(path: Path, character: str, font: Font) -> Ink | None:
 
 
 def _from_bitmap(path: Path, character: str, font: Font) -> Ink | None:
-    """A colour emoji in one colour: its outline filled, with what stands out from its main shade cut out."""
+    """A colour emoji in one colour: its shape, less whatever stands out from its main shade."""
     face = next(filter(None, (_face(path, size) for size in _EMOJI_STRIKES)), None)
     if face is None:
         return None

@@ -13,13 +13,14 @@ from sidelight.views.doing import doing, when
 from sidelight.views.fit import panel_of
 from sidelight.views.names import fitted_names
 from sidelight.views.page import Answer, Context, Page, Route, View
-from sidelight.views.text import clean, cut
+from sidelight.views.text import clean, cut, drawable
 from sidelight_layouts import theme
 from sidelight_layouts.local import worded
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.shapes import dial
 from sidelight_layouts.shapes.deck_plan import Plan
 from sidelight_layouts.shapes.deck_status import timed
+from sidelight_layouts.shapes.wrap import wrap
 
 # Label, states, and what to say when there are none.
 FILTERS: dict[str | None, tuple[str, set[State], str]] = {
@@ -121,12 +122,12 @@ def _rows(
         room = plan.room - (0 if plan.narrow else side.width(cost) + panel.pad)
         if plan.lines == 1:
             room = plan.room - plan.name_room(panel, 0) - widest - 2 * panel.pad
-        detail = activity.fitted(max(room, 4 * panel.body.size), panel.body.width)
+        detail = activity.fitted(room, panel.body.width) if plan.lines > 1 or plan.inline else ""
         rows[str(session.number)] = row = [state, name, detail, time, cost]
         if panel.round:
             row[2], row[4] = activity.fitted(dial.name_room(panel), panel.body.width), ""
             if activity.kind == "run" and session.state == State.NEEDS_YOU:
-                row[2] = cut(activity.subject, dial.name_room(panel), panel.mono.width)
+                row[2] = cut(drawable(activity.subject), dial.name_room(panel), panel.mono.width)
                 row.append("code")
         elif plan.lines == 3:
             rows[f"{session.number}+"] = _more(session, ctx, panel, plan, detail)
@@ -153,15 +154,18 @@ def _more(session: Session, ctx: Context, panel: Panel, plan: Plan, detail: str)
     main = session.main
     about = words.join(words.model(main.model) or session.client_name, main.effort, session.branch)
     task = "" if ctx.privacy else session.turns[-1].prompt if session.turns else title_of(session)
-    texts = [cut((text or "")[:300], plan.room, panel.body.width) for text in (task, about)]
-    more: list[Any] = [text for text in texts if text and text[:12] != detail[:12]]
+    gauges: list[Any] = []
     if session.tasks_total:
         done, total = session.tasks_done, session.tasks_total
-        more.append(["Tasks", 100 * done // total, f"{done}/{total}"])
+        gauges.append(["Tasks", 100 * done // total, f"{done}/{total}"])
     if main.context_tokens and main.context_window:
         share = min(100, round(100 * main.context_tokens / main.context_window))
-        more.append(["Context", share, f"{share}%"])
-    return more
+        gauges.append(["Context", share, f"{share}%"])
+    task, room = drawable(clean((task or "")[:300])), plan.more_room
+    lines = wrap(task, panel.body, room, min(3, max(1, plan.more - 1 - len(gauges))))
+    if not task or task[:12] == detail[:12]:
+        lines = []
+    return [cut(line, room, panel.body.width) for line in (*lines, drawable(about[:100]))] + gauges
 
 
 def _empty(only: str | None, ctx: Context) -> list[str]:

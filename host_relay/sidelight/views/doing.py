@@ -6,7 +6,7 @@ from sidelight.fleet.model import MAIN, Request, Session, State, ToolKind
 from sidelight.fleet.order import title_of
 from sidelight.views import words
 from sidelight.views.page import Context
-from sidelight.views.text import Measure, clean, cut, cut_path
+from sidelight.views.text import Measure, clean, cut, cut_path, drawable
 
 _LONGEST = 300
 _ASKS: dict[ToolKind, tuple[str, str]] = {
@@ -26,7 +26,10 @@ class Doing(NamedTuple):
     kind: ToolKind = "other"
 
     def fitted(self, room: int, measure: Measure) -> str:
-        subject, left = self.subject[:_LONGEST], room - measure(self.before + self.after)
+        subject, left = (
+            drawable(clean(self.subject[:_LONGEST])),
+            room - measure(self.before + self.after),
+        )
         if left < 4 * measure("n"):
             return cut(self.before + subject + self.after, room, measure)
         shorten = cut_path if self.kind in ("read", "edit") else cut

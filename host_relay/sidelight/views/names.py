@@ -2,11 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 
 from sidelight.fleet.model import Session
 from sidelight.fleet.order import title_of
-from sidelight.views.text import ELLIPSIS, Measure, clean, cut, graphemes
+from sidelight.views.text import ELLIPSIS, Measure, clean, cut, drawable
 
 _LONGEST = 200  # characters that are worth comparing
 _BETWEEN = " · "
@@ -23,6 +22,7 @@ def fitted_names(
             siblings[each.project, each.machine].append(each)
     tags = {key: _tags(group, privacy) for key, group in siblings.items()}
     pairs = [(_project(each), tags[each.project, each.machine][each.key]) for each in shown]
+    pairs = [(drawable(project), drawable(tag)) for project, tag in pairs]
     names = []
     for project, tag in pairs:
         others = [other for other, _ in pairs if other != project]
@@ -73,13 +73,17 @@ def _cut_apart(text: str, others: list[str], room: int, measure: Measure) -> str
     alike = [other for other in others if cut(other, room, measure) == short]
     if not alike:
         return short
-    pieces = list(graphemes(text))
-    same = max(len(commonprefix([pieces, list(graphemes(other))])) for other in alike)
-    start = min(same, len(pieces) - 1)
-    # Go back as far as still shows the end, or at least to the start of the word that differs.
-    while start and measure(ELLIPSIS + "".join(pieces[start - 1 :])) <= room:
+    same = max(_shared(text, other) for other in alike)
+    start = min(same, len(text) - 1)
+    # Go back as far as still shows the end, and to the start of a word if the difference shows.
+    while start and measure(ELLIPSIS + text[start - 1 :]) <= room:
         start -= 1
-    word = next((at + 1 for at in range(start - 1, -1, -1) if not pieces[at].isalnum()), 0)
-    if measure(ELLIPSIS + "".join(pieces[word : same + 1]) + ELLIPSIS) <= room:
+    word = next((at + 1 for at in range(start - 1, -1, -1) if not text[at].isalnum()), 0)
+    if measure(ELLIPSIS + text[word : same + 1] + ELLIPSIS) <= room:
         start = word
-    return cut(ELLIPSIS + "".join(pieces[start:]).lstrip(), room, measure)
+    return cut(ELLIPSIS * (start > 0) + text[start:].lstrip(), room, measure)
+
+
+def _shared(one: str, other: str) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))

@@ -36,7 +36,7 @@ def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
     tall = bottom - y - panel.pad
     x, room = panel.span(y, tall)
     x, room = x + panel.pad, room - 2 * panel.pad + panel.gap
-    swatches = [("Red", RED, WHITE), ("Green", GREEN, BLACK), ("Blue", BLUE, WHITE)]
+    swatches = [("Red", RED, BLACK), ("Green", GREEN, BLACK), ("Blue", BLUE, WHITE)]
     if panel.one_bit:
         swatches = [("Black", BLACK, WHITE), ("White", WHITE, BLACK)]
     across = room // len(swatches) - panel.gap
@@ -44,9 +44,10 @@ def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
         edge = ink if panel.one_bit else color
         canvas.outline(x, y, across, tall, edge, color, 0, panel.stroke)
         for font in (panel.strong, panel.label, panel.small):
-            if font.width("Green") <= across - 2:
+            if font.width("Green") <= across - 4:
                 break
-        canvas.text(x, font.centred(y, tall), across, name, font, label, CENTRE)
+        name = name if font.width("Green") <= across - 4 else name[0]
+        canvas.text(x + 2, font.centred(y, tall), across - 4, name, font, label, CENTRE)
         x += across + panel.gap
 
 

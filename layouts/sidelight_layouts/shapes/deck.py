@@ -2,7 +2,7 @@
 
 from sidelight_layouts.canvas import RIGHT
 from sidelight_layouts.font import MENU
-from sidelight_layouts.frame import key, pager
+from sidelight_layouts.frame import key, pager, two_lines
 from sidelight_layouts.shapes.deck_plan import Plan
 from sidelight_layouts.shapes.deck_status import power, timed
 from sidelight_layouts.theme import ALERT, CARD, MUTED, NEEDS_YOU, ON_FILL, TEXT, WORKING
@@ -66,43 +66,48 @@ def _header(
     color = state if 0 <= state < WORKING else TEXT
     if only:
         pieces = [only]
-    right = pager(canvas, page)
+    cramped = panel.width < 14 * small.size
+    right = pager(canvas, page, counted=not cramped)
+    if page and cramped:
+        pieces.insert(0, f"{page[0] + 1}/{page[1]}")
     key(canvas, 0, right if page else panel.width, "menu")
-    right -= icon.size * 3 // 4
-    canvas.mark(right - icon.size // 4, (head - icon.size) // 2, MENU, icon, MUTED)
-    right = power(canvas, right - panel.gap - 1, head // 2, link, battery)
+    head -= panel.gap // 2
+    right -= icon.size + (2 if page else max(0, 2 - panel.margin))
+    canvas.mark(right, (head - icon.size) // 2, MENU, icon, MUTED)
+    right = power(canvas, right, head // 2, link, battery) if not cramped else right
     x = panel.margin + panel.gap
     for font in (panel.huge if panel.one_bit else panel.title, panel.title, icon, panel.label):
-        if font.height + 2 <= head and font.width(title) <= right - x:
+        room = right - x - font.width(title) - pad
+        if font.height + 2 <= head and room >= -pad:
             break
-    room = right - x - font.width(title) - pad
-    two_small = head >= 2 * small.height + 2
-    if note and not two_small:
+    tint = NEEDS_YOU if warns else MUTED
+    if note and two_lines(panel, small, small) is None:
         pieces, note = ([note] if warns or panel.one_bit else []) + pieces, None
-    wanted = max(small.width(pieces[0] if pieces else ""), small.width(note or ""))
-    if wanted > room and head >= icon.height + small.height + 2:
-        y, room = (head - icon.height - small.height) // 2, right - x
-        if panel.one_bit and head >= panel.title.height + small.height + 2:
-            icon, y = panel.title, (head - panel.title.height - small.height) // 2
-        canvas.text(x, y, room, title, icon if icon.width(title) <= room else panel.label, color)
+    fits = small.width(pieces[0] if pieces else "") <= room and small.width(note or "") <= room
+    if not fits and two_lines(panel, icon, small) is not None:
+        for font in (panel.title, icon, panel.label):
+            y = two_lines(panel, font, small)
+            if y is not None and font.width(title) <= right - x:
+                break
+        canvas.text(x, y or 0, right - x, title, font, color)
         if note:
             pieces.insert(0 if warns or (panel.one_bit and not only) else 1, note)
-        words = _joined(pieces, small, room)
-        canvas.text(x, y + icon.height, room, words, small, NEEDS_YOU if warns else MUTED)
+        words = _joined(pieces, small, right - x)
+        canvas.text(x, (y or 0) + font.height, right - x, words, small, tint)
         return
-    x += canvas.text(x, font.centred(0, head), right - x, title, font, color) + pad
-    if wanted > room and room < 5 * small.size:
+    y = font.centred(0, head)
+    x += canvas.text(x, y, right - x, title, font, color) + pad
+    if not fits and room < 5 * small.size:
         return
-    y = font.centred(0, head) + font.ascent - small.ascent - (font.cap - small.cap) // 2
+    y += font.ascent - small.ascent - (font.cap - small.cap) // 2
     font = small
     if note and pieces:
-        if head > 2 * panel.body.height + pad * 2:
-            font = panel.body
-        y = (head - font.height - small.height) // 2
+        font = panel.body if head > 2 * (panel.body.height + pad) else small
+        y = two_lines(panel, font, small) or 0
     if pieces:
-        canvas.text(x, y, room, _joined(pieces, font, room), font, MUTED, RIGHT)
+        canvas.text(x, y, room, _joined(pieces, font, room), font, MUTED if note else tint, RIGHT)
         y += font.height
-    canvas.text(x, y, room, note, small, NEEDS_YOU if warns else MUTED, RIGHT)
+    canvas.text(x, y, room, note, small, tint, RIGHT)
 
 
 def _joined(pieces: list[str], font: "Any", room: int) -> str:
@@ -143,12 +148,12 @@ def _row(canvas: "Canvas", plan: Plan, index: int, action: str, row: "Any", more
     x += plan.text_x
     base = top + font.ascent
     if plan.lines == 1:
-        column = plan.name_room(panel, 0)
+        taken = canvas.text(x, base - side.ascent, room, time, side, soft, RIGHT)
+        column = plan.name_room(panel, taken)
         canvas.text(x, top, column, name, font, ink)
-        x, room = x + column + pad, room - column - pad
-        room -= canvas.text(x, base - side.ascent, room, time, side, soft, RIGHT) + pad
-        if room >= 3 * body.size:
-            canvas.text(x, base - body.ascent, room, detail, body, soft)
+        if plan.inline:
+            room -= column + taken + 2 * pad
+            canvas.text(x + column + pad, base - body.ascent, room, detail, body, soft)
         return
     taken = canvas.width(time, side) + pad
     if plan.narrow and font.width(name) + taken > room:

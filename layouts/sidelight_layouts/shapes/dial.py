@@ -35,7 +35,7 @@ def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
 
 
 def name_room(panel: "Panel") -> int:
-    return _span(panel, _level(panel, 28), panel.huge.height)[1]
+    return _span(panel, _level(panel, 27), 1)[1] - 4
 
 
 def _level(panel: "Panel", percent: int) -> int:
@@ -59,6 +59,8 @@ def _centred(
     for font in fonts:
         y = _level(panel, percent) - font.ascent
         x, room = _span(panel, y, font.height)
+        if room > name_room(panel):
+            x, room = (panel.width - name_room(panel)) // 2, name_room(panel)
         if canvas.width(text, font) <= room and font.size * 8 <= min(panel.width, panel.height):
             break
     canvas.text(x, y, room, text, font, color, CENTRE)
@@ -69,9 +71,9 @@ def _session(canvas: "Canvas", action: str, row: "Any") -> None:
     state, name, detail, time = row[:4]
     canvas.target(0, 0, panel.width, _keys_top(panel), action)
     if action in (canvas.local.pressed, canvas.local.focus):
-        top, bottom = _level(panel, 28), _level(panel, 66)
-        x, room = _span(panel, top, bottom - top)
-        _feedback(canvas, x, top, room, bottom - top, action)
+        top = _level(panel, 27)
+        x, room = _span(panel, top, 1)
+        _feedback(canvas, x, top, room, _level(panel, 67) - top, action)
     _lines(canvas, state, name, timed(state, time, _STATES[state] + " · "), detail, len(row) > 5)
 
 

@@ -42,19 +42,17 @@ def _tile(canvas: "Canvas", x: int, y: int, width: int, height: int, item: "Any"
     canvas.card(x, y, width, height, action, CARD)
     small, pad = panel.body, panel.pad
     for font in (panel.title, panel.strong, panel.label):
-        if font.width("Problems") + 2 * pad <= width and font.height + pad <= height:
+        if font.width("Problems") + 3 * pad <= width and font.height + pad <= height:
             break
     color = WORKING if chosen else TEXT
     if chosen:  # one-bit panels have no colour to say it with
-        canvas.box(
-            x + pad // 2 + panel.one_bit, y + height // 4, panel.stroke + 1, height // 2, color, 1
-        )
-    if font.height + small.height + panel.gap <= height:
+        value = "✓ " + value
+    if font.height + small.height + pad <= height:
         top = y + (height - font.height - small.height) // 2
-        canvas.text(x + 2, top, width - 4, label, font, color, CENTRE)
+        canvas.text(x + pad // 2, top, width - pad, label, font, color, CENTRE)
         canvas.text(x + pad // 2, top + font.height, width - pad, value, small, MUTED, CENTRE)
         return
-    top, x, room = font.centred(y, height), x + 2 * pad - pad // 2, width - 2 * pad - pad // 2
-    spare = room - canvas.text(x, top, room + pad // 2, label, font, color) - pad
+    top, x, room = font.centred(y, height), x + pad, width - 2 * pad
+    spare = room - canvas.text(x, top, room, label, font, color) - pad
     if small.width(value) <= spare:
         canvas.text(x, top + font.ascent - small.ascent, room, value, small, MUTED, RIGHT)
