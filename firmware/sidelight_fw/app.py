@@ -145,7 +145,7 @@ class App:
 
     def _feel(self) -> None:
         glass, gestures, touch = self._glass, self._gestures, self._hardware.touch
-        if "cross" in glass.view and hasattr(touch, "read_raw"):
+        if "cross" in glass.view and touch and hasattr(touch, "read_raw"):
             raw = touch.read_raw()
             if raw:
                 self._caller.send("raw", [self._card, raw[0], raw[1]])

@@ -28,7 +28,7 @@ class Fact(Struct, frozen=True, tag_field="fact", omit_defaults=True):
     at: float
 
 
-class SessionSeen(Fact):
+class SessionSeen(Fact, frozen=True):
     """Must precede a session's other events. None leaves what is known."""
 
     id: str
@@ -45,33 +45,33 @@ class SessionSeen(Fact):
     client_cost_usd: float | None = None
 
 
-class Launched(Fact):
+class Launched(Fact, frozen=True):
     """Its process is running."""
 
 
-class Exited(Fact):
+class Exited(Fact, frozen=True):
     """No earlier than its last activity, whatever `at` says."""
 
 
-class StatusRead(Fact):
+class StatusRead(Fact, frozen=True):
     """What a process that is known to be alive says of itself."""
 
     status: Literal["alive", "busy", "idle", "permission", "question"]
 
 
-class FilesRead(Fact):
+class FilesRead(Fact, frozen=True):
     """All its files have been read to the end, so its totals are known."""
 
     understood: bool = True
 
 
-class Inherited(Fact):
+class Inherited(Fact, frozen=True):
     """Everything up to now was copied from another session."""
 
     origin: str
 
 
-class AgentSeen(Fact):
+class AgentSeen(Fact, frozen=True):
     agent: str
     type: str | None = None
     task: str | None = None
@@ -84,7 +84,7 @@ class AgentSeen(Fact):
     context_window: int | None = None
 
 
-class Prompted(Fact):
+class Prompted(Fact, frozen=True):
     """The user began a turn."""
 
     id: str
@@ -92,17 +92,17 @@ class Prompted(Fact):
     via: Via
 
 
-class Started(Fact):
+class Started(Fact, frozen=True):
     """A subagent was launched, which is news only if nothing else is known of it."""
 
     agent: str
 
 
-class Active(Fact):
+class Active(Fact, frozen=True):
     agent: str = MAIN
 
 
-class Finished(Fact):
+class Finished(Fact, frozen=True):
     """An agent's turn ended."""
 
     ending: Ending
@@ -112,13 +112,13 @@ class Finished(Fact):
     declined: bool = False  # by the user's "no" to its open request
 
 
-class MayHaveFinished(Fact):
+class MayHaveFinished(Fact, frozen=True):
     """It spoke and called no tool, in a file that does not say whether more follows."""
 
     agent: str = MAIN
 
 
-class Said(Fact):
+class Said(Fact, frozen=True):
     id: str
     role: Literal["prompt", "reply", "note"]
     text: Text
@@ -134,21 +134,21 @@ class ToolUse(Struct, frozen=True):
     questions: tuple[Question, ...] = ()
 
 
-class CallStarted(Fact):
+class CallStarted(Fact, frozen=True):
     id: str
     use: ToolUse
     agent: str = MAIN
     guessed: bool = False  # the client may yet tell of the same call under another id
 
 
-class CallEnded(Fact):
+class CallEnded(Fact, frozen=True):
     id: str
     outcome: Outcome
     result: Text = Text()
     sure: bool = True  # if not, it never overrides another report
 
 
-class Spent(Fact):
+class Spent(Fact, frozen=True):
     """One model response. Of several reports, the one with most output counts."""
 
     id: str
@@ -157,33 +157,33 @@ class Spent(Fact):
     agent: str = MAIN
 
 
-class ContextFilled(Fact):
+class ContextFilled(Fact, frozen=True):
     tokens: int
     agent: str = MAIN
 
 
-class RequestOpened(Fact):
+class RequestOpened(Fact, frozen=True):
     id: str
     use: ToolUse
     agent: str = MAIN
     call_id: str | None = None
 
 
-class RequestClosed(Fact):
+class RequestClosed(Fact, frozen=True):
     id: str
 
 
-class TaskChanged(Fact):
+class TaskChanged(Fact, frozen=True):
     id: str
     status: str | None = None  # pending, in_progress, completed or deleted
     title: str | None = None
 
 
-class TasksListed(Fact):
+class TasksListed(Fact, frozen=True):
     tasks: tuple[tuple[str, str], ...]  # status and title
 
 
-class WorkflowSeen(Fact):
+class WorkflowSeen(Fact, frozen=True):
     id: str
     name: str | None = None
     tool_use_id: str | None = None
@@ -191,16 +191,16 @@ class WorkflowSeen(Fact):
     outcome: Literal["completed", "failed", "stopped"] | None = None
 
 
-class Advised(Fact):
+class Advised(Fact, frozen=True):
     id: str
     done: bool
 
 
-class Compaction(Fact):
+class Compaction(Fact, frozen=True):
     done: bool
 
 
-class LimitRead(Fact):
+class LimitRead(Fact, frozen=True):
     window_minutes: int
     used_percent: float
     resets_at: float | None

@@ -143,8 +143,8 @@ class Display:
         if self._toast and now > self._toast.until:
             self._toast = None
         toast = self._toast
-        occasion = (self._navigator.moves, page.route.screen, _answers(page), toast, complete)
-        occasion += (self._desk.settings,)
+        place = (self._navigator.moves, page.route.screen, _answers(page))
+        occasion = (place, toast, complete, self._desk.settings)
         if self._pacing and not self._pacing.is_due(page, ctx, occasion != self._occasion, now):
             page, view = self._page or page, self._view
         else:

@@ -20,7 +20,7 @@ def difference(old: View, new: View) -> dict[str, Any]:
 
 def _shortest_change(key: str, old: object, new: object) -> dict[str, Any]:
     whole = {key: new}
-    lists = list | tuple
+    lists = (list, tuple)
     if not (isinstance(old, lists) and isinstance(new, lists) and len(old) == len(new)):
         return whole
     elements = {f"{key}.{index}": item for index, item in enumerate(new) if item != old[index]}

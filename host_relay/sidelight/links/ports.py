@@ -90,10 +90,10 @@ class Ports:
         if len(linked) == len(on_usb):  # listing ports is most of an idle relay's work
             certain |= dict.fromkeys(linked, True)
         elif on_usb:
-            for port in await asyncio.to_thread(list_ports.comports):
+            for found in await asyncio.to_thread(list_ports.comports):
                 for display in on_usb:
-                    if is_remembered(port, display):
-                        certain.setdefault(port.device, not display.usb_location)
+                    if is_remembered(found, display):
+                        certain.setdefault(found.device, not display.usb_location)
         await self._let_go([port for port in self._keepers if port not in certain])
         for port in certain.keys() - self._keepers.keys():
             if not self._is_lent(port):

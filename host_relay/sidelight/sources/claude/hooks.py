@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from sidelight.fleet import events as ev
-from sidelight.fleet.model import MAIN, Problem, Text
+from sidelight.fleet.model import MAIN, Outcome, Problem, Text
 from sidelight.sources.claude.session import ClaudeSession, is_notification
 from sidelight.sources.tools import describe, text_of
 
@@ -117,7 +117,7 @@ def hook_events(hook: Hook, session: ClaudeSession, now: float) -> Iterator[ev.E
             ok = name == "PostToolUse"
             yield from session.call_started(now, agent, call, hook.tool_name, hook.tool_input)
             result = _result(hook.tool_response if ok else hook.error)
-            outcome = "ok" if ok else "interrupted" if hook.is_interrupt else "failed"
+            outcome: Outcome = "ok" if ok else "interrupted" if hook.is_interrupt else "failed"
             yield ev.CallEnded(key, now, call, outcome, result, sure=False)
             yield from session.call_ended(now, call, hook.tool_response, ok)
         case "PostToolBatch":  # the only word of a call that was denied

@@ -143,11 +143,10 @@ class Transcript:
             self._unanswered = (record.parent_uuid, at) if record.parent_uuid else None
             yield ev.Prompted(key, at, record.prompt_id or record.uuid, text, "file")
         else:  # a slash command is a turn only if the model answers it
-            typed = _COMMAND.search(text.text[:2000])
-            words = Text(" ".join(filter(None, typed.groups()))) if typed else None
-            self._command = words and ev.Prompted(
-                key, at, record.prompt_id or record.uuid, words, "file"
-            )
+            self._command = None
+            if typed := _COMMAND.search(text.text[:2000]):
+                words = Text(" ".join(filter(None, typed.groups())))
+                self._command = ev.Prompted(key, at, record.prompt_id or record.uuid, words, "file")
 
     def _result(self, record: Record, block: Block) -> Text:
         result = record.tool_use_result

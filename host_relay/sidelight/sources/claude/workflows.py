@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from sidelight.fleet import events as ev
-from sidelight.fleet.model import AgentState, Phase, WorkflowAgent
+from sidelight.fleet.model import AgentState, Ending, Phase, WorkflowAgent
 from sidelight.sources.claude.session import WORKFLOW_OUTCOMES
 from sidelight.sources.records import decode, unix_time
 
@@ -66,7 +66,7 @@ class Journal:
         elif line.type in ("result", "failed") and earlier:
             earlier[1].state = "done" if line.type == "result" else "failed"
             if agent := earlier[1].agent_id:
-                ending = "stop" if line.type == "result" else "error"
+                ending: Ending = "stop" if line.type == "result" else "error"
                 ended.append(ev.Finished(self._session, self.at, ending, agent))
         return ended
 
