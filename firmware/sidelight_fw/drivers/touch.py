@@ -21,7 +21,7 @@ class Touch:
         self._phantom = wiring.get("phantom_x")
         self._turns = 0
         self._point: tuple[int, int] | None = None
-        self._reported_at = 0
+        self._reported_at = time.ticks_ms()
 
     def configure(self, turns: int, calibration: "list[int] | None") -> None:
         """A calibration is whether x and y swap, then the readings at left, right, top, bottom."""
