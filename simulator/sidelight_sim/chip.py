@@ -20,12 +20,13 @@ from sidelight_sim.uart import BYTE_SECONDS, Uart
 LARGEST_BUFFER = 16 * 1024
 _SLOWER = 75  # an ESP32 against a desktop, by pystone
 _CALL_SECONDS = 20e-6
-_PROXY_SECONDS = 3e-6  # of the host's, that each call spends outside the firmware
+_PROXY_SECONDS = 10e-6  # of the host's, that each call spends outside the firmware
 _LONGEST_CHARGE = 1.0
 # CPython's work is charged at flat rates: for each call, and for painting what it sends.
 _WORK_PER_CALL, _WORK_PER_BYTE = 100e-6, 0.3e-6
 _BOOT_SECONDS = 0.3
 _LONGEST_STRIDE = 0.1  # seconds
+_CONSOLE = ("wait_for_input", "write")
 _ESPRESSIF_USB = "303a:"
 # What the boot ROM prints, after the rubbish of a line that is still settling.
 _BOOT_NOISE = (
@@ -51,6 +52,7 @@ class Chip:
         self.faults: list[str] = []
         self.largest_buffer = 0
         self.powered = True
+        self.in_repl = False
         self._transmit = transmit
         self._process: Process | None = None
         self._booted_at = 0.0
@@ -135,7 +137,7 @@ class Chip:
     def _run_process(self, process: Process) -> None:
         try:
             with self.lock:
-                self._process, self._heap_report_follows = process, False
+                self._process, self._heap_report_follows, self.in_repl = process, False, False
                 objects = Proxied(Runtime(self, bool(self._raw_after_soft_reset)))
                 self._raw_after_soft_reset = None
             while not self._cut and (message := process.receive()):
@@ -157,7 +159,9 @@ class Chip:
     def _serve(self, process: Process, objects: Proxied, message: Message) -> None:
         size = sum(len(each) for each in message.call.arguments if type(each) is bytearray)
         self.saw_buffer(size)
-        if self.interpreter.micropython:
+        if self.in_repl and self.uart.interrupt_byte < 0:
+            work = 0.0  # a board's prompt is written in C
+        elif self.interpreter.micropython:
             work = min(max(0, message.used - _PROXY_SECONDS) * _SLOWER, _LONGEST_CHARGE)
         else:
             work = _WORK_PER_CALL + size * _WORK_PER_BYTE
@@ -170,8 +174,9 @@ class Chip:
             if reply.kind == core.ERROR:
                 self.faults.append(f"{message.call.name}() failed: {reply.data.decode()}")
         elif self._raw_after_soft_reset is None:
-            if self.uart.interrupted:
-                reply, self.uart.interrupted, self._heap_report_follows = INTERRUPT, False, False
+            # Not into the stand-ins' own errands: `import` would take it for a missing file.
+            if self.uart.interrupted and (message.call.handle or message.call.name in _CONSOLE):
+                reply, self.uart.interrupted = INTERRUPT, False
             process.reply(reply)
 
     def _pass_time(self, until: float, enough: Callable[[], object], idle: bool = False) -> None:

@@ -3,14 +3,13 @@
 import ast
 import errno
 import inspect
+import json
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sidelight_sim.standins import core
 
-# What a module may raise at the firmware. Anything else is a fault of the simulator's.
-_BOARD_ERRORS = (AttributeError, OSError, SystemExit, TypeError, ValueError)
 # Hosts number their errors differently; a board uses Linux's numbers.
 _ERRNO = {errno.ENOTEMPTY: 39, errno.ETIMEDOUT: 116}
 
@@ -28,7 +27,7 @@ class Reply(NamedTuple):
     data: bytes = b""
 
 
-INTERRUPT = Reply(core.ERROR, 0, b"KeyboardInterrupt()")
+INTERRUPT = Reply(core.ERROR, core.ERRORS.index(KeyboardInterrupt), b'""')
 
 
 def read_call(text: bytes, read: Callable[[int], bytes]) -> Call:
@@ -65,8 +64,8 @@ class Proxied:
             if call.name == ".":
                 return self._reply(getattr(target, arguments[0]))
             result = getattr(target, call.name)(*arguments, **options)
-        except _BOARD_ERRORS as error:
-            return Reply(core.ERROR, 0, _as_source(error).encode())
+        except core.ERRORS as error:  # any other is a fault of the simulator's
+            return _refusal(error)
         for at, content in before.items():
             if arguments[at] != content:
                 return Reply(core.FILL, at, bytes(arguments[at]))
@@ -87,7 +86,7 @@ class Proxied:
         if isinstance(value, bytes):
             return Reply(core.BYTES, 0, value)
         if isinstance(value, int | float | str | tuple | list | dict):
-            return Reply(core.VALUE, 0, repr(value).encode())
+            return Reply(core.TUPLE if isinstance(value, tuple) else core.VALUE, 0, _json(value))
         public = {name: getattr(value, name) for name in dir(value) if not name.startswith("_")}
         methods = [name for name, member in public.items() if inspect.isroutine(member)]
         parts: dict[str, object] = {"_handle": self._kept(value)}
@@ -98,11 +97,15 @@ class Proxied:
             parts["_class"] = value.__name__
         if quiet := getattr(value, "_QUIET", None):
             parts["_quiet"] = f" {' '.join(quiet)} "
-        return Reply(core.PROXY, 0, repr(parts).encode())
+        return Reply(core.PROXY, 0, _json(parts))
 
 
-def _as_source(error: BaseException) -> str:
+def _refusal(error: BaseException) -> Reply:
+    kind = next(index for index, kind in enumerate(core.ERRORS) if isinstance(error, kind))
     if isinstance(error, OSError) and error.errno:
-        return f"OSError({_ERRNO.get(error.errno, error.errno)})"
-    kind = next(kind for kind in _BOARD_ERRORS if isinstance(error, kind))
-    return f"{kind.__name__}({str(error)!r})"
+        return Reply(core.ERROR, kind, _json(_ERRNO.get(error.errno, error.errno)))
+    return Reply(core.ERROR, kind, _json(str(error)))
+
+
+def _json(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace")

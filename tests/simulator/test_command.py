@@ -23,7 +23,9 @@ def sim(*arguments, **options):
 
 def test_a_screenshot_of_any_size_rotation_and_theme(tmp_path):
     path = tmp_path / "new folder" / "Shot.PNG"
-    done = sim(*["--size", "200X136", "--rotation", "90", "--theme", "Light", "--scene", "one", "--screenshot"], path)
+    done = sim(
+        "--size=200X136", "--rotation=90", "--theme=Light", "--scene=one", "--screenshot", path
+    )
     assert (done.returncode, done.stderr) == (0, "")
     with Image.open(path) as picture:
         assert picture.size == (136, 200)

@@ -73,7 +73,7 @@ def test_a_sender_that_ignores_acknowledgements_overflows_the_ring(interpreter):
         blurt(board, [("view", card) for card in cards])
         board.pass_time(1)
         assert board.serial.dropped > 0
-        assert board.wire.shown < 11
+        assert not shows(board, cards[-1])(board.still_picture())
 
 
 def test_an_exception_shows_on_the_glass_and_the_app_restarts(interpreter):
@@ -81,6 +81,8 @@ def test_an_exception_shows_on_the_glass_and_the_app_restarts(interpreter):
     detail = "gone" if interpreter else "'gone'"
     with simulated("cyd", interpreter, speed=4, expect_problems=True) as board:
         board.wait_for(shows(board, WAITING))
+        board.wait_until(lambda: board.wire.hello)
+        board.listeners.clear()  # the wiretap would choke on this too
         blurt(board, [("set", {"-": ["gone"]})])
         board.wait_until(lambda: board.problems)
         board.wait_for(shows(board, crashed | {"lines": ["KeyError", detail, "Restarting…"]}))
@@ -106,8 +108,7 @@ def test_an_lcd_says_how_stale_it_is():
     with simulated("cyd") as board:
         board.wait_for(shows(board, WAITING))
         blurt(board, [("beat", [0, 0, "14:31", "25 Dec"]), ("view", notice("Last word"))])
-        board.wait_until(lambda: board.wire.shown)
-        assert shows(board, notice("Last word"))(board.still_picture())
+        board.wait_for(shows(board, notice("Last word")))
         board.set_speed(100)
         board.wait_for(shows(board, notice("Last word"), "Stale since 14:31 · 1m"))
 

@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 
+import pytest
 import serial
 
 from tests.support.simulated import simulated
@@ -58,3 +59,13 @@ def test_ctrl_c_gets_a_prompt_that_ignores_the_relays_lines(interpreter):
         assert b"KeyboardInterrupt" in answer(b"\x03")
         port.write(b"\x04")
         assert b"soft reboot" in port.read_until(b"#H")
+
+
+@pytest.mark.parametrize("delay", [0.0, 0.05, 0.15])
+def test_ctrl_c_while_the_app_loads_gets_the_prompt(micropython, delay):
+    with simulated("cyd", micropython, speed=5) as board:
+        with board.chip.lock:
+            board.wait_until(lambda: board.chip.lock.wait(0.001) or board.chip.boots)
+            board.serial.put_on_line(b"\x03", board.now + delay)
+        board.wait_until(lambda: board.wire.console.endswith(b">>> "))
+        assert b"KeyboardInterrupt" in board.wire.console

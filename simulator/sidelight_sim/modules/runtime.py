@@ -14,7 +14,6 @@ class Runtime:
     def __init__(self, chip: "Chip", raw_repl: bool) -> None:
         self._chip = chip
         self._raw_repl = raw_repl
-        self._in_repl = False
         self._modules = built_in_modules(chip)
         self.write = Output(chip).write
         self.wait_for_input = chip.wait_for_input
@@ -35,7 +34,7 @@ class Runtime:
 
     def enter_repl(self) -> bool:
         """Return whether it is the raw one."""
-        self._in_repl = True
+        self._chip.in_repl = True
         return self._raw_repl
 
     def heap_bytes(self) -> int:
@@ -52,6 +51,6 @@ class Runtime:
 
     def traceback(self, text: bytearray) -> None:
         """What a user types or interrupts is no fault of the firmware's."""
-        if not self._in_repl and b"\nKeyboardInterrupt:" not in text:
+        if not self._chip.in_repl and b"\nKeyboardInterrupt:" not in text:
             self._chip.faults.append(text.decode(errors="replace"))
         self.write(text)

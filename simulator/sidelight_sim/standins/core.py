@@ -3,6 +3,7 @@
 This file shares the firmware's capped heap, so whatever can be done over there is.
 """
 
+import json
 import struct
 
 TYPE_CHECKING = False
@@ -15,7 +16,8 @@ CALL = "<HIBH"
 REPLY = "<BiI"  # kind, number, length of the data
 TRACEBACK = b"\0\0\0\0\0\0\0\0\0"  # in place of a call
 TRACEBACK_END = b"\0\n"
-NOTHING, NUMBER, BYTES, FILL, VALUE, ERROR, PROXY = range(7)
+NOTHING, NUMBER, BYTES, FILL, VALUE, TUPLE, ERROR, PROXY = range(8)
+ERRORS = (OSError, AttributeError, TypeError, ValueError, SystemExit, KeyboardInterrupt)
 
 port: "Any" = None  # the interpreter's pipes, processor time and heap
 _typed = b""
@@ -58,11 +60,11 @@ def _read_reply(arguments: "Any") -> "Any":
         arguments[number][:] = data
     if kind < VALUE:
         return (None, number, data, None)[kind]
-    value = eval(data)
+    value = json.loads(data)
     if kind == ERROR:
-        raise value
-    if kind == VALUE:
-        return value
+        raise ERRORS[number](value)
+    if kind != PROXY:
+        return tuple(value) if kind == TUPLE else value
     if "_class" in value:
         return type(value["_class"], (Proxy,), value)
     proxy = Proxy()

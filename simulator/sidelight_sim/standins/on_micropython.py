@@ -15,8 +15,8 @@ _unix: "Any" = sys
 _vfs = __import__("vfs")
 _host_files = _vfs.VfsPosix()
 _mem_info = __import__("micropython").mem_info
-_clock = __import__("time").clock  # processor time, which waiting to be run adds nothing to
-_since = 0.0
+_time = __import__("time")
+_since = _busy_since = 0
 
 
 class Port:
@@ -25,11 +25,13 @@ class Port:
     source, sink = sys.stdin.buffer, sys.stdout.buffer
 
     def pause(self) -> int:
-        return int((_clock() - _since) * 1e6)
+        """Microseconds of work. Processor time leaves out waits to be run, but counts whole ms."""
+        passed = max(0, _time.ticks_us() - _since)
+        return int(passed if passed < 200 else min(passed, (_time.clock() - _busy_since) * 1e6))
 
     def resume(self, *_: object) -> None:
-        global _since
-        _since = _clock()
+        global _since, _busy_since
+        _busy_since, _since = _time.clock(), _time.ticks_us()
 
     flush = mount = resume  # for which there is nothing to do
 
