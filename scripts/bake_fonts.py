@@ -33,7 +33,7 @@ _HINTED = {
     "inkbold": "DejaVuSans-Bold.ttf",
     "inkmono": "DejaVuSansMono.ttf",
 }
-_HINTED_BELOW = 15
+_HINTED_BELOW = 16
 _LATIN_1_ONLY_FROM = 28  # the largest faces leave rarer letters to the relay
 
 

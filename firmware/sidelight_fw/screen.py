@@ -32,15 +32,15 @@ class Screen:
         band, block = buffers()
         self._glyphs = GlyphStore(panel.fonts, block)
         self._painter = Painter(panel, self._glyphs, band)
-        self.canvas = Canvas(panel)
+        self.canvas = Canvas(panel, self._compare)
         self._view: dict[str, Any] = {}
         self._shape = ""
         self._draw_shape: Callable[[Canvas, dict[str, Any]], None] | None = None
         self._feel: tuple[Any, ...] = (None, None, 0)
         self._facts: object = None
         self._clock = 0
-        self._dirty: list[list[int]] = []  # top, bottom, left and right; no two share a row
-        self.invalidate()
+        self._whole = [[0, panel.height, 0, panel.width]]
+        self._dirty = self._whole  # areas as top, bottom, left and right
 
     @property
     def targets(self) -> "list[Target]":
@@ -75,7 +75,7 @@ class Screen:
         return ((y, rows, data) for _, y, _, rows, data in whole)
 
     def invalidate(self) -> None:
-        self._dirty = [[0, self._panel.height, 0, self._panel.width]]
+        self._dirty = self._whole
 
     def missing_glyphs(self) -> "Any":
         sent = self._glyphs.sent
@@ -103,20 +103,14 @@ class Screen:
                         part.key = None
         self._view, self._facts, self._feel = view, facts, feel
         self._load("matrix" if self._panel.kind == "matrix" else view["shape"])
-        old = self.canvas.lay_out(self._draw, view, local)
-        new = self.canvas.parts
+        self.canvas.lay_out(self._draw, view, local)
         if self._glyphs.sent:
             self._glyphs.sent.stale = True
-        if self._dirty == [[0, self._panel.height, 0, self._panel.width]]:
-            return
-        for index in range(max(len(old), len(new))):
-            before = old[index].strokes if index < len(old) else []
-            after = new[index].strokes if index < len(new) else []
-            if before is not after and before != after:
-                self._compare(before, after)
 
-    def _compare(self, before: "list[Stroke]", after: "list[Stroke]") -> None:
+    def _compare(self, before: "Any", after: "Any") -> None:
         """Soil all but the strokes that both have, in the same order."""
+        if self._dirty is self._whole or before == after:
+            return
         start = 0
         for stroke in before:
             if stroke in after[start:]:

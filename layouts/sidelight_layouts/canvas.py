@@ -44,22 +44,23 @@ class Part:
 
 
 class Canvas:
-    def __init__(self, panel: "Panel") -> None:
+    def __init__(self, panel: "Panel", replaced: "Callable[..., None]" = lambda *_: None) -> None:
+        """`replaced` is told of the strokes before and after, for each part that is drawn anew."""
         self.panel = panel
         self.local = Local()
         self.parts: list[Part] = []
         self.targets: list[Target] = []
-        self._old: list[Part] = []
+        self._replaced = replaced
+        self._count = 0
         self._part = Part(None)
         self._boxes: list[Stroke] = []
 
-    def lay_out(self, draw: "Callable[..., None]", view: object, local: Local) -> "list[Part]":
-        """Run a shape, and return the parts that it replaces."""
-        old = self._old = self.parts
-        self.local, self.parts, self.targets = local, [], []
+    def lay_out(self, draw: "Callable[..., None]", view: object, local: Local) -> None:
+        """Run a shape. Each part takes its forerunner's place at once, so both are never whole."""
+        self.local, self.targets, self._count = local, [], 0
         self._draw(None, draw, (view,))
-        self._old = []
-        return old
+        while len(self.parts) > self._count:
+            self._replaced(self.parts.pop().strokes, ())
 
     def part(self, draw: "Callable[..., None]", *args: object) -> None:
         """Call `draw(canvas, *args)`, unless it would draw what it did last time.
@@ -67,10 +68,10 @@ class Canvas:
         It must depend on its arguments alone; timers, presses and focus are looked after. It lies
         above the strokes that are in no part, and blends only into boxes of its own.
         """
-        key, index = (draw, args), len(self.parts)
-        if index < len(self._old) and self._old[index].key == key:
-            self.parts.append(self._old[index])
-            self.targets.extend(self._old[index].targets)
+        key, index = (draw, args), self._count
+        if index < len(self.parts) and self.parts[index].key == key:
+            self.targets.extend(self.parts[index].targets)
+            self._count += 1
         else:
             self._draw(key, draw, args)
 
@@ -171,7 +172,9 @@ class Canvas:
             # It must differ from a one-bit card's own outline, and stand clear of a filled card.
             filled = fill in (ALERT, ALERT_PRESSED)
             line = (
-                2 * line if panel.one_bit and not filled else line - (height < 6 * panel.pad) or 1
+                2 * line
+                if panel.one_bit and not filled
+                else line - (filled and height < 6 * panel.pad) or 1
             )
             self.outline(x, y, width, height, TEXT, BACKGROUND if filled else fill, radius, line)
             if filled:
@@ -197,10 +200,11 @@ class Canvas:
         self._part.strokes.append(stroke)
 
     def _draw(self, key: object, draw: "Callable[..., None]", args: "tuple[object, ...]") -> None:
-        outer, boxes = self._part, self._boxes
+        outer, boxes, index = self._part, self._boxes, self._count
         part = self._part = Part(key)
-        self._boxes = []
-        self.parts.append(part)
+        self._boxes, self._count = [], index + 1
+        before = self.parts[index].strokes if index < len(self.parts) else ()
+        self.parts[index : index + 1] = [part]
         draw(self, *args)
         self._part, self._boxes = outer, boxes
         top, bottom = self.panel.height, 0
@@ -210,6 +214,7 @@ class Canvas:
             if stroke[1] > bottom:
                 bottom = stroke[1]
         part.top, part.bottom = top, bottom
+        self._replaced(before, part.strokes)
 
     def _ground(self, x: int, y: int) -> int:
         ground = BACKGROUND

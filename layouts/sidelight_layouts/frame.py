@@ -82,7 +82,7 @@ def two_lines(panel: "Panel", upper: "Font", lower: "Font") -> "int | None":
 def _strip(panel: "Panel") -> tuple[int, int]:
     """The y and height of the header's keys."""
     if panel.round:
-        return panel.head // 5, panel.head * 2 // 5
+        return panel.head * 2 // 7, panel.head * 3 // 8
     return 0, panel.head - panel.gap // 2
 
 

@@ -18,7 +18,7 @@ def font_names(width: int, height: int, dpi: int, kind: str) -> "list[str]":
             return [
                 "ink16", "ink19", "inkbold19", "inkbold24", "inkbold28", "inkbold42", "inkmono18",
             ]
-        return ["ink10", "ink11", "inkbold11", "inkbold12", "inkbold16", "inkbold24", "inkmono12"]
+        return ["ink10", "ink11", "inkbold11", "inkbold12", "inkbold15", "inkbold24", "inkmono12"]
     if _is_large(width, height, dpi):
         return ["sans15", "sans17", "bold16", "bold22", "bold28", "bold36", "mono17"]
     return ["sans12", "sans13", "bold13", "bold16", "bold22", "bold28", "mono13"]

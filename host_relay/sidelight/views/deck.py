@@ -119,7 +119,9 @@ def _rows(
             model = words.model(session.main.model) or session.client_name
             cost = words.join(cut(model, plan.room // 4, side.width), cost)
         activity, state = doing(session, ctx), words.state_index(session.state)
-        room = plan.room - (0 if plan.narrow else side.width(cost) + panel.pad)
+        room = plan.room - side.width(cost) - panel.pad
+        if plan.narrow:
+            room = plan.more_room if plan.more else plan.room
         if plan.lines == 1:
             room = plan.room - plan.name_room(panel, 0) - widest - 2 * panel.pad
         detail = activity.fitted(room, panel.body.width) if plan.lines > 1 or plan.inline else ""
@@ -129,8 +131,11 @@ def _rows(
             if activity.kind == "run" and session.state == State.NEEDS_YOU:
                 row[2] = cut(drawable(activity.subject), dial.name_room(panel), panel.mono.width)
                 row.append("code")
-        elif plan.lines == 3:
-            rows[f"{session.number}+"] = _more(session, ctx, panel, plan, detail)
+        elif plan.more:
+            task = _task(session, ctx)
+            if task and activity.subject.startswith(task):  # it is given in full below
+                row[2] = words.state(session.state).capitalize()
+            rows[f"{session.number}+"] = _more(session, task, panel, plan)
     return rows
 
 
@@ -149,11 +154,15 @@ def _time(session: Session, ctx: Context) -> int | str:
     return stamp
 
 
-def _more(session: Session, ctx: Context, panel: Panel, plan: Plan, detail: str) -> list[Any]:
+def _task(session: Session, ctx: Context) -> str:
+    task = session.turns[-1].prompt if session.turns else title_of(session)
+    return "" if ctx.privacy else (task or "")[:300]
+
+
+def _more(session: Session, task: str, panel: Panel, plan: Plan) -> list[Any]:
     """Further lines and gauges, most telling first."""
     main = session.main
     about = words.join(words.model(main.model) or session.client_name, main.effort, session.branch)
-    task = "" if ctx.privacy else session.turns[-1].prompt if session.turns else title_of(session)
     gauges: list[Any] = []
     if session.tasks_total:
         done, total = session.tasks_done, session.tasks_total
@@ -161,10 +170,10 @@ def _more(session: Session, ctx: Context, panel: Panel, plan: Plan, detail: str)
     if main.context_tokens and main.context_window:
         share = min(100, round(100 * main.context_tokens / main.context_window))
         gauges.append(["Context", share, f"{share}%"])
-    task, room = drawable(clean((task or "")[:300])), plan.more_room
-    lines = wrap(task, panel.body, room, min(3, max(1, plan.more - 1 - len(gauges))))
-    if not task or task[:12] == detail[:12]:
-        lines = []
+    task, room = drawable(clean(task)), plan.more_room
+    lines = (
+        wrap(task, panel.body, room, min(3, max(1, plan.more - 1 - len(gauges)))) if task else []
+    )
     return [cut(line, room, panel.body.width) for line in (*lines, drawable(about[:100]))] + gauges
 
 

@@ -138,10 +138,10 @@ def _row(canvas: "Canvas", plan: Plan, index: int, action: str, row: "Any", more
     if plan.lines == 1:
         top = font.centred(y, height)
     middle = y + (height - plan.mark.size) // 2
-    if plan.lines == 3 and more:
+    if plan.more:
         from sidelight_layouts.shapes.deck_roomy import details
 
-        top, lead = details(canvas, plan, x, y, font.height + body.height, more, alert)
+        top, lead = details(canvas, plan, x, y, font.height + body.height, more or (), alert)
         middle = top + font.ascent - (font.cap + plan.mark.size) // 2
         tint = state if NEEDS_YOU < state <= WORKING else ink
     canvas.mark(x + plan.mark_x, middle, state, plan.mark, ON_FILL if alert else None)
@@ -165,6 +165,8 @@ def _row(canvas: "Canvas", plan: Plan, index: int, action: str, row: "Any", more
     if not plan.narrow and cost:
         base, half = top + body.ascent - side.ascent, room // 2
         room -= canvas.text(x + room - half, base, half, cost, side, soft, RIGHT) + pad
+    if plan.more and plan.narrow:
+        x, room = x - plan.text_x + plan.more_x, plan.more_room
     canvas.text(x, top, room, detail, body, tint)
 
 
