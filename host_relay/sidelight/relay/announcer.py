@@ -75,7 +75,8 @@ class Announcer:
                 await asyncio.sleep(_GATHER_SECONDS)
                 if not (self._noticer.unsettled or self._unheard):
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(news.wait(), _IDLE_SECONDS)
+                        async with asyncio.timeout(_IDLE_SECONDS):
+                            await news.wait()
 
     def step(self, now: float, monotonic: float) -> None:
         fleet, settings = self._hub.fleet, self._hub.settings.notices

@@ -36,7 +36,8 @@ async def event_stream(
             await asyncio.sleep(_BETWEEN_EVENTS_SECONDS)
             if news:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(news.wait(), _QUIET_SECONDS)
+                    async with asyncio.timeout(_QUIET_SECONDS):
+                        await news.wait()
     return response
 
 

@@ -37,4 +37,5 @@ class WeekKeeper:
                     self._hub.changed()
             await asyncio.sleep(_REST_SECONDS)
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._news.wait(), _ANYWAY_SECONDS)
+                async with asyncio.timeout(_ANYWAY_SECONDS):
+                    await self._news.wait()

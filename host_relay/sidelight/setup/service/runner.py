@@ -102,7 +102,8 @@ async def _keep_relay(stop: asyncio.Event) -> None:
 
 async def _is_set(event: asyncio.Event, within: float) -> bool:
     with suppress(TimeoutError):
-        await asyncio.wait_for(event.wait(), within)
+        async with asyncio.timeout(within):
+            await event.wait()
     return event.is_set()
 
 
