@@ -21,6 +21,7 @@ _BEZEL = 16
 _FOOT = 22  # the height of a line of hints
 _LEAST_WIDTH = 470  # for the hints
 _NOTE_SECONDS = 4
+_FULL_LIGHT = {"lcd": 0.6, "matrix": 0.1}  # drawn undimmed, as eyes adapt to the usual setting
 _CASE, _HINT, _NOTE, _UNLIT = (38, 40, 44), (160, 165, 172), (255, 214, 120), (60, 62, 68)
 _ROLES: dict[int, Role] = {
     pygame.K_RIGHT: "next",
@@ -163,7 +164,8 @@ class Window:
         picture = self._device.picture(ghosts=True)
         image = pygame.image.frombytes(picture.tobytes(), picture.size, "RGB")
         if board.kind != "epaper":
-            level = round(255 * brightness ** (1 / 2.2))  # the light is linear, a monitor is not
+            # The light is linear and a monitor is not.
+            level = round(255 * min(1, brightness / _FULL_LIGHT[board.kind]) ** (1 / 2.2))
             image.fill((level, level, level), special_flags=pygame.BLEND_RGB_MULT)
         surface.fill(_CASE)
         if board.kind == "matrix":

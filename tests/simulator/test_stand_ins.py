@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from sidelight.boards.catalogue import any_size_board
 from tests.support.simulated import simulated
 
 
@@ -161,3 +162,17 @@ def test_an_uncaught_exception_is_a_problem(root_with, interpreter):
     _, [problem] = printed(root_with("\n1 / 0"), interpreter)
     assert 'File "main.py", line 2' in problem
     assert "ZeroDivisionError" in problem
+
+
+def test_neopixels_reach_the_matrix(root_with, interpreter):
+    root = root_with("""
+        from machine import Pin
+        from neopixel import NeoPixel
+        strip = NeoPixel(Pin(11), 64)
+        strip[2] = (40, 0, 0)
+        strip.write()
+    """)
+    with simulated(any_size_board(8, 8, "matrix"), interpreter, root=root, speed=50) as board:
+        picture = board.wait_for(lambda picture: picture.getbbox())
+        assert picture.getbbox() == (2, 0, 3, 1)
+        assert picture.getpixel((2, 0))[1:] == (0, 0)

@@ -21,7 +21,7 @@ _STATES = {
 }  # fmt: skip
 _TELLING = ("needs_you", "working", "unknown", "failed", "refused", "stopped", "done", "idle")
 _LEAST_PITCH = 5
-_MOST_CELLS = 128  # on a page, since each costs the board memory
+_MOST_CELLS = 400  # on a page
 _MOST_CARDS = 12
 
 

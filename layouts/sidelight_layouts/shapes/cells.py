@@ -2,7 +2,7 @@
 
 from sidelight_layouts.canvas import RIGHT
 from sidelight_layouts.shapes.heading import heading
-from sidelight_layouts.theme import CARD, DONE, IDLE, MUTED, TEXT, TRACK, WORKING
+from sidelight_layouts.theme import CARD, DONE, IDLE, MUTED, TRACK, WORKING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,6 +10,9 @@ if TYPE_CHECKING:
 
     from sidelight_layouts.canvas import Canvas
     from sidelight_layouts.panel import Panel
+
+
+_MOST_MARKS = 16  # in a phase; with more, they are squares in their colour
 
 
 def across(panel: "Panel", pitch: int) -> int:
@@ -56,21 +59,37 @@ def _phase(canvas: "Canvas", y: int, height: int, phase: "Any", pitch: int) -> N
     side = pitch - _space(pitch)
     left = len(cells) * pitch + pad
     canvas.text(x + left, body.centred(y, side), width - left, note, body, MUTED)
-    marks = [each for each in (panel.small, panel.label, panel.strong) if each.size <= pitch]
-    for index, cell in enumerate(cells):
-        left, top = x + index % columns * pitch, y + index // columns * pitch
-        state = ord(cell) - 48
-        if marks and state not in (DONE, IDLE):
-            inset = (side - marks[-1].size) // 2
-            canvas.mark(left + inset, top + inset, state, marks[-1])
-        elif panel.one_bit and state != DONE:
-            canvas.outline(left, top, side, side, TEXT, CARD, 0, 1)
-            if state == WORKING:
-                canvas.box(left, top + side // 2, side, side - side // 2, TEXT)
-            elif state != IDLE:
-                canvas.box(left + 2, top + 2, side - 4, side - 4, TEXT)
-        else:
-            canvas.box(left, top, side, side, TRACK if state == IDLE else state, side // 6)
+    faces = [each for each in (panel.small, panel.label, panel.strong) if each.size <= pitch]
+    marked = [index for index, cell in enumerate(cells) if ord(cell) - 48 not in (DONE, IDLE)]
+    if faces and len(marked) <= _MOST_MARKS:
+        inset = (side - faces[-1].size) // 2
+        for index in marked:
+            left, top = x + index % columns * pitch, y + index // columns * pitch
+            canvas.mark(left + inset, top + inset, ord(cells[index]) - 48, faces[-1])
+            cells = cells[:index] + " " + cells[index + 1 :]
+    area = (x, y, columns * pitch - _space(pitch), -(-len(cells) // columns) * pitch)
+    canvas.custom(area, DONE, _squares, (cells, columns, pitch, panel.one_bit))
+
+
+def _squares(painter: "Any", stroke: "Any") -> None:
+    """One stroke for them all, since a hundred boxes would take a tenth of the heap."""
+    cells, columns, pitch, one_bit = stroke[8]
+    fill, side = painter.band.fill_rect, pitch - _space(pitch)
+    left, top = stroke[2] - painter.left, stroke[0] - painter.top
+    inks = [painter.palette(TRACK if each == IDLE else each, CARD).pixel(3, 0) for each in range(8)]
+    first, last = max(0, -top // pitch), (painter.bottom - stroke[0]) // pitch + 1
+    for index in range(first * columns, min(len(cells), last * columns)):
+        state = ord(cells[index]) - 48
+        if state < 0:
+            continue
+        x, y, ink = left + index % columns * pitch, top + index // columns * pitch, inks[state]
+        corner = int(side > 7)
+        fill(x + corner, y, side - 2 * corner, side, ink)
+        fill(x, y + corner, side, side - 2 * corner, ink)
+        if one_bit and state != DONE:  # empty, half full if it works, or with a core if it failed
+            fill(x + 1, y + 1, side - 2, side // 2 - 1 if state == WORKING else side - 2, 1 - ink)
+            if state not in (IDLE, WORKING):
+                fill(x + 2, y + 2, side - 4, side - 4, ink)
 
 
 def _space(pitch: int) -> int:

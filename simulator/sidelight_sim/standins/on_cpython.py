@@ -133,6 +133,7 @@ class _Importer:
                 return module
         if name in _STAND_INS:
             self._built_in[name] = importlib.import_module(f"sidelight_sim.standins.{name}")
+            vars(self._built_in[name])["__import__"] = self.import_  # for the board's `machine`
             return self._built_in[name]
         raise ImportError(f"no module named '{name}'")
 

@@ -1,0 +1,40 @@
+"""Retake the simulator's pictures in docs/pictures: python scripts/gallery.py [NAME...]"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+FOLDER = Path(__file__).parent.parent / "docs" / "pictures"
+SCREENS = ("deck", "menu", "flow", "agents", "agent", "call", "timeline", "usage", "today")
+# What each adds to `sidelight sim --scene design`.
+PICTURES = {
+    **{screen: f"--screen {screen}" for screen in SCREENS},
+    "workflow": "--screen workflow",
+    "workflow-crowd": "--screen workflow --scene crowd",
+    "deck-one": "--scene one",
+    "deck-trouble": "--scene trouble",
+    "deck-scripts": "--scene scripts",
+    "flow-light": "--screen flow --size 240x320 --theme light",
+    "deck-round": "--board waveshare-1.28",
+    "flow-round": "--board waveshare-1.28 --screen flow",
+    "deck-small": "--board t-display",
+    "flow-small": "--board t-display --screen flow",
+    "flow-long": "--board t-display-s3-pro --screen flow",
+    "deck-large": "--board sunton-35c",
+    "flow-tag": "--board heltec-e290 --screen flow",
+    "deck-paper": "--board trmnl",
+    "usage-paper": "--board trmnl --screen usage",
+    "deck-matrix": "--board tc001",
+}
+
+
+def main() -> None:
+    FOLDER.mkdir(exist_ok=True)
+    for name in sys.argv[1:] or PICTURES:
+        command = [sys.executable, "-m", "sidelight", "sim", "--scene", "design"]
+        command += [*PICTURES[name].split(), "--screenshot", str(FOLDER / f"{name}.png")]
+        subprocess.run(command, check=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+"""Real Claude Code, its hooks, the relay, the cable, real MicroPython and the glass."""
+
+import json
+
+import pytest
+
+from tests.support import real_claude
+from tests.support.relay import relay_process, sidelight, until
+from tests.support.simulated import simulated
+
+pytestmark = pytest.mark.needs(*real_claude.NEEDS)
+
+
+def marks(picture):
+    """The hues in the first row's state mark."""
+    hues = set()
+    for _, (red, green, blue) in picture.crop((6, 36, 60, 130)).getcolors(10_000):
+        if blue > 220 and red < 130:
+            hues.add("blue")
+        elif green > 180 and red < 110 and blue < 160:
+            hues.add("green")
+    return hues
+
+
+def test_a_session_is_seen_working_and_then_done(home, micropython):
+    assert sidelight("hooks", "install", "--client", "claude", "--yes").returncode == 0
+    gate = home / "go-on"
+    with relay_process() as relay, simulated("cyd", micropython, relay=relay.client) as board:
+        assert marks(board.settle()) == set()
+        with real_claude.running_claude(home, "touch built", allowed=True, gate=gate) as client:
+            board.wait_for(lambda picture: marks(picture) == {"blue"}, "working")
+            until((home / "shop-api" / "built").exists)
+            gate.touch()
+            board.wait_for(lambda picture: marks(picture) == {"green"}, "done")
+            client.stdin.close()
+            assert client.wait(60) == 0
+        until(lambda: list(relay.states().values()) == ["ended"])
+        assert relay.client.get("/v1/health")["sources"]["claude"]["hooks"] >= 5
+        (session,) = json.loads(sidelight("status", "--json").stdout)["sessions"]
+    assert (session["project"], session["tokens"]) == (
+        "shop-api",
+        {"input": 22, "output": 50, "cache_read": 1400, "cache_write": 180},
+    )
