@@ -8,13 +8,12 @@ from binascii import hexlify
 import machine
 
 from sidelight_fw import storage, wire
-from sidelight_fw.caller import Caller
+from sidelight_fw.caller import open_caller
 from sidelight_fw.gestures import Gestures
 from sidelight_fw.hardware import Hardware
 from sidelight_fw.relay_state import RelayState
 from sidelight_fw.screen import Screen
 from sidelight_fw.signals import Signals
-from sidelight_fw.usb import UsbLink
 from sidelight_layouts.capacity import capacity
 from sidelight_layouts.local import Local
 from sidelight_layouts.panel import Panel
@@ -41,8 +40,7 @@ class App:
         self._gestures = Gestures(self._hardware.buttons.count, self.paper)
         self._relay = RelayState()
         self._local = Local()
-        self._usb = UsbLink()
-        self._caller = Caller(self._usb, self._hello)
+        self._caller = open_caller(slot, self._hello)
         self._card: object = None  # the "at" of the view on the glass
         self._ticks = time.ticks_ms()
         self._now = self._health_at = 0
@@ -57,7 +55,7 @@ class App:
             self._paint()
             self._check_health()
             self._caller.speak(self._now)
-            self._usb.wait(2 if self._glass.busy else _POLL_MS)
+            self._caller.link.wait(2 if self._glass.busy else _POLL_MS)
 
     def show_crash(self, error: Exception) -> None:
         self.stop()

@@ -3,6 +3,7 @@
 import os
 
 from sidelight_fw import wire
+from sidelight_fw.usb import UsbLink
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,3 +77,7 @@ class Caller:
         output = self._channel.take_output()
         if output:
             self.link.write(output)
+
+
+def open_caller(slot: str, hello: "Callable[[], dict[str, Any]]") -> Caller:
+    return Caller(UsbLink(), hello)

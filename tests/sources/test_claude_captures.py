@@ -116,7 +116,17 @@ def test_states_follow_the_story(name, mode, tmp_path):
 def test_errors_and_a_refusal_are_told_apart(tmp_path):
     (states,) = replay("errors", "hooks", tmp_path).states.values()
     results = [state for state in states if state != "working"]
-    assert results == "idle done done failed failed failed done refused ended".split()
+    assert results == [
+        "idle",
+        "done",
+        "done",
+        "failed",
+        "failed",
+        "failed",
+        "done",
+        "refused",
+        "ended",
+    ]
 
 
 def test_a_refusal_has_what_a_support_ticket_needs(tmp_path):

@@ -203,7 +203,7 @@ def test_a_session_ends_with_its_process(start, tmp_path, hooks):
     assert (client.seen.state, client.seen.turns[0].ending) == ("ended", "exit")
 
 
-@pytest.mark.parametrize("pid", [2**31, os.getpid()])
+@pytest.mark.parametrize("pid", [2**31, os.getpid()], ids=["impossible", "taken"])
 def test_a_pid_from_another_machine_ends_nothing(start, pid):
     client = start(files=False)
     client.pid = pid
