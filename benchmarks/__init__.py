@@ -1,0 +1,1 @@
+"""Speed, memory and endurance, each against its target. Run `python -m benchmarks`."""
