@@ -6,7 +6,7 @@ from sidelight.boards.bundle import firmware_identity, main_py, slot_files
 from sidelight.boards.catalogue import find_board
 from sidelight.errors import UserError
 from sidelight.settings.store import load_settings
-from sidelight.setup.flashing import slots
+from sidelight.setup.flashing import by_cable
 from sidelight.setup.flashing.repl import open_repl
 from sidelight_sim.hosts import on_desk
 from sidelight_sim.scenes import SceneDesk
@@ -17,7 +17,7 @@ KEYS = b'{"version": 1, "secret": "s"}'
 
 def install(port, board_id):
     with open_repl(port) as repl:
-        slots.install(repl, find_board(board_id))
+        by_cable.install(repl, find_board(board_id))
 
 
 def runs(board, board_id):
@@ -111,7 +111,7 @@ def test_a_damaged_file_is_never_started(root, micropython):
         Cable(board) as cable,
     ):
         cable.garble = lambda data: data.replace(b"(b'eyJ", b"(b'eyK")  # JSON, in base 64
-        with pytest.raises(UserError, match=r"board\.json arrived damaged"):
+        with pytest.raises(UserError, match=r"board\.json' arrived damaged"):
             install(cable.port, "cyd")
         assert (root / "sidelight" / "slot").read_text() == "a"
 

@@ -157,6 +157,8 @@ class Cable:
         self.pull_when = lambda sent: False
         self.garble = lambda data: data
         self.sent = b""
+        self.opened = self.closed = 0
+        self.chatter = b""  # what a device that is no board keeps saying
         self._board, self._bootloader = board, bootloader
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = f"socket://127.0.0.1:{self._listener.getsockname()[1]}"
@@ -177,16 +179,22 @@ class Cable:
             if select.select([self._listener], [], [], 0.02)[0]:
                 with suppress(OSError), ExitStack() as stack:
                     host, board = stack.enter_context(self._listener.accept()[0]), None
+                    self.opened += 1
+                    stack.callback(self._count_closing)
                     if self._board and (not self._bootloader or self._bootloader.written):
                         address = ("127.0.0.1", int(self._board.port.rpartition(":")[2]))
                         board = stack.enter_context(socket.create_connection(address))
                     self._carry(host, board)
+
+    def _count_closing(self):
+        self.closed += 1
 
     def _carry(self, host, board):
         ends = [host, board] if board else [host]
         for end in ends:
             end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         while not self._closing:
+            host.sendall(self.chatter)
             for end in select.select(ends, [], [], 0.02)[0]:
                 if not (data := end.recv(65536)):
                     return

@@ -16,6 +16,9 @@ def _name(ctx: click.Context, option: click.Parameter, name: str | None) -> str 
 
 
 @click.command()
+@click.option(
+    "--display", metavar="NAME", help="Update a display that is set up, over WiFi or any link."
+)
 @click.option("--port", metavar="SERIAL", help="The board's port. Default: look for it.")
 @click.option("--board", metavar="ID", help="Its model, from `sidelight boards`.")
 @click.option("--name", metavar="NAME", callback=_name, help="What to call this display.")
@@ -37,8 +40,18 @@ def _name(ctx: click.Context, option: click.Parameter, name: str | None) -> str 
     help="The order of the LCD's colors.",
 )
 @click.option("--calibrate/--no-calibrate", default=None, help="Calibrate resistive touch.")
-def command(**wishes: Any) -> None:
+def command(display: str | None, **options: Any) -> None:
     """Put Sidelight on a board, or bring it up to date, and remember the display."""
-    from sidelight.setup.flashing.flow import flash
+    wishes = Wishes(**options)
+    if display is None:
+        from sidelight.setup.flashing.flow import flash
 
-    flash(Wishes(**wishes))
+        flash(wishes)
+        return
+    for name, value in options.items():
+        if name not in ("yes", "mirror") and value != getattr(Wishes(), name):
+            flag = "--" + name.replace("_", "-")
+            raise click.UsageError(f"{flag} needs the cable, so it cannot go with --display.")
+    from sidelight.setup.flashing.by_air import update
+
+    update(display)

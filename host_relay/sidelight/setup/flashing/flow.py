@@ -1,6 +1,7 @@
 """`sidelight flash`, step by step."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 
 import click
 
@@ -11,7 +12,7 @@ from sidelight.boards.schema import Board
 from sidelight.errors import UserError
 from sidelight.relay import published
 from sidelight.settings.store import load_settings
-from sidelight.setup.flashing import images, slots, stock
+from sidelight.setup.flashing import by_cable, images, stock
 from sidelight.setup.flashing.card import TestCard, next_variant
 from sidelight.setup.flashing.card_link import card_link
 from sidelight.setup.flashing.remember import known_display, name_for, remember
@@ -28,19 +29,21 @@ def flash(wishes: Wishes) -> None:
         images.check_image(wishes.image, board)
     with ExitStack() as loans:
         plug = Plug(choose_port(wishes), loans)
-        tried = [_install(plug, board, wishes)]
-        while not _finish(plug, tried[-1], wishes):
+        board, erased = _install(plug, board, wishes)
+        tried = [board]
+        while not _finish(plug, tried[-1], erased, wishes):
             tried.append(next_variant(tried))
             click.echo(f"Trying another panel: {tried[-1].name}")
             with open_repl(plug.port) as repl:
                 if repl is None:
                     raise UserError("The board stopped answering. Run the same command again.")
-                slots.install(repl, tried[-1])
+                by_cable.install(repl, tried[-1])
     if not published.is_running():
         click.echo("Run `sidelight` to see your agents on it.")
 
 
-def _install(plug: Plug, board: Board | None, wishes: Wishes) -> Board:
+def _install(plug: Plug, board: Board | None, wishes: Wishes) -> tuple[Board, bool]:
+    """The board, and whether it was erased."""
     click.echo(f"Looking at {plug.port}")
     with open_repl(plug.port) as repl:
         board = board or _which_board(plug, repl, wishes)
@@ -48,19 +51,19 @@ def _install(plug: Plug, board: Board | None, wishes: Wishes) -> Board:
         if repl and not reason and not wishes.erase:
             _note_what_is_kept(repl, board, wishes)
             _copy_files(repl, board, wishes)
-            return board
+            return board, False
         image, backup = stock.prepare(board, reason or "You asked for --erase.", wishes)
         restarting = stock.leave_for_bootloader(plug, repl)
     stock.write(plug, board, image, backup, restarting)
     with stock.new_repl(plug, board) as repl:
         _copy_files(repl, board, wishes)
-    return board
+    return board, True
 
 
 def _which_board(plug: Plug, repl: Repl | None, wishes: Wishes) -> Board:
     boards = load_boards()
     usable = repl and repl.interpreter.version >= images.OLDEST
-    installed = slots.installed_board(repl) if repl and usable else None
+    installed = by_cable.installed_board(repl) if repl and usable else None
     if installed in boards:
         click.echo(f"It was set up as {installed}. If that is wrong, use --board.")
         return boards[installed]
@@ -84,24 +87,29 @@ def _note_what_is_kept(repl: Repl, board: Board, wishes: Wishes) -> None:
 
 
 def _copy_files(repl: Repl, board: Board, wishes: Wishes) -> None:
-    if slots.has_foreign_main(repl):
-        click.echo(f"Another program's main.py is on the board. It is kept as {slots.KEPT_MAIN}.")
+    if by_cable.has_foreign_main(repl):
+        kept = by_cable.name_for_foreign_main(repl)
+        click.echo(f"Another program's main.py is on the board. It is kept as {kept}.")
         if not (wishes.yes or agree("Start Sidelight in its place?", False, "--yes")):
             raise UserError("Nothing was changed.")
-    slots.install(repl, board)
+    by_cable.install(repl, board)
 
 
-def _finish(plug: Plug, board: Board, wishes: Wishes) -> bool:
+def _finish(plug: Plug, board: Board, erased: bool, wishes: Wishes) -> bool:
     """Show the test card and remember the display. False if its panel is another."""
     with card_link(plug.port) as link:
         hello = link.hello
         if hello.firmware.build != firmware_identity(board)["build"]:
             raise UserError("The board started another version. Check its boot.py, or use --erase.")
         name = name_for(hello.id, board, wishes.name)
-        card = TestCard(link, board, known_display(hello.id)[1], wishes)
+        known = known_display(hello.id)[1]
+        # Its touch calibration went with its files.
+        card = TestCard(link, board, known, replace(wishes, adjust=wishes.adjust or erased))
         if not card.is_legible():
             return False
         card.adjust()
         outcome = remember(name, hello.id, board, plug, card.looks)
     click.echo(f"{name} is ready. {outcome}")
+    if erased and known and known.radio:
+        click.echo(f"Its key was erased. `sidelight pair --{known.radio}` gives it a new one.")
     return True

@@ -15,6 +15,7 @@ from mpremote.transport import TransportError, TransportExecError
 from mpremote.transport_serial import SerialTransport
 
 from sidelight.errors import UserError
+from sidelight.setup.flashing.slots import NO_ROOM, is_full
 from sidelight.setup.flashing.wishes import printable
 
 # Opening a port may reset the board, and e-paper finishes its refresh before it stops.
@@ -141,8 +142,8 @@ class Repl:
             return str(self._transport.exec(code).decode(errors="replace"))
         except TransportExecError as error:
             said = printable(str(error.error_output)).strip().rpartition("\n")[2]
-            if "ENOSPC" in said or said.endswith(": 28"):
-                raise UserError("The board is full. Remove some files, or use --erase.") from error
+            if is_full(said):
+                raise UserError(NO_ROOM) from error
             raise UserError(f"The board reported {said}. --erase gives it a new start.") from error
         except _LINK_ERRORS as error:
             raise UserError(_LOST) from error

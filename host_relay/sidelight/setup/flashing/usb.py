@@ -1,7 +1,8 @@
 """Finding a board's port, and finding it again. Nothing here opens one."""
 
+import asyncio
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from os.path import realpath
 
 import click
@@ -10,7 +11,9 @@ from serial.tools.list_ports_common import ListPortInfo
 
 from sidelight.boards.catalogue import load_boards
 from sidelight.errors import UserError
+from sidelight.links.call import answer_calls
 from sidelight.links.ports import is_remembered, usb_id
+from sidelight.links.serial_link import open_serial
 from sidelight.relay.client import find_relay
 from sidelight.settings.store import load_settings
 from sidelight.setup.flashing.wishes import Wishes, agree, choose, printable
@@ -38,7 +41,9 @@ def choose_port(wishes: Wishes) -> str:
     if not ports:
         raise UserError(f"No board is plugged in.\n{WINDOWS_STEPS}" if inside_wsl() else _NO_PORT)
     first, displays = ports[0], load_settings().displays.values()
-    if len(ports) == 1 and wishes.yes and any(is_remembered(first, each) for each in displays):
+    known = [each for each in displays if is_remembered(first, each)]
+    # Anything may be in a remembered socket, so there the board must speak first.
+    if len(ports) == 1 and wishes.yes and known and (known[0].usb_serial or _says_hello(first)):
         return first.device
     for port in ports:
         click.echo(printable(f"Found {port.device}: {port.description} ({usb_id(port)})"))
@@ -49,6 +54,18 @@ def choose_port(wishes: Wishes) -> str:
     if not agree("3D printers and the like look the same. Is this the board?", True, "--port"):
         raise UserError("Nothing was changed. Plug the board in, or name its port with --port.")
     return first.device
+
+
+def _says_hello(port: ListPortInfo) -> bool:
+    async def listen() -> None:
+        async with open_serial(port.device) as link:
+            await answer_calls(link, lambda _: asyncio.sleep(0))
+
+    with ExitStack() as loans, suppress(OSError):
+        Plug(port.device, loans)
+        asyncio.run(listen())
+        return True
+    return False
 
 
 class Plug:

@@ -1,0 +1,67 @@
+"""The route by which `flash` talks to a display's updater, one step at a time.
+
+The files and the plan stay with `flash`, which may be newer than this relay.
+"""
+
+import asyncio
+import secrets
+from typing import Any
+
+import msgspec
+from aiohttp import web
+
+from sidelight.fleet.model import State
+from sidelight.links.display import Display
+from sidelight.relay.desk import Desk
+from sidelight.relay.state_routes import json_response
+
+_ANSWER_SECONDS = 10.0
+_LOOK_SECONDS = 0.1
+_LONGEST_STEP_BYTES = 4096
+
+
+class Step(msgspec.Struct):
+    display: str  # its id
+    step: list[str | int]
+    toast: str = ""
+
+
+def update_route(desk: Desk) -> web.RouteDef:
+    async def carry(request: web.Request) -> web.Response:
+        """Null if the display is away or does not answer."""
+        try:
+            wish = msgspec.json.decode(await request.read(), type=Step)
+        except msgspec.DecodeError as error:
+            raise web.HTTPBadRequest(text=str(error)) from error
+        if len(msgspec.json.encode(wish)) > _LONGEST_STEP_BYTES:
+            raise web.HTTPBadRequest(text=f"A step is at most {_LONGEST_STEP_BYTES} bytes.")
+        # Only one that has drawn a view counts, so that an answer shows that its firmware works.
+        found = [each for each in desk.displays if each.hello.id == wish.display and each.has_shown]
+        if not found:
+            return json_response(None)
+        if found[-1].on_updated:
+            raise web.HTTPConflict(text="Another `sidelight flash` is updating that display.")
+        return json_response(await _ask(desk, found[-1], wish))
+
+    return web.post("/v1/updates", carry)
+
+
+async def _ask(desk: Desk, display: Display, wish: Step) -> dict[str, Any] | None:
+    number, loop = secrets.randbelow(2**29), asyncio.get_running_loop()
+    answer: asyncio.Future[dict[str, Any]] = loop.create_future()
+
+    def hear(payload: list[Any]) -> None:
+        if len(payload) >= 3 and payload[0] == number and not answer.done():
+            answer.set_result({"hello": display.hello, "error": payload[1], "result": payload[2]})
+
+    display.on_updated = hear
+    try:
+        if wish.toast:
+            display.notify(State.WORKING, wish.toast)
+        display.post("update", [number, *wish.step])
+        deadline = loop.time() + _ANSWER_SECONDS
+        while not answer.done() and display in desk.displays and loop.time() < deadline:
+            await asyncio.wait([answer], timeout=_LOOK_SECONDS)
+        return answer.result() if answer.done() else None
+    finally:
+        display.on_updated = None

@@ -1,0 +1,155 @@
+"""`sidelight flash --display`: updating a running display through the relay, over any link."""
+
+import base64
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+import msgspec
+
+from sidelight.boards.bundle import firmware_identity
+from sidelight.boards.catalogue import find_board
+from sidelight.errors import UserError
+from sidelight.links.call import Hello
+from sidelight.relay import published
+from sidelight.relay.app import Options, run_relay
+from sidelight.relay.background import in_background
+from sidelight.relay.client import RelayGone, find_relay
+from sidelight.settings.store import load_settings
+from sidelight.setup.flashing.slots import NO_ROOM, fill_spare, is_full
+from sidelight.setup.flashing.wishes import printable
+
+AWAY_SECONDS = 60.0
+RESTART_SECONDS = 200.0  # main.py's watchdog, and then the old version's start
+
+_RETRY_SECONDS = 0.2
+_PIECE_BYTES = 768
+_MOST_FILES = 1000
+_TOAST_EVERY_SECONDS = 3.0
+
+
+class _Answer(msgspec.Struct):
+    hello: Hello
+    error: Any
+    result: Any
+
+
+class _Updater:
+    """A display's updater. A step is repeated until it is answered, across any restart."""
+
+    hello: Hello  # of the firmware that answered last
+
+    def __init__(self, name: str, display_id: str) -> None:
+        self._name, self._id = name, display_id
+        self._toast_at = 0.0
+        self.if_lost = (
+            "Check that it has power and is paired (`sidelight doctor`), or update it over USB."
+        )
+
+    def ask(self, *step: str | int, patience: float | None = None, toast: str = "") -> Any:
+        deadline = time.monotonic() + (patience or AWAY_SECONDS)
+        while not (answer := self._ask_once({"display": self._id, "step": step, "toast": toast})):
+            if time.monotonic() > deadline:
+                raise UserError(f"{self._name} does not answer. {self.if_lost}")
+            time.sleep(_RETRY_SECONDS)
+        if answer.error:
+            said = printable(str(answer.error))
+            advice = "It keeps its version. Run the command again, or update it over USB."
+            raise UserError(NO_ROOM if is_full(said) else f"{self._name} reported {said}. {advice}")
+        self.hello = answer.hello
+        return answer.result
+
+    def digests(self, spare: bool) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for _ in range(_MOST_FILES):
+            page = self._work("list", int(spare), len(found))
+            if not page:
+                return found
+            found |= page
+        raise UserError(f"{self._name} lists files without end. Update it over USB.")
+
+    def write(self, name: str, content: bytes, sent: Callable[[int], None]) -> None:
+        for at in range(0, len(content) or 1, _PIECE_BYTES):
+            piece = content[at : at + _PIECE_BYTES]
+            self._work("write", name, at, base64.b64encode(piece).decode())
+            sent(len(piece))
+
+    def copy(self, name: str) -> None:
+        self._work("copy", name)
+
+    def remove(self, name: str) -> None:
+        self._work("remove", name)
+
+    def _work(self, *step: str | int) -> Any:
+        if time.monotonic() < self._toast_at:
+            return self.ask(*step)
+        self._toast_at = time.monotonic() + _TOAST_EVERY_SECONDS
+        return self.ask(*step, toast="Updating")
+
+    def _ask_once(self, body: dict[str, object]) -> _Answer | None:
+        try:
+            relay = find_relay()  # anew, since the service restarts just after an upgrade
+            answer = relay and relay.post("/v1/updates", body)
+        except RelayGone:
+            return None
+        return msgspec.convert(answer, _Answer) if answer else None
+
+
+def update(wish: str) -> None:
+    name, display_id = _find_display(wish)
+    updater = _Updater(name, display_id)
+    with _some_relay():
+        click.echo(f"Looking for {name}")
+        if updater.ask("begin"):
+            click.echo("It is trying out an earlier update. Waiting for it to go back.")
+            _wait_out_trial(updater)
+        board, old = find_board(updater.hello.board), updater.hello.firmware
+        updater.if_lost = "It keeps its version, and the same command goes on from here."
+        if not fill_spare(updater, board):
+            return
+        new = firmware_identity(board)
+        updater.if_lost = (
+            "A new version that does not reach the relay in two minutes gives way to the old one. "
+            "`sidelight doctor` shows which it runs."
+        )
+        updater.ask("try")
+        click.echo("Restarting it. If the new version fails, the old one returns in two minutes.")
+        # Both steps restart the board, so the answer comes from what runs afterwards.
+        updater.ask("restart", patience=RESTART_SECONDS)
+        if updater.hello.firmware.build == new["build"]:
+            updater.ask("keep", patience=RESTART_SECONDS)
+        if updater.hello.firmware.build != new["build"]:
+            raise UserError(
+                f"The new version failed to start, lost power or did not reach the relay, so {name} "
+                f"is back on {old.version} ({old.build}). If this repeats, `sidelight flash` over "
+                "USB shows the cause."
+            )
+    click.echo(f"{name} now runs {new['version']} ({new['build']}).")
+
+
+def _wait_out_trial(updater: _Updater) -> None:
+    deadline = time.monotonic() + RESTART_SECONDS
+    while updater.ask("begin", patience=RESTART_SECONDS):
+        if time.monotonic() > deadline:
+            raise UserError("It has not gone back. Switch it off and on, and run this again.")
+        time.sleep(1)
+
+
+def _find_display(wish: str) -> tuple[str, str]:
+    ids = {name: each.id for name, each in load_settings().displays.items() if each.id}
+    for name in sorted(ids, key=wish.__ne__):
+        if name.casefold() == wish.strip().casefold():
+            return name, ids[name]
+    known = f"There is {', '.join(ids)}." if ids else "`sidelight flash` sets one up, over USB."
+    raise UserError(f"No display is called {wish!r}. {known}")
+
+
+@contextmanager
+def _some_relay() -> Iterator[None]:
+    if published.is_running():
+        yield
+    else:
+        with in_background(lambda stop, ready: run_relay(Options(), stop, ready)):
+            yield
