@@ -30,6 +30,7 @@ _PAPER_WAITS_MS = 2500  # at start, for a relay, which would cost a second refre
 
 class App:
     def __init__(self, slot: str) -> None:
+        self._slot = slot
         board = storage.load(slot + "/board.json")
         self._settings = storage.load(storage.SETTINGS)
         self._hardware = Hardware(board, self._settings)
@@ -116,6 +117,10 @@ class App:
             self._glass.invalidate()
         elif kind == "tone":
             self._signals.play(payload)
+        elif kind == "update":
+            from sidelight_fw.updater import obey  # which unloads itself
+
+            self._caller.send("updated", obey(self._slot, payload))
 
     def _configure(self, changes: "dict[str, Any]") -> None:
         settings = self._settings

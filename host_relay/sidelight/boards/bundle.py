@@ -3,10 +3,6 @@
 import hashlib
 import json
 import re
-import subprocess
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -16,17 +12,16 @@ import msgspec
 
 import sidelight_fw
 import sidelight_layouts
+from sidelight.boards.compiler import compile_program
 from sidelight.boards.schema import VERSION, Board
 from sidelight.boards.wiring import MEMORY
-from sidelight.errors import UserError
-from sidelight.files import write_atomically
-from sidelight.paths import cache_dir
 from sidelight_layouts.panel import font_names
 
 _FIRMWARE = Path(sidelight_fw.__file__).parent
 _LAYOUTS = Path(sidelight_layouts.__file__).parent
 _IMPORTED_DRIVER = re.compile(rb"from sidelight_fw\.drivers\.(\w+) import")
 _FOR_THE_HOST = ("name", "usb", "flash_baud", "family", "status", "notes", "warning", "sources")
+_version = cache(version)
 
 
 def main_py() -> bytes:
@@ -37,10 +32,7 @@ def slot_files(board: Board, compiled: bool) -> dict[str, bytes]:
     """Each file by its path within a slot."""
     files = _sources(board)
     files["firmware.json"] = _json(_identity(files))
-    if not compiled:
-        return files
-    with ThreadPoolExecutor(4) as pool:
-        return dict(pool.map(_compiled, files, files.values()))
+    return compile_program(files) if compiled else files
 
 
 def firmware_identity(board: Board) -> dict[str, str]:
@@ -112,39 +104,3 @@ def _source(path: Path) -> bytes:
 
 def _json(value: object) -> bytes:
     return json.dumps(value, separators=(",", ":")).encode()
-
-
-_version = cache(version)
-
-
-def _compiled(name: str, content: bytes) -> tuple[str, bytes]:
-    if not name.endswith(".py"):
-        return name, content
-    return name.removesuffix(".py") + ".mpy", _bytecode(name, content)
-
-
-@cache
-def _bytecode(name: str, source: bytes) -> bytes:
-    key = hashlib.sha256(f"{_version('mpy-cross')} {name} ".encode() + source).hexdigest()
-    kept = cache_dir() / "mpy" / f"{key[:32]}.mpy"
-    with suppress(OSError):
-        return kept.read_bytes()
-    bytecode = _cross_compile(name, source)
-    with suppress(OSError):
-        write_atomically(kept, bytecode)
-    return bytecode
-
-
-def _cross_compile(name: str, source: bytes) -> bytes:
-    import mpy_cross
-
-    with tempfile.TemporaryDirectory() as folder:
-        given, made = Path(folder, "module.py"), Path(folder, "module.mpy")
-        given.write_bytes(source)
-        # Its own file name is all that a traceback needs, and a path would stay in the heap.
-        arguments = ("-s", name.rpartition("/")[2], "-o", str(made), str(given))
-        compiler = mpy_cross.run(*arguments, stderr=subprocess.PIPE, text=True)
-        complaint = compiler.communicate()[1]
-        if compiler.returncode:
-            raise UserError(f"mpy-cross cannot compile {name}:\n{complaint}")
-        return made.read_bytes()
