@@ -1,0 +1,136 @@
+"""A very busy fleet, and a tenth of it: what is lost, how late the glass is, what it costs."""
+
+import json
+import multiprocessing
+import random
+import time
+from collections.abc import Iterator
+from functools import partial
+from itertools import count, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.rigs.agents import Session, open_sessions, perform
+from benchmarks.rigs.processes import Relay
+from benchmarks.rigs.scratch import scratch_home
+from benchmarks.rigs.stopwatch import Stopwatch, mentions, milliseconds, relay_and_board
+from benchmarks.rows import Row
+from sidelight_sim.demo.actors import Cue
+
+_AGENTS_EACH = 10
+_EVENTS_EACH = 10  # a second
+
+
+class Outcome(NamedTuple):
+    rate: float  # events a second, as really sent
+    lost: str
+    delays: list[float]
+    percent: float  # of a core
+
+
+def measure(quick: bool = False) -> list[Row]:
+    full, tenth = (_run(sessions, 5 if quick else 20) for sessions in (50, 5))
+    name, share = "50 sessions, 500 agents, 500 events a second", tenth.percent / full.percent
+    return [
+        Row(
+            name,
+            f"{full.lost or 'nothing'} lost, at {full.rate:.0f} events a second",
+            "nothing lost",
+            not full.lost and full.rate >= 490,
+        ),
+        Row(
+            "The same, event to last pixel",
+            milliseconds(full.delays)[1],
+            "all under 250 ms",
+            max(full.delays) < 0.25,
+        ),
+        Row(
+            "A tenth of that load, CPU",
+            f"{tenth.percent:.1f}% of a core; {share:.0%} of the full load's {full.percent:.0f}%",
+            "about a tenth: 5 to 20%",
+            0.05 <= share <= 0.2 and not tenth.lost,
+        ),
+    ]
+
+
+def _run(session_count: int, seconds: int) -> Outcome:
+    with scratch_home() as home:
+        sessions = open_sessions(home, session_count)
+        agents = [
+            (s, s.spawn("Explore", f"Part {n}")) for s in sessions for n in range(_AGENTS_EACH)
+        ]
+        for session in sessions:
+            perform(home, session.take())
+        with relay_and_board() as (relay, stopwatch):
+            rate = session_count * _EVENTS_EACH
+            start = time.time() + 2
+            cues = list(islice(_work(agents, start, rate), rate * seconds))
+            # In its own process, or it would hold up the simulator.
+            sender = multiprocessing.get_context("spawn").Process(
+                target=_send, args=(home, cues, start, rate)
+            )
+            sender.start()
+            time.sleep(max(0, start - time.time()))
+            began, before = time.time(), relay.cpu_seconds
+            view, delays, dice = stopwatch.board.view, [], random.Random(1)
+            probe = next(s for s in sessions if s.cwd.endswith(view[view["rows"][0]][1]))
+            while time.time() < start + seconds - 1:
+                time.sleep(dice.uniform(0.2, 0.5))
+                delays.append(_probe(home, probe, stopwatch, len(delays)))
+            sender.join()
+            took = time.time() - began
+            percent = (relay.cpu_seconds - before) / took * 100
+            hooks = sum(not cue.file for cue in cues) + len(delays[::2])
+            return Outcome(len(cues) / took, _lost(home, relay, hooks), delays, percent)
+
+
+def _work(agents: list[tuple[Session, str]], start: float, rate: int) -> Iterator[Cue]:
+    """An agent starts a command or ends one. Half of the events are hooks, half are lines."""
+    dice = random.Random(2)
+    running: dict[str, str] = {}
+    for step in count(0, 2):
+        session, agent = dice.choice(agents)
+        session.at = start + step / rate
+        if call := running.pop(agent, None):
+            session.end_command(call, "pytest", agent)
+        else:
+            running[agent] = session.start_command("pytest", agent)
+        yield from session.take()
+
+
+def _send(home: Path, cues: list[Cue], start: float, rate: int) -> None:
+    for number, cue in enumerate(cues):
+        time.sleep(max(0, start + number / rate - time.time()))
+        perform(home, [cue])
+
+
+def _probe(home: Path, session: Session, stopwatch: Stopwatch, number: int) -> float:
+    """A new command in the top row, told by hook and by transcript in turn."""
+    session.at, command = time.time(), f"job{number}x"
+    session.start_command(command)
+    line, hook = session.take()
+    seconds = stopwatch.time(
+        partial(perform, home, [line if number % 2 else hook]), mentions(command)
+    )
+    perform(home, [] if number % 2 else [line])
+    return seconds
+
+
+def _lost(home: Path, relay: Relay, hooks: int) -> str:
+    """Against a plain reading of the transcripts, a second after the last event."""
+    time.sleep(1)
+    sessions, health = relay.get("/v1/state")["sessions"], relay.get("/v1/health")
+    agents = [agent for each in sessions for agent in (each["main"], *each["agents"])]
+    records: list[dict[str, Any]] = [
+        json.loads(line) for path in home.rglob("*.jsonl") for line in path.read_text().splitlines()
+    ]
+    calls = [each["message"] for each in records if each["type"] == "assistant"]
+    missing = {
+        "hooks": hooks - health["sources"]["claude"]["hooks"],
+        "agents": len(list(home.rglob("*.jsonl"))) - len(agents),
+        "calls": len(calls) - sum(agent["call_count"] for agent in agents),
+        "tokens": sum(each["usage"]["output_tokens"] for each in calls)
+        - sum(each["tokens"]["output"] for each in sessions),
+        "records": health["faults"],
+    }
+    return ", ".join(f"{number} {what}" for what, number in missing.items() if number)

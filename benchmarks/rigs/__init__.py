@@ -1,0 +1,1 @@
+"""What the benchmarks share: scratch homes, made-up agents, and timed processes."""
