@@ -32,6 +32,7 @@ def home(monkeypatch):
         "CODEX_HOME": path / ".codex",
         "XDG_DATA_HOME": path / ".local" / "share",
         "SIDELIGHT_HOME": path / "sidelight",
+        "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={path / 'no-bus'}",
         "SDL_VIDEODRIVER": "dummy",
         "SDL_AUDIODRIVER": "dummy",
     }.items():

@@ -11,6 +11,8 @@ from sidelight.paths import cache_dir
 from sidelight.settings.store import settings_path
 from tests.faults.noisy_line import damaged
 
+_LONGER_THAN_AN_ACKNOWLEDGEMENT = 20  # bytes
+
 
 def bytes_dropped_flipped_and_repeated(place):
     share = place.random.choice([0.002, 0.02, 0.2])
@@ -125,7 +127,7 @@ def _in_the_next_frame(place, strike):
     def alter(data, from_board):
         if cut.is_set():
             return b""
-        if from_board or len(data) < 50:
+        if from_board or len(data) < _LONGER_THAN_AN_ACKNOWLEDGEMENT:
             return data
         cut.set()
         return data[: place.random.randrange(1, len(data))]

@@ -11,6 +11,6 @@ from tests.faults.workplace import workplace
 def test_the_glass_comes_to_equal_a_fresh_displays_and_no_setting_is_lost(mishap):
     with workplace(Random(mishap.__name__)) as place:
         mishap(place)
-        print("HEAL", mishap.__name__, place.seconds_to_heal())
+        place.seconds_to_heal()
         assert settings_path().read_bytes() == place.settings
         assert place.relay.client.get("/v1/health")["faults"] == 0
