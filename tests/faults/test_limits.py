@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -55,7 +56,8 @@ def reply(id, /, **content):
     usage = {"input_tokens": 5, "output_tokens": 9}
     message = {"id": id, "model": "claude-opus-5", "usage": usage, "content": [content]}
     record = {"type": "assistant", "uuid": id, "sessionId": "s1", "cwd": "/home/dev/shop"}
-    return json.dumps(record | {"message": message}).encode() + b"\n"
+    record |= {"timestamp": datetime.now(UTC).isoformat(), "message": message}
+    return json.dumps(record).encode() + b"\n"
 
 
 @pytest.fixture
@@ -78,9 +80,9 @@ def test_a_hook_that_never_ends_is_refused():
     with capped_relay() as relay:
         token = json.loads(published.hook_json("claude").read_bytes())["token"]
         body = (b" " * MB for _ in range(HUGE // MB))
-        with closing(HTTPConnection("127.0.0.1", relay.port, timeout=60)) as http:
-            with suppress(ConnectionError):  # it may hang up before the end
-                http.request("POST", "/v1/hooks/claude", body, {"Authorization": f"Bearer {token}"})
+        http = HTTPConnection("127.0.0.1", relay.port, timeout=60)
+        with closing(http), suppress(ConnectionError):  # it may hang up before the end
+            http.request("POST", "/v1/hooks/claude", body, {"Authorization": f"Bearer {token}"})
         relay.hook("UserPromptSubmit", prompt="Go")
         assert relay.states() == {"s1": "working"}
         assert counts(relay)["refused_hooks"] == 1
