@@ -9,9 +9,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_BACKLIGHT_HERTZ = 5000
-_DIMMEST_DUTY = 1035  # of 65535; less cannot be read
-
 
 def _driver(name: str) -> "Any":
     return getattr(__import__("sidelight_fw.drivers." + name).drivers, name)
@@ -49,7 +46,8 @@ class Hardware:
         light = self._backlight
         if isinstance(light, PWM):
             # Squared, since eyes notice low steps most.
-            duty = percent and _DIMMEST_DUTY + percent * percent * 645 // 100
+            least = self._least_duty
+            duty = percent and least + (65535 - least) * percent * percent // 10_000
             light.duty_u16(65535 - duty if self._backlight_dark else duty)
         elif light is not None:
             light(bool(percent) != self._backlight_dark)
@@ -84,7 +82,8 @@ class Hardware:
         if backlight:
             self._backlight = pin = Pin(backlight["pin"], Pin.OUT, value=dark)
             if backlight["pwm"]:
-                self._backlight = PWM(pin, freq=_BACKLIGHT_HERTZ, duty_u16=65535 * dark)
+                self._least_duty = backlight["least_duty"] * 656
+                self._backlight = PWM(pin, freq=backlight["hertz"], duty_u16=65535 * dark)
         self._led_dark = dark = bool(led and led["active_low"])
         self._leds = [Pin(number, Pin.OUT, value=dark) for number in led["pins"]] if led else []
 

@@ -15,6 +15,9 @@ def main(slot: str) -> None:
     _prepare(slot)
     # Collecting often while the code loads packs it tightly, and leaves one large gap above it.
     gc.threshold(_LOADING_GARBAGE_BYTES)
+    from sidelight_fw.caller import open_radio
+
+    open_radio()  # it needs memory that the heap would take as it grows
     from sidelight_fw import app
 
     gc.threshold(_RUNNING_GARBAGE_BYTES)

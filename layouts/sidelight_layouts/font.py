@@ -28,8 +28,8 @@ class Font:
     def __init__(self, name: str) -> None:
         self.name = name
         with self.open() as file:
-            head = file.read(ADVANCES_AT)
-            self.advances = file.read(256)
+            head: bytes = file.read(ADVANCES_AT)
+            self.advances: bytes = file.read(256)
         if head[:4] != MAGIC:
             raise ValueError(name + " is not a font of this version")
         self.size, self.height, self.ascent, self.cap, self.bits = head[4:9]

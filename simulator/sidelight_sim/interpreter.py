@@ -13,9 +13,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-import mpy_cross
-
 from sidelight.boards.bundle import main_py, slot_files
+from sidelight.boards.compiler import bytecode
+from sidelight.boards.constants import with_constants_inlined
 from sidelight.boards.schema import Board
 from sidelight.errors import UserError
 from sidelight_sim.proxies import Call, Reply, read_call
@@ -23,7 +23,7 @@ from sidelight_sim.standins import core
 
 HEAP_KB = 144
 _STANDINS = Path(__file__).parent / "standins"
-_FOR_MICROPYTHON = ("core", "on_micropython", "repl", "neopixel")
+_FOR_CPYTHON = ("__init__", "on_cpython", "framebuf", "cryptolib")
 _CALL = struct.Struct(core.CALL)
 _HEAP_BLOCK = 32  # bytes, in 64-bit MicroPython
 
@@ -146,8 +146,8 @@ def install_firmware(root: Path, board: Board, compiled: bool) -> None:
 def compile_standins(folder: Path) -> Path:
     """Compiling them on the board would take the firmware's heap, as would line numbers."""
     folder.mkdir()
-    for name in _FOR_MICROPYTHON:
-        target, source = folder / f"{name}.mpy", _STANDINS / f"{name}.py"
-        if mpy_cross.run("-O3", "-s", "<stand-in>", "-o", str(target), str(source)).wait():
-            raise RuntimeError(f"{source} does not compile for MicroPython")
+    paths = [path for path in _STANDINS.glob("*.py") if path.stem not in _FOR_CPYTHON]
+    sources = with_constants_inlined({path.stem: path.read_bytes() for path in paths})
+    for name, source in sources.items():
+        (folder / f"{name}.mpy").write_bytes(bytecode("<stand-in>", source, "-O3"))
     return folder

@@ -74,7 +74,8 @@ def _sources(board: Board) -> dict[str, bytes]:
         if path.stem not in unused and path.parent.name != "drivers"
     ]
     fonts = font_names(board.width, board.height, board.dpi, board.kind)
-    layouts = [*_LAYOUTS.rglob("*.py"), *(_LAYOUTS / "fonts" / f"{name}.font" for name in fonts)]
+    layouts = [*_LAYOUTS.glob("*.py"), *_LAYOUTS.glob("shapes/*.py")]
+    layouts += [_LAYOUTS / "fonts" / f"{name}.font" for name in fonts]
     files = {"board.json": _json(board_json(board))}
     for root, paths in ((_FIRMWARE, firmware + _drivers(board)), (_LAYOUTS, layouts)):
         for path in sorted(paths):

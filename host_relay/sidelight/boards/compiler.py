@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from sidelight.boards.constants import with_constants_inlined
-from sidelight.boards.names import names_to_shorten, with_short_names
+from sidelight.boards.names import with_short_names
 from sidelight.errors import UserError
 from sidelight.files import write_atomically
 from sidelight.paths import cache_dir
@@ -22,16 +22,14 @@ _version = cache(version)
 def compile_program(files: Mapping[str, bytes]) -> dict[str, bytes]:
     """The same files by path, with a .mpy in place of each .py."""
     modules = {_module(path): content for path, content in files.items() if path.endswith(".py")}
-    sources, names = with_constants_inlined(modules), names_to_shorten(modules)
-
-    def compiled(path: str) -> tuple[str, bytes]:
-        if not path.endswith(".py"):
-            return path, files[path]
-        bytecode = _bytecode(path, sources[_module(path)])
-        return path.removesuffix(".py") + ".mpy", with_short_names(bytecode, names[_module(path)])
-
+    sources = with_constants_inlined(modules)
     with ThreadPoolExecutor(4) as pool:
-        return dict(pool.map(compiled, files))
+        compiled = dict(zip(sources, pool.map(bytecode, sources, sources.values()), strict=True))
+    shortened = with_short_names(sources, compiled)
+    return dict(
+        (path[:-2] + "mpy", shortened[_module(path)]) if path.endswith(".py") else (path, content)
+        for path, content in files.items()
+    )
 
 
 def _module(path: str) -> str:
@@ -39,27 +37,28 @@ def _module(path: str) -> str:
 
 
 @cache
-def _bytecode(name: str, source: bytes) -> bytes:
-    key = hashlib.sha256(f"{_version('mpy-cross')} {name} ".encode() + source).hexdigest()
+def bytecode(module: str, source: bytes, *options: str) -> bytes:
+    # Its last name is all that a traceback needs, and a board has that in its heap already.
+    options = ("-s", module.rpartition(".")[2], *options)
+    key = hashlib.sha256(f"{_version('mpy-cross')} {options} ".encode() + source).hexdigest()
     kept = cache_dir() / "mpy" / f"{key[:32]}.mpy"
     with suppress(OSError):
         return kept.read_bytes()
-    bytecode = _cross_compile(name, source)
+    made = _cross_compile(module, source, options)
     with suppress(OSError):
-        write_atomically(kept, bytecode)
-    return bytecode
+        write_atomically(kept, made)
+    return made
 
 
-def _cross_compile(name: str, source: bytes) -> bytes:
+def _cross_compile(module: str, source: bytes, options: tuple[str, ...]) -> bytes:
     import mpy_cross
 
     with tempfile.TemporaryDirectory() as folder:
         given, made = Path(folder, "module.py"), Path(folder, "module.mpy")
         given.write_bytes(source)
-        # Its own file name is all that a traceback needs, and a path would stay in the heap.
-        arguments = ("-s", name.rpartition("/")[2], "-o", str(made), str(given))
+        arguments = (*options, "-o", str(made), str(given))
         compiler = mpy_cross.run(*arguments, stderr=subprocess.PIPE, text=True)
         complaint = compiler.communicate()[1]
         if compiler.returncode:
-            raise UserError(f"mpy-cross cannot compile {name}:\n{complaint}")
+            raise UserError(f"mpy-cross cannot compile {module}:\n{complaint}")
         return made.read_bytes()

@@ -1,61 +1,121 @@
-"""Lets a program's modules share a few short names for all that is private to each.
+"""Lets a program's modules share a hundred or so short names in place of their own.
 
 MicroPython keeps every name that it has ever loaded, parameters included, in tables that double as
-they fill. A module's private names and parameters are therefore replaced in its compiled file.
-Public names stay, and a traceback still has its true files and lines.
+they fill. So names that never meet in one module become one name, in the table at the start of each
+.mpy file. The code is untouched, and a traceback still has its true files and lines.
 """
 
 import ast
-import builtins
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 from io import BytesIO
-from symtable import symtable
+from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 from sidelight.boards.constants import parsed
 
+BUILT_IN_NAMES = Path(__file__).with_name("built_in_names.txt")
+_ENTRY_POINT = "main"  # called from outside the program
 _MPY_HEADER = 4  # bytes, in version 6 of the format
 
 
 class _Uses(NamedTuple):
-    own: set[str]  # private names, and parameters that it uses for nothing else
-    spelled: set[str]  # keywords, strings and imports, which may meet a name in any module
+    defined: set[str]
+    spelled: set[str]  # names that something may find by their spelling
     classes: set[str]
-    foreign_bases: set[str]
+    bases: set[str]
 
 
-def names_to_shorten(sources: Mapping[str, bytes]) -> dict[str, set[str]]:
-    """For each module of a program, the names that no other can be relying on."""
+class _Mpy(NamedTuple):
+    head: bytes
+    names: list[tuple[str, bytes]]  # each with its entry in the table
+    code: bytes
+
+
+def with_short_names(
+    sources: Mapping[str, bytes], compiled: Mapping[str, bytes]
+) -> dict[str, bytes]:
+    """Both hold all the modules of a program, by their dotted names."""
     uses = {module: _uses(source) for module, source in sources.items()}
-    spelled = {name for each in uses.values() for name in each.spelled}
-    bases = {name for each in uses.values() for name in each.foreign_bases}
-    shortened = {}
-    for module, each in uses.items():
-        names = each.own - spelled
-        if each.foreign_bases or each.classes & bases:  # its private names are a family's
-            names = {name for name in names if not _is_private(name)}
-        shortened[module] = names
-    return shortened
+    kept = {_ENTRY_POINT, *BUILT_IN_NAMES.read_text().split()}
+    kept.update(*(each.spelled for each in uses.values()), *(name.split(".") for name in uses))
+    ours = {name for each in uses.values() for name in each.defined if name[:2] != "__"} - kept
+    files = {module: _split(bytecode) for module, bytecode in compiled.items()}
+    related = _related_by_inheritance(uses)
+    scopes: dict[str, set[str]] = defaultdict(set)
+    for module, file in files.items():
+        for name in ours.intersection(name for name, _ in file.names):
+            scopes[name].add("" if module in related else module)
+    short = _short_entries(scopes)
+    return {
+        module: head + b"".join(short.get(name, entry) for name, entry in names) + code
+        for module, (head, names, code) in files.items()
+    }
 
 
-def with_short_names(bytecode: bytes, names: set[str]) -> bytes:
-    """Rewrite the table of names at the start of a .mpy file."""
-    given, made = BytesIO(bytecode), bytearray()
-    given.seek(_MPY_HEADER)
-    count, _ = _read_number(given), _read_number(given)
-    made += bytecode[: given.tell()]
-    taken = 0
-    for _ in range(count):
-        start, code = given.tell(), _read_number(given)
+def _short_entries(scopes: Mapping[str, set[str]]) -> dict[str, bytes]:
+    """The first short name that is free in each of a name's scopes."""
+    taken: dict[str, set[int]] = defaultdict(set)
+    entries = {}
+    for name in sorted(scopes, key=lambda name: (-len(scopes[name]), name)):
+        number = next(n for n in count() if all(n not in taken[each] for each in scopes[name]))
+        for scope in scopes[name]:
+            taken[scope].add(number)
+        short = f"${number}".encode()  # which no source can spell
+        entries[name] = bytes([2 * len(short)]) + short + b"\0"
+    return entries
+
+
+def _related_by_inheritance(uses: Mapping[str, _Uses]) -> set[str]:
+    """Modules whose attributes can meet in one object, and which so count as one scope."""
+    classes = {name for each in uses.values() for name in each.classes}
+    inherited = {module: (each.bases - each.classes) & classes for module, each in uses.items()}
+    bases = set().union(*inherited.values())
+    return {module for module, each in uses.items() if inherited[module] or each.classes & bases}
+
+
+@cache
+def _uses(source: bytes) -> _Uses:
+    uses = _Uses(set(), set(), set(), set())
+    for node in ast.walk(parsed(source)):
+        if isinstance(node, ast.Module | ast.ClassDef):
+            uses.defined.update(_assigned(node.body))
+        match node:
+            case ast.arg(arg=name) | ast.FunctionDef(name=name):
+                uses.defined.add(name)
+            case ast.Attribute(value=ast.Name(id="self"), attr=name, ctx=ast.Store()):
+                uses.defined.add(name)
+            case ast.Attribute(attr=name, ctx=ast.Store()):  # on an object of any module
+                uses.spelled.add(name)
+            case ast.keyword(arg=str(name)) | ast.Constant(value=str(name)):
+                uses.spelled.add(name)
+            case ast.ClassDef(name=name):
+                uses.classes.add(name)
+                uses.bases.update(ast.unparse(base).rpartition(".")[2] for base in node.bases)
+                # The glass names an exception by its class.
+                (uses.spelled if name.endswith("Error") else uses.defined).add(name)
+    return uses
+
+
+def _assigned(body: list[ast.stmt]) -> set[str]:
+    assignments = (each for each in body if isinstance(each, ast.Assign | ast.AnnAssign))
+    names = (node for each in assignments for node in ast.walk(each) if isinstance(node, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
+def _split(bytecode: bytes) -> _Mpy:
+    stream = BytesIO(bytecode)
+    stream.seek(_MPY_HEADER)
+    name_count, _ = _read_number(stream), _read_number(stream)
+    head, names = bytecode[: stream.tell()], []
+    for _ in range(name_count):
+        start, code = stream.tell(), _read_number(stream)
         # An odd code stands for a name that is built in; others give the length of one.
-        if not code & 1 and given.read(code // 2 + 1)[:-1].decode() in names:
-            short = f"_{taken}".encode()
-            made += bytes([2 * len(short)]) + short + b"\0"
-            taken += 1
-        else:
-            made += bytecode[start : given.tell()]
-    return bytes(made) + given.read()
+        name = "" if code & 1 else stream.read(code // 2 + 1)[:-1].decode()
+        names.append((name, bytecode[start : stream.tell()]))
+    return _Mpy(head, names, stream.read())
 
 
 def _read_number(stream: BytesIO) -> int:
@@ -65,43 +125,3 @@ def _read_number(stream: BytesIO) -> int:
         number = number << 7 | byte & 0x7F
         if byte < 0x80:
             return number
-
-
-def _is_private(name: str) -> bool:
-    return name.startswith("_") and not name.startswith("__")
-
-
-@cache
-def _uses(source: bytes) -> _Uses:
-    uses = _Uses(set(), set(), set(), set())
-    parameters, others, bases = set(), _globals(source), set()
-    for node in ast.walk(parsed(source)):
-        match node:
-            case ast.arg(arg=name):
-                parameters.add(name)
-            case ast.Attribute(value=ast.Name(id="self"), attr=name) | ast.FunctionDef(name=name):
-                others.add(name)
-            case ast.Attribute(attr=name):
-                (uses.spelled if _is_private(name) else others).add(name)
-            case ast.keyword(arg=str(name)) | ast.Constant(value=str(name)) | ast.alias(name=name):
-                uses.spelled.add(name)
-            case ast.ImportFrom(module=str(name)):
-                others.add(name)
-            case ast.ClassDef():
-                uses.classes.add(node.name)
-                bases.update(ast.unparse(base).rpartition(".")[2] for base in node.bases)
-    uses.own.update(parameters - others, filter(_is_private, others))
-    uses.foreign_bases.update(bases - uses.classes - vars(builtins).keys())
-    return uses
-
-
-def _globals(source: bytes) -> set[str]:
-    """The names that are looked up by their spelling: those of the module and of its classes."""
-    names, tables = set(), [symtable(source.decode(), "<module>", "exec")]
-    for table in tables:
-        tables += table.get_children()
-        is_function = table.get_type() == "function"
-        names |= {
-            each.get_name() for each in table.get_symbols() if each.is_global() or not is_function
-        }
-    return names

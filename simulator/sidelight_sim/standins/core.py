@@ -20,6 +20,7 @@ NOTHING, NUMBER, BYTES, FILL, VALUE, TUPLE, ERROR, PROXY = range(8)
 ERRORS = (OSError, AttributeError, TypeError, ValueError, SystemExit, KeyboardInterrupt)
 
 port: "Any" = None  # the interpreter's pipes, processor time and heap
+on_wake: "Any" = None  # delivers the interrupts that came during a wait
 _typed = b""
 _taken = _unanswered = 0
 _worked = True  # since the heap was last looked at
@@ -119,6 +120,8 @@ class Input:
                 port.report_heap()
             _typed, _taken = call(0, "wait_for_input", (milliseconds,), {}), 0
             _worked = _worked or bool(_typed)
+            if on_wake:
+                on_wake()
         return _READY if _taken < len(_typed) else ()
 
     poll = ipoll

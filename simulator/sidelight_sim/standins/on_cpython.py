@@ -41,7 +41,7 @@ _MISSING_BUILTINS = (
     "format",
     "vars",
 )
-_STAND_INS = ("framebuf", "neopixel")  # written in Python, beside this file
+_STAND_INS = ("framebuf", "neopixel", "socket", "bluetooth", "cryptolib")  # beside this file
 
 
 class _Port:
