@@ -72,6 +72,11 @@ class Circuit(Wires):
         else:
             self._pressed.discard(role)
 
+    def supply(self, usb: bool) -> None:
+        """Whether a power chip finds a USB supply, or only the battery."""
+        if self._power:
+            self._power.on_usb = usb
+
     @property
     def led(self) -> tuple[int, int, int]:
         led = self.board.led

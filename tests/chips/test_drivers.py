@@ -184,3 +184,41 @@ def test_a_mistake_in_the_shipped_touch_axes_shows(monkeypatch):
     rig = Rig(monkeypatch, board)
     rig.start()
     assert not feels_fingers(rig)
+
+
+def test_the_sy6970_gives_no_charge_that_was_read_on_usb(monkeypatch):
+    rig = rig_for(monkeypatch, "t-display-s3-pro")
+    rig.circuit.supply(usb=True)
+    hardware = rig.start()
+    charges = []
+    for usb in (True, False, False, True):
+        rig.circuit.supply(usb)
+        rig.wait(60)
+        charges.append(hardware.battery_percent())
+    assert charges == [None, None, pytest.approx(66, abs=2), None]
+
+
+def test_a_cst3530_report_that_fails_its_checksum_is_not_believed(monkeypatch):
+    rig = rig_for(monkeypatch, "waveshare-2.8-v2")
+    rig.start(rotation=0)
+    assert rig.feel((20, 30)) == (20, 30)
+    read = rig.circuit.i2c_read
+
+    def with_a_bit_flipped(*arguments):
+        report = bytearray(read(*arguments))
+        report[4] ^= 0x80
+        return bytes(report)
+
+    monkeypatch.setattr(rig.circuit, "i2c_read", with_a_bit_flipped)
+    assert rig.feel((20, 30)) == (20, 30)
+    rig.wait(1)
+    assert rig.feel((20, 30)) is None
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+def test_a_mirrored_panel_may_lie_off_centre_in_its_chips_memory(monkeypatch, rotation):
+    board = find_board("cyd")
+    display = replace(board.display, width=200, height=300, offset=(10, 4))
+    rig = Rig(monkeypatch, replace(board, id="mine", display=display))
+    rig.start(rotation=rotation)
+    assert shows_upright(rig)

@@ -168,3 +168,12 @@ def test_pixels_may_be_split_anywhere(cuts, turn):
     bench.send(0x2C, *(data[start:end] for start, end in pairwise(edges)))
     assert same(bench.picture().crop((20, 30, 33, 37)), wanted)
     assert not bench.complaints
+
+
+@pytest.mark.parametrize(("wait", "too_soon"), [("5ms", True), ("120ms", False)])
+def test_the_ili9342e_takes_no_vendor_set_up_just_after_a_reset(wait, too_soon):
+    bench = Bench("core2-e")
+    for write in ("28 FF", "12 45"):
+        bench.i2c(bench.board.power, 0x34, write)
+    bench.run(f"120ms, 01, {wait}, DD 01, B1 22")
+    assert ("still loading the vendor registers" in bench.complaints) == too_soon

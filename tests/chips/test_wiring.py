@@ -129,6 +129,18 @@ def test_a_backlight_that_counts_pulses_cannot_be_dimmed_by_pwm():
     assert "counts pulses" in bench.complaints
 
 
+@pytest.mark.parametrize(
+    ("hertz", "duty", "complaint"),
+    [(5000, 30000, "not known to follow 5000 Hz"), (256, 1041, "dark at a duty of 1.6%")],
+)
+def test_the_stickcs_backlight_needs_slow_and_long_pulses(hertz, duty, complaint):
+    bench = Bench("stickc-plus2")
+    bench.circuit.pwm(27, 256, 10300, 0)
+    assert not bench.complaints
+    bench.circuit.pwm(27, hertz, duty, 0)
+    assert complaint in bench.complaints
+
+
 def test_the_led_and_buzzer_follow_their_pins_until_a_reset():
     bench = Bench("cyd")
     bench.out(4, 1)

@@ -19,7 +19,7 @@ class Driver(Touch):
     def __init__(self, wiring: "dict[str, Any]", display: "dict[str, Any]", i2c: "Any") -> None:
         super().__init__(wiring, display)
         self._i2c = i2c
-        self._report = bytearray(14)  # a header, and room for a key before the first finger
+        self._report = bytearray(9)  # a checksum, a kind, a count and one finger
         pulse_reset(wiring.get("reset"), 200, low_ms=200)
 
     def _sample(self) -> "tuple[int, int] | None":
@@ -29,8 +29,9 @@ class Driver(Touch):
         self._i2c.writeto(_ADDRESS, _NEXT_REPORT)
         if report[2] != _POINTS:
             return self._last_report()
-        at = 4 + 5 * (report[3] >> 4)
-        if not report[3] & 15 or at >= len(report) or not report[at + 4] >> 4:
+        if report[3] != 1:  # no finger, several, or a key
             return self._reported(None)
-        high = report[at + 3]
-        return self._reported((report[at] | (high & 15) << 8, report[at + 1] | high >> 4 << 8))
+        if 0x55 + sum(report[4:]) != report[0] | report[1] << 8:
+            return self._last_report()
+        point = (report[4] | (report[7] & 15) << 8, report[5] | report[7] >> 4 << 8)
+        return self._reported(point if report[8] >> 4 else None)

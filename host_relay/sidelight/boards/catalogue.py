@@ -10,14 +10,19 @@ from typing import Any
 import msgspec
 
 from sidelight.boards.schema import VERSION, Backlight, Board, Button, Buttons, Display, Kind, Touch
-from sidelight.boards.wiring import faults
+from sidelight.boards.wiring import SMALLEST_SIDE, faults
 from sidelight.errors import UserError
 from sidelight.paths import settings_dir
 from sidelight.settings.check import Key, checked, dotted, member, unwrapped
 
 Table = dict[str, Any]
 
-_LARGEST_BYTES = 1024 * 1024
+_LARGEST_KB = 256
+_LONGEST_LINE = 2000
+_MOST_DOTS = 64  # the time to parse a dotted key grows with the square of its length
+_DEEPEST = 10
+_TOO_DEEP = f"Its tables or lists are nested more than {_DEEPEST} deep."
+_MOST_BOARDS = 200
 _NOT_INHERITED = ("name", "status", "notes")
 
 
@@ -47,7 +52,7 @@ def find_board(board_id: str) -> Board:
 
 def any_size_board(width: int, height: int, kind: Kind = "lcd", round: bool = False) -> Board:
     """A board that nobody sells, for the simulator: its chip has as much memory as its glass."""
-    least, most = (8, 64) if kind == "matrix" else (64, 1024)
+    least, most = SMALLEST_SIDE[kind], 64 if kind == "matrix" else 1024
     if not (least <= width <= most and least <= height <= most):
         raise UserError(f"Each side of a simulated {kind} must be from {least} to {most} pixels.")
     if kind == "epaper" and width % 8:
@@ -106,25 +111,47 @@ def _load(path: Path, tables: dict[str, Table]) -> dict[str, Board]:
 def _read(path: Path) -> Table:
     try:
         with path.open("rb") as file:
-            content = file.read(_LARGEST_BYTES + 1)
-        if len(content) > _LARGEST_BYTES:
-            raise UserError("It is over 1 MB, too large to be a list of boards.")
-        document = tomllib.loads(content.decode("utf-8-sig"))
+            content = file.read(_LARGEST_KB * 1024 + 1)
+        if len(content) > _LARGEST_KB * 1024:
+            raise UserError(f"It is over {_LARGEST_KB} KB, too large to be a list of boards.")
+        document = _parsed(content.decode("utf-8-sig"))
     except FileNotFoundError:
         return {}
     except OSError as error:
         raise UserError(f"Cannot read it: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise UserError("It is not UTF-8 text. Save it again as UTF-8.") from error
-    except (ValueError, RecursionError) as error:
+    except RecursionError as error:
+        raise UserError(_TOO_DEEP) from error
+    except ValueError as error:
         raise UserError(f"It is not valid TOML: {error}.") from error
     version, boards = document.pop("version", VERSION), document.pop("boards", {})
-    if version != VERSION:
-        raise UserError(f"It is version {version!r}; this Sidelight reads version {VERSION}.")
+    if checked(version, int, ("version",)) != VERSION:
+        raise UserError(f"It is version {version}; this Sidelight reads version {VERSION}.")
     if document or not isinstance(boards, dict):
         stray = dotted((next(iter(document), "boards"),))
         raise UserError(f"{stray} is out of place. Each board goes under [boards.ID].")
+    if len(boards) > _MOST_BOARDS:
+        raise UserError(f"It has {len(boards)} boards, and the limit is {_MOST_BOARDS}.")
     return boards
+
+
+def _parsed(text: str) -> Table:
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > _LONGEST_LINE or line.count(".") > _MOST_DOTS:
+            limit = f"{_LONGEST_LINE} characters or {_MOST_DOTS} dots"
+            raise UserError(f"Line {number} is over the limit of {limit}.")
+    document = tomllib.loads(text)
+    if _deeper_than(_DEEPEST, document):
+        raise UserError(_TOO_DEEP)
+    return document
+
+
+def _deeper_than(levels: int, value: object) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_deeper_than(levels - 1, each) for each in inner)
 
 
 def _completed(board_id: str, changes: object, tables: dict[str, Table]) -> Table:

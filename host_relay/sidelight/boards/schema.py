@@ -59,7 +59,7 @@ class Display(Struct, kw_only=True, frozen=True):
     dc: Pin | None = None
     reset: Pin | None = None
     busy: Pin | None = None
-    offset: Pair = (0, 0)  # of the glass in the chip's memory, in pixels
+    offset: Pair = (0, 0)  # the column and row address of the top left pixel
     memory: Pair | None = None  # columns and rows, where the chip is strapped to fewer
     mirrored: bool = False  # the glass shows memory right to left, so upright needs MX
     color_order: Literal["rgb", "bgr"] = "rgb"
@@ -92,7 +92,7 @@ class Touch(Struct, kw_only=True, frozen=True):
     # What the chip reads at the left and right edges, and at the top and bottom. Default: pixels.
     x_range: Pair | None = None
     y_range: Pair | None = None
-    phantom_x: Pair | None = None  # columns in which no touch may begin
+    phantom_x: Pair | None = None  # columns in which touches are ignored
 
 
 class Button(Struct, kw_only=True, frozen=True):
@@ -115,6 +115,8 @@ class Buttons(Struct, kw_only=True, frozen=True):
 class Backlight(Struct, kw_only=True, frozen=True):
     pin: Pin
     pwm: bool = True
+    hertz: Annotated[int, Meta(ge=100, le=50_000)] = 5000
+    least_duty: Annotated[int, Meta(ge=1, le=99)] = 2  # in percent; less cannot be read
     active_low: bool = False
 
 
@@ -139,7 +141,7 @@ class Power(Struct, kw_only=True, frozen=True):
 
 class Board(Struct, kw_only=True, frozen=True):
     id: str
-    name: str
+    name: Annotated[str, Meta(pattern=r"\S", description="a name in quotes")]
     mcu: Mcu
     build: Build
     display: Display

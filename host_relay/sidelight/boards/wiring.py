@@ -18,6 +18,7 @@ MEMORY = {
     "ssd1680": (176, 296),
     "ws2812": (64, 64),
 }
+SMALLEST_SIDE = {"lcd": 64, "epaper": 64, "matrix": 8}
 _NEEDS = {
     "lcd": ("sck", "mosi", "cs", "dc"),
     "epaper": ("sck", "mosi", "cs", "dc", "reset", "busy"),
@@ -31,7 +32,16 @@ _PINS = {
 }
 # The C3's 12 and 13 are free where the flash is wired for two data lines.
 _FLASH_PINS = {"esp32": range(6, 12), "esp32s3": range(26, 33), "esp32c3": range(14, 18)}
-_PSRAM_PINS = {"ESP32_GENERIC-SPIRAM": range(16, 18), "ESP32_GENERIC_S3-SPIRAM_OCT": range(33, 38)}
+_PSRAM_PINS = {
+    "ESP32_GENERIC-SPIRAM": range(16, 18),
+    "ESP32_GENERIC_S3-SPIRAM_OCT": range(33, 38),
+    "SEEED_XIAO_ESP32S3": range(33, 38),
+}
+_GENERIC_BUILDS = {
+    "ESP32_GENERIC": "esp32",
+    "ESP32_GENERIC_S3": "esp32s3",
+    "ESP32_GENERIC_C3": "esp32c3",
+}
 _CONSOLE_PINS = {"esp32": (1, 3), "esp32s3": (19, 20), "esp32c3": (18, 19)}
 _ADC_PINS = {
     "esp32": {0, 2, 4, *range(12, 16), 25, 26, 27, *range(32, 40)},
@@ -53,13 +63,22 @@ class _Use(NamedTuple):
 
 
 def faults(board: Board) -> Iterator[Fault]:
+    built_for = _GENERIC_BUILDS.get(board.build.partition("-")[0], board.mcu)
+    if built_for != board.mcu:
+        yield "build", f"is for the {built_for}, but mcu is {board.mcu}"
     yield from _display_faults(board)
     if board.touch:
         yield from _touch_faults(board, board.touch)
+        yield from _i2c_faults(board, board.touch)
+    if board.backlight and board.power and board.power.chip == "axp":
+        yield "backlight", "is lit by the axp power chip. Set it to false"
     if board.led and len(board.led.pins) not in (1, 3):
         yield "led.pins", "must list one pin, or three for red, green and blue"
     if board.buttons.by_role() and not board.buttons.next:
         yield "buttons.next", "is missing, and the other buttons need it to move the focus"
+    for role, button in board.buttons.by_role().items():
+        if button.adc and button.adc[0] >= button.adc[1]:
+            yield f"buttons.{role}.adc", "must go from a lower reading to a higher one"
     yield from _pin_faults(board)
 
 
@@ -68,9 +87,13 @@ def _display_faults(board: Board) -> Iterator[Fault]:
     for name in _NEEDS[board.kind]:
         if getattr(display, name) is None:
             yield f"display.{name}", f"is missing, and the {display.chip} needs it"
+    for name in _unheeded(display):
+        yield f"display.{name}", f"has no effect on the {display.chip}. Set it to false"
     columns, rows = display.memory or MEMORY[display.chip]
     sides = (("width", display.width, columns), ("height", display.height, rows))
     for (name, size, most), offset in zip(sides, display.offset, strict=True):
+        if size < SMALLEST_SIDE[board.kind]:
+            yield f"display.{name}", f"is {size}, and must be {SMALLEST_SIDE[board.kind]} or more"
         if size + offset > most:
             at = f" at offset {offset}" if offset else ""
             limit = f"the {display.chip} holds {columns} x {rows} at rotation 0"
@@ -84,6 +107,18 @@ def _display_faults(board: Board) -> Iterator[Fault]:
         yield from _bus_faults(board, "display", display)
         if board.mcu == "esp32" and display.mhz >= _ESP32_ROUTED_MHZ:
             yield from _clock_faults(display)
+
+
+def _unheeded(display: Display) -> list[str]:
+    shifts_columns = display.chip in ("ssd1677", "ssd1680")
+    given = {
+        "mirrored": display.mirrored,
+        "invert": display.invert,
+        "color_order": display.color_order != "rgb",
+        "memory": display.memory,
+        "offset": display.offset[1] or (display.offset[0] and not shifts_columns),
+    }
+    return [name for name, value in given.items() if value and display.kind != "lcd"]
 
 
 def _clock_faults(display: Display) -> Iterator[Fault]:
@@ -104,6 +139,9 @@ def _touch_faults(board: Board, touch: Touch) -> Iterator[Fault]:
     for name in needs if resistive else ("sda", "scl"):
         if getattr(touch, name) is None:
             yield f"touch.{name}", f"is missing, and the {touch.chip} needs it"
+    for name in ("sda", "scl") if resistive else ():
+        if getattr(touch, name) is not None:
+            yield f"touch.{name}", "is for I2C, and the xpt2046 is on SPI. Set it to false"
     for name, ends in (("x_range", touch.x_range), ("y_range", touch.y_range)):
         if ends and ends[0] == ends[1]:
             yield f"touch.{name}", "must have two different ends"
@@ -112,6 +150,14 @@ def _touch_faults(board: Board, touch: Touch) -> Iterator[Fault]:
         for name in ("sck", "mosi", "miso"):
             if getattr(touch, name) != getattr(board.display, name):
                 yield f"touch.{name}", f"must equal display.{name}, as both are on SPI {touch.spi}"
+
+
+def _i2c_faults(board: Board, touch: Touch) -> Iterator[Fault]:
+    if board.power is None or touch.sda is None:
+        return
+    shared = (touch.sda == board.power.sda, touch.scl == board.power.scl)
+    if not all(shared) and (any(shared) or board.mcu == "esp32c3"):
+        yield "touch.sda", "and touch.scl must equal power.sda and power.scl, to share their bus"
 
 
 def _pin_faults(board: Board) -> Iterator[Fault]:

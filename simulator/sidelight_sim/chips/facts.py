@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from sidelight.boards.catalogue import shipped_boards
 from sidelight.boards.schema import Board
+from sidelight.boards.wiring import MEMORY
 from sidelight_sim.chips.base import Point, Size
 from sidelight_sim.chips.glass import Glass
 
@@ -38,6 +39,8 @@ class Facts:
     must_be_high: dict[int, str] = field(default_factory=dict)  # and what happens otherwise
     panel_power: int | None = None
     backlight_counts_pulses: bool = False
+    backlight_fastest_hertz: int = 50_000
+    backlight_least_duty: float = 0.01
 
 
 _SD = "the SD card on the same bus may be selected"
@@ -70,7 +73,13 @@ SHIPPED = {
     ),
     "core2": Facts("ili9342c", _CORE2, must_be_high={4: _SD}),
     "core2-e": Facts("ili9342e", _CORE2, must_be_high={4: _SD}),
-    "stickc-plus2": Facts("st7789", _STICK, must_be_high={4: _LATCH}),
+    "stickc-plus2": Facts(
+        "st7789",
+        _STICK,
+        must_be_high={4: _LATCH},
+        backlight_fastest_hertz=256,
+        backlight_least_duty=40 / 255,
+    ),
     "t-display": Facts("st7789", _STICK),
     "trmnl": Facts("uc8179", Glass(800, 480)),
     "xteink-x4": Facts(
@@ -106,16 +115,25 @@ def facts_of(board: Board) -> Facts:
     if board.hold_high == shipped.hold_high:
         facts = replace(facts, must_be_high=known.must_be_high, panel_power=known.panel_power)
     if board.backlight == shipped.backlight:
-        facts = replace(facts, backlight_counts_pulses=known.backlight_counts_pulses)
+        facts = replace(
+            facts,
+            backlight_counts_pulses=known.backlight_counts_pulses,
+            backlight_fastest_hertz=known.backlight_fastest_hertz,
+            backlight_least_duty=known.backlight_least_duty,
+        )
     return facts
 
 
 def _believed(board: Board) -> Facts:
     display, touch = board.display, board.touch
+    left, top = display.offset
+    if display.mirrored:  # the table counts from the glass's left, which is the memory's end
+        left = (display.memory or MEMORY[display.chip])[0] - display.width - left
     glass = Glass(
         display.width,
         display.height,
-        *display.offset,
+        left,
+        top,
         mirrored=display.mirrored,
         flipped=display.chip == "ssd1677",
         bgr=display.color_order == "bgr",

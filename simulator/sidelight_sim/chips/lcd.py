@@ -48,7 +48,7 @@ class Lcd(CommandChip):
         self._keys = b""
         self._vendor_set: set[int] = set()
         self._deaf_until = now + _SETTLE
-        self._sleep_changed_at = now
+        self._sleep_changed_at = self._reset_at = now
         self._window = (0, 0, *self._size)
         self._pixels_done = 0
         self._odd_bytes = b""
@@ -62,6 +62,8 @@ class Lcd(CommandChip):
             return "came within 120 ms of a reset or of entering or leaving sleep"
         if command in self._model.locked and not self._keys.endswith(self._model.key):
             return "came while the vendor registers are locked"
+        if command in self._model.locked and now + SLACK < self._reset_at + self._model.loads_in:
+            return "came while a reset is still loading the vendor registers"
         return None
 
     def execute(self, command: int, parameters: bytes, now: float) -> None:

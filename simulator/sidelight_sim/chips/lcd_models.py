@@ -17,6 +17,7 @@ class LcdModel:
     key_commands: bytes = b""
     locked: frozenset[int] = frozenset()
     needed: frozenset[int] = frozenset()  # no picture is known to come without these
+    loads_in: float = 0.0  # seconds after a reset in which it overwrites the locked registers
 
 
 def _commands(table: str) -> frozenset[int]:
@@ -55,6 +56,7 @@ LCD_MODELS = {
         key=bytes.fromhex("DD 01"),
         key_commands=b"\xdd",
         locked=_commands(_ILI9342E),
+        loads_in=0.120,
     ),
     "st7789": LcdModel((240, 320), 62_500_000, parameter_counts(_MIPI + _ST7789)),
     "st7796": LcdModel(

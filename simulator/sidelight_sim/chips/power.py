@@ -3,11 +3,13 @@
 from sidelight_sim.chips.base import I2cChip
 
 BATTERY_VOLTS = 3.9
+_CHARGING_VOLTS = 4.208
 _DARKEST_VOLTS, _BRIGHTEST_VOLTS = 2.4, 3.3
 
 
 class _Registers(I2cChip):
     address = 0
+    on_usb = False
     _at_power_up: tuple[tuple[int, int], ...] = ()
     # By register, the bits that may be changed. The rest feed the processor or charge the battery.
     _free_bits: tuple[tuple[int, int], ...] = ()
@@ -125,16 +127,19 @@ class Sy6970(_Registers):
     _at_power_up = ((0x00, 0x48), (0x02, 0x1D), (0x03, 0x1A), (0x04, 0x20), (0x07, 0x9D))
     _free_bits = ((0x02, 0xC0), (0x03, 0x40), (0x07, 0x30))
     _converted_at: float | None = None
+    _volts = BATTERY_VOLTS
 
     def read(self, count: int, now: float) -> bytes:
+        self._values[0x0B] = 0x24 if self.on_usb else 0
         if self._converted_at is not None and now >= self._converted_at:
             self._values[0x02] &= 0x7F
-            self._values[0x0E] = round((BATTERY_VOLTS - 2.304) / 0.020)
+            self._values[0x0E] = round((self._volts - 2.304) / 0.020)
         return super().read(count, now)
 
     def _written(self, register: int, now: float) -> None:
         if register == 0x02 and self._values[register] & 0xC0:
             self._converted_at = now + 0.1
+            self._volts = _CHARGING_VOLTS if self.on_usb else BATTERY_VOLTS
 
 
 AXP_KINDS = {"axp192": Axp192, "axp2101": Axp2101}

@@ -53,6 +53,10 @@ class Wires:
                 self._mcu.complain("this backlight counts pulses, so PWM sets a random level")
             elif hertz < _SLOWEST_BACKLIGHT_HERTZ:
                 self._mcu.complain(f"the backlight flickers at {hertz} Hz")
+            elif hertz > self._facts.backlight_fastest_hertz:
+                self._mcu.complain(f"this backlight is not known to follow {hertz} Hz")
+            elif self._backlight() < self._facts.backlight_least_duty:
+                self._mcu.complain(f"this backlight is dark at a duty of {self._backlight():.1%}")
         self._settle(now)
 
     def pin_read(self, pin: int, now: float) -> int:
