@@ -52,7 +52,7 @@ def pager(canvas: "Canvas", page: "Any", fill: int = BACKGROUND, counted: bool =
     top, side = y + (height - icon.size) // 2, icon.size + pad
     half = max(panel.finger, side + (room + 1) // 2)
     if not panel.round and panel.width >= 6 * half + 2 * pad:
-        x = panel.width - 2 * half
+        x = panel.width - 2 * half - (not panel.finger) * max(0, panel.margin - pad // 2)
         left = x + half - room // 2
         key(canvas, x, half, "prev", fill, (left - side, side))
         key(canvas, x + half, half, "next", fill, (left + room, side))
@@ -101,6 +101,8 @@ def cover(canvas: "Canvas", state: "int | None", text: str) -> None:
     x, room = x + panel.gap, room - side - 2 * panel.gap
     if font.width(text) > room:
         font = panel.label if panel.label.width(text) <= room else panel.small
+    while font.width(text) > room and " · " in text:
+        text = text[: text.rfind(" · ")]
     width = min(room, font.width(text))
     x += (room - width) // 2
     if state is not None:
@@ -129,6 +131,8 @@ def _header(canvas: "Canvas", title: "Any", info: "Any", page: "Any", alert: boo
         font = panel.title
     x = panel.margin + font.size + pad * 3 // 4
     right -= pad // 2
+    if canvas.width(title, panel.label) <= right - x < canvas.width(title, font):
+        font = panel.label
     wanted, extra = canvas.width(title, font), canvas.width(info, small)
     # The title comes first, but leaves a short note its place.
     room = min(wanted, right - x - (extra + pad if 0 < extra < (right - x) // 3 else 0))

@@ -102,8 +102,8 @@ def test_every_scene_is_faultless_on_real_panels(glass, turned):
 def test_the_checks_find_what_they_look_for():
     panel = panel_named("cyd")
     view = build(Route(), context("design", panel)).view
-    panel.area = (4, 20, 340, 100)
-    panel.finger = 0
+    view["grid"][:3] = 4, 20, 340
+    view["grid"][3] -= 12
     panel.colors = (0x202020,) * len(panel.colors)
     found = " ".join(faults(view, panel))
     for kind in ("leaves the glass", "overlaps", "contrast", " mm", "overlap "):

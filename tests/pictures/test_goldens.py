@@ -15,7 +15,9 @@ def comparison(golden, drawn):
     width, height = drawn.size
     golden = golden.convert("RGB").crop((0, 0, width, height))
     red, green, blue = ImageChops.difference(golden, drawn).split()
-    changed = ImageChops.lighter(ImageChops.lighter(red, green), blue).point(lambda v: 255 * (v > 0))
+    changed = ImageChops.lighter(ImageChops.lighter(red, green), blue).point(
+        lambda v: 255 * (v > 0)
+    )
     marked = drawn.point(lambda value: value // 3)
     marked.paste("magenta", mask=changed)
     sheet = Image.new("RGB", (3 * width + 16, height), "grey")

@@ -100,9 +100,7 @@ DEEDS = [
     lambda actor, draw, cast: actor.ask(draw(texts), command=draw(texts)),
     lambda actor, draw, cast: actor.fail("refusal", draw(texts), category=draw(texts)),
     lambda actor, draw, cast: actor.fail("limit", draw(texts), resets_at=NOW + 99_999),
-    lambda actor, draw, cast: actor.spend(
-        draw(st.integers(1, 10**7)), draw(st.none() | dollars)
-    ),
+    lambda actor, draw, cast: actor.spend(draw(st.integers(1, 10**7)), draw(st.none() | dollars)),
     lambda actor, draw, cast: actor.context(draw(st.integers(0, 900)), draw(texts)),
     lambda actor, draw, cast: actor.tell(ev.Advised, "advice", draw(st.booleans())),
     lambda actor, draw, cast: actor.tell(ev.TasksListed, (("completed", draw(texts)),) * 3),

@@ -11,7 +11,7 @@ from sidelight.fleet.model import Text
 from sidelight.links.patch import difference
 from sidelight.views.page import Route
 from sidelight.views.words import state_index
-from sidelight_layouts.shapes.flow import Plan
+from sidelight_layouts.plans.flow import Plan
 from sidelight_sim.scenes import NOW
 from sidelight_sim.scenes.stage import HAIKU, HOUR, MINUTE, Stage
 from tests.support.drawing import panel_named
@@ -174,7 +174,8 @@ def test_the_timeline_is_newest_first_and_an_open_request_leads_to_it():
 
 
 def test_usage_gives_resets_ages_days_and_models():
-    limits, costs = Glass(context("design"), "usage").view["columns"]
+    cards = Glass(context("design"), "usage").view["cards"]
+    limits, costs = cards[:3], cards[3:]
     assert [[*card[1:3], *card[3][2:]] for card in limits] == [
         ["Claude 5h", "62%", "resets 16:00", "30s ago"],
         ["Claude 7d", "31%", "resets Mon", "30s ago"],

@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from sidelight.fleet.model import MAIN, Agent, Call, Message, Problem, Session
+from sidelight.fleet.model import MAIN, Agent, Call, Message, Problem, Session, Workflow
 from sidelight.views import words
 from sidelight.views.call import PROBLEM
 from sidelight.views.listing import Listing, Row
@@ -15,17 +15,19 @@ from sidelight.views.subject import (
     agent_state,
     agent_type,
     find_session,
-    has_path,
     no_session,
     private,
     session_name,
     state_of,
+    time_taken,
     tree,
     trouble,
     used_tokens,
 )
+from sidelight.views.text import cut_for
 from sidelight.views.workflow import workflow_state
 from sidelight_layouts.font import NEXT
+from sidelight_layouts.panel import Panel
 from sidelight_layouts.shapes.list import BARE, CODE, PROSE, URGENT
 
 Step = Call | Message | Problem | str  # a string is a remark of ours
@@ -61,7 +63,7 @@ def build(route: Route, ctx: Context) -> Page:
         used_tokens(session, agent),
     )
     infos = (words.join(state, model, tokens), words.join(state, tokens), state)
-    title = session_name(session) if agent.id == MAIN else _name(agent)
+    title = session_name(sheet, session) if agent.id == MAIN else _name(agent)
     return sheet.finish(view, title, *infos, gist=(agent.id, state, agent.answer))
 
 
@@ -76,12 +78,17 @@ def _neighbours(sheet: Sheet, session: Session, agent: Agent) -> list[list[str]]
     index = [each.id for each in order].index(agent.id)
     pair = {"before": order[index - 1], "after": order[(index + 1) % len(order)]}
     return [
-        [
-            sheet.link(action, agent_route(session, other.id)),
-            fitted(_name(other), sheet.panel.body, sheet.panel.width // 2),
-        ]
+        [sheet.link(action, agent_route(session, other.id)), _key_label(sheet.panel, other)]
         for action, other in pair.items()
     ]
+
+
+def _key_label(panel: Panel, agent: Agent) -> str:
+    """Where the name must be cut, its number is what tells it apart."""
+    room = (panel.area[2] - panel.gap) // 2 - panel.label.size - 2 * panel.pad
+    number = "" if agent.id == MAIN else f"#{agent.number}"
+    name = fitted(agent_type(agent), panel.body, room - panel.body.width(f" {number}".rstrip()))
+    return f"{name} {number}".strip() if len(name) > 3 or not number else number
 
 
 def _row(sheet: Sheet, session: Session, agent: Agent, step: Step) -> Row:
@@ -120,20 +127,23 @@ def _row(sheet: Sheet, session: Session, agent: Agent, step: Step) -> Row:
         title=step.tool,
         right=_time(sheet, session, step),
         detail=private(step.target, ctx),
-        is_path=has_path(step),
+        shorten=cut_for(step.kind),
     )
 
 
 def _spawn(sheet: Sheet, session: Session, id: str, task: str) -> Row | None:
     """What matters is how the subagent fares, not the call that started it."""
+    subject: Agent | Workflow
     if child := session.agents.get(id):
-        state, title = agent_state(session, child), _name(child)
+        subject, state, title = child, agent_state(session, child), _name(child)
     elif workflow := session.workflows.get(id):
-        state, title = workflow_state(session, workflow), "Workflow"
+        subject, state, title = workflow, workflow_state(session, workflow), "Workflow"
     else:
         return None
-    detail = private(task, sheet.ctx)
-    return Row(mark=words.state_index(state), title=title, right="›", detail=detail)
+    took = time_taken(sheet, state, subject.started, subject.ended)
+    return Row(
+        mark=words.state_index(state), title=title, right=took, detail=private(task, sheet.ctx)
+    )
 
 
 def _time(sheet: Sheet, session: Session, call: Call) -> Ticking:

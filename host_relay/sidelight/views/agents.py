@@ -13,14 +13,17 @@ from sidelight.views.subject import (
     agent_route,
     agent_state,
     agent_type,
+    agents_by_type,
     doing,
     find_session,
     no_session,
     private,
     session_name,
+    time_taken,
     tree,
     used_tokens,
 )
+from sidelight.views.text import Cut, cut, cut_command, cut_phrase
 from sidelight.views.workflow import cell_states, phase_name
 from sidelight_layouts.shapes.list import URGENT
 
@@ -37,7 +40,7 @@ def build(route: Route, ctx: Context) -> Page:
     session = find_session(sheet, _spawned_by_hand)
     if session is None:
         return no_session(sheet)
-    title, entries = _entries(session, route, ctx)
+    title, entries = _entries(sheet, session)
     if not entries:
         return sheet.notice("No such agents", "They are no longer kept.")
     listing = Listing(sheet)
@@ -52,20 +55,16 @@ def _spawned_by_hand(session: Session) -> int:
     return sum(not agent.workflow_id for agent in session.agents.values())
 
 
-def _entries(session: Session, route: Route, ctx: Context) -> tuple[str, list[Entry]]:
+def _entries(sheet: Sheet, session: Session) -> tuple[str, list[Entry]]:
+    route, ctx = sheet.route, sheet.ctx
     if route.item is None:
         whole = [
             Entry(each, agent_state(session, each), "", depth) for each, depth in tree(session)
         ]
-        return session_name(session), whole
+        return session_name(sheet, session), whole
     if route.filter is None:
-        return route.item, [
-            Entry(agent, agent_state(session, agent))
-            for agent in session.agents.values()
-            if agent.id != MAIN
-            and agent_type(agent) == route.item
-            and agent.workflow_id not in session.workflows
-        ]
+        agents = agents_by_type(session).get(route.item, [])
+        return route.item, [Entry(agent, agent_state(session, agent)) for agent in agents]
     workflow, index = session.workflows.get(route.item), int(route.filter)
     if workflow is None or index >= len(workflow.phases):
         return "", []
@@ -87,6 +86,7 @@ def _row(sheet: Sheet, session: Session, listing: Listing, entry: Entry) -> Row:
     name = agent_type(agent) if is_main else f"{agent_type(agent)} #{agent.number}"
     tools = words.count(agent.call_count, "tool") if agent.call_count and listing.ems > 20 else ""
     kind = agent_type(agent) if listing.ems > 26 and sheet.route.item is None else ""
+    news, shorten = _news(session, agent, state, ctx)
     return Row(
         action=sheet.link(f"a{agent.number}", agent_route(session, agent.id)),
         style=URGENT * (state == "needs_you"),
@@ -94,23 +94,22 @@ def _row(sheet: Sheet, session: Session, listing: Listing, entry: Entry) -> Row:
         mark=mark,
         title=private(task, ctx) or name,
         right=_time(sheet, session, agent, state),
-        detail=_news(session, agent, state, ctx) if lines == 2 else "",
+        detail=news if lines == 2 else "",
+        shorten=shorten,
         aside=words.join(fitted(kind, sheet.panel.body, 200), tools, used_tokens(session, agent)),
     )
 
 
 def _time(sheet: Sheet, session: Session, agent: Agent, state: str) -> Ticking:
     began = session.turns[-1].started if agent.id == MAIN and session.turns else agent.started
-    if state in LIVE:
-        return sheet.since(began)
-    return words.duration(agent.ended - began) if agent.ended and agent.ended > began else ""
+    return time_taken(sheet, state, began, agent.ended)
 
 
-def _news(session: Session, agent: Agent, state: str, ctx: Context) -> str:
+def _news(session: Session, agent: Agent, state: str, ctx: Context) -> tuple[str, Cut]:
     call = agent.call
     if call and (state == "needs_you" or (state == "working" and not ctx.epaper)):
         name = call.target.replace("\\", "/").rpartition("/")[2]
         target = name if call.kind in ("read", "edit") else call.target
-        return f"{call.tool} {private(target, ctx)}"
+        return f"{call.tool} {private(target, ctx)}", cut_command if call.kind == "run" else cut
     answer = private(agent.answer, ctx) if state in ("done", "idle", "ended") else ""
-    return answer or doing(session, agent, ctx)
+    return (answer, cut) if answer else (doing(session, agent, ctx), cut_phrase)

@@ -11,7 +11,7 @@ from sidelight.views import words
 from sidelight.views.page import Context, Page, Route
 from sidelight.views.sheet import WIDEST_TEXT, Sheet, fitted
 from sidelight.views.subject import find_session, no_session, private, trouble
-from sidelight.views.text import clean_lines, drawable, wrap
+from sidelight.views.text import clean_lines, cut_path, drawable, wrap
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.shapes import text as shape
 from sidelight_layouts.shapes.text import CODE, HEADING, MINUS, NOTE, PLUS, PROSE, TROUBLE
@@ -81,7 +81,7 @@ def _call(sheet: Sheet, call: Call, status: str) -> list[Passage]:
     style = TROUBLE if call.outcome in ("failed", "denied") else HEADING
     ending = (style, status.capitalize() if call.outcome != "ok" else "Result")
     if sheet.ctx.privacy:
-        return [*_HIDDEN, (style, status.capitalize())]
+        return [*_HIDDEN, ending] if style == TROUBLE else _HIDDEN
     passages = _passages(_DIFF if call.kind == "edit" else CODE, call.input)
     if call.kind == "edit" and call.target:
         # The target is the same file, without the project's own folder.
@@ -135,7 +135,7 @@ def _lines(panel: Panel, room: int, passages: tuple[Passage, ...]) -> Iterator[s
                 rows = wrap(line, room, shape.face(panel, style).width)
                 yield from (style + row.rstrip() for row in rows)
             elif line.startswith(_FILE):
-                yield HEADING + fitted(line.lstrip("@ "), panel.label, room, is_path=True)
+                yield HEADING + fitted(line.lstrip("@ "), panel.label, room, cut_path)
             else:
                 # A row that goes on from the one above keeps its colour but not its sign.
                 sign = line[:1] if line[:1] in (PLUS, MINUS) else " "

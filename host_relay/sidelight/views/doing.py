@@ -6,7 +6,7 @@ from sidelight.fleet.model import MAIN, Request, Session, State, ToolKind
 from sidelight.fleet.order import title_of
 from sidelight.views import words
 from sidelight.views.page import Context
-from sidelight.views.text import Measure, clean, cut, cut_path, drawable
+from sidelight.views.text import Measure, clean, cut, cut_for, cut_phrase, drawable
 
 _LONGEST = 300
 _ASKS: dict[ToolKind, tuple[str, str]] = {
@@ -18,7 +18,7 @@ _ASKS: dict[ToolKind, tuple[str, str]] = {
 
 
 class Doing(NamedTuple):
-    """`subject` is the agent's own text, and the only part that is cut."""
+    """`subject` is the agent's own text, and is cut first."""
 
     before: str
     subject: str = ""
@@ -26,21 +26,20 @@ class Doing(NamedTuple):
     kind: ToolKind = "other"
 
     def fitted(self, room: int, measure: Measure) -> str:
-        subject, left = (
-            drawable(clean(self.subject[:_LONGEST])),
-            room - measure(self.before + self.after),
-        )
+        if not self.subject:
+            return cut_phrase(drawable(clean(self.before[:_LONGEST])), room, measure)
+        subject = drawable(clean(self.subject[:_LONGEST]))
+        left = room - measure(self.before + self.after)
         if left < 4 * measure("n"):
             return cut(self.before + subject + self.after, room, measure)
-        shorten = cut_path if self.kind in ("read", "edit") else cut
-        return self.before + shorten(subject, left, measure) + self.after
+        return self.before + cut_for(self.kind)(subject, left, measure) + self.after
 
 
 def doing(session: Session, ctx: Context) -> Doing:
     if session.stale_since is not None:
         return Doing("", session.machine or "Its machine", " is offline")
     if session.state == State.NEEDS_YOU and session.requests:
-        return _asking(session.requests[0], ctx.privacy)
+        return asking(session.requests[0], ctx.privacy)
     if session.state == State.WORKING:
         return _working(session, ctx)
     if session.state in (State.FAILED, State.REFUSED) and (problem := session.problem):
@@ -49,7 +48,7 @@ def doing(session: Session, ctx: Context) -> Doing:
         resets = problem.resets_at and problem.resets_at > ctx.now and when(problem.resets_at, ctx)
         if problem.kind == "limit" and resets:
             return Doing(f"Limit resets {resets}")
-        return Doing("", cause[:1].upper() + cause[1:])
+        return Doing(cause[:1].upper() + cause[1:])
     if session.state == State.UNKNOWN:
         return Doing("Its files cannot be read")
     if session.state == State.IDLE and not session.turns:
@@ -66,7 +65,7 @@ def when(moment: float, ctx: Context) -> str:
     return words.when(ctx.local(moment), ctx.local(ctx.now))
 
 
-def _asking(request: Request, privacy: bool) -> Doing:
+def asking(request: Request, privacy: bool) -> Doing:
     if request.kind == "plan":
         return Doing("Approve the plan?")
     if request.kind == "question":
@@ -76,8 +75,7 @@ def _asking(request: Request, privacy: bool) -> Doing:
     verb, private = _ASKS.get(request.tool_kind, (f"Allow {tool}", f"Allow {tool}?"))
     if privacy or not request.target:
         return Doing(private)
-    target = clean(request.target[:_LONGEST]).replace(" \\ ", " ")  # a shell's continued lines
-    return Doing(verb + " ", target, "?", request.tool_kind)
+    return Doing(verb + " ", request.target, "?", request.tool_kind)
 
 
 def _working(session: Session, ctx: Context) -> Doing:
@@ -104,4 +102,4 @@ def _working(session: Session, ctx: Context) -> Doing:
     if call and call.target and not ctx.privacy:
         return Doing(clean(call.tool[:40]) + " ", call.target, kind=call.kind)
     activity = session.main.activity or "working"
-    return Doing("", activity[:1].upper() + activity[1:])
+    return Doing(activity[:1].upper() + activity[1:])

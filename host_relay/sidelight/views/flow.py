@@ -11,21 +11,23 @@ from sidelight.views.subject import (
     LIVE,
     agent_route,
     agent_state,
-    agent_type,
+    agents_by_type,
+    context_fill,
     doing,
     find_session,
+    most_telling,
     no_session,
     private,
     session_name,
     used_tokens,
 )
+from sidelight.views.text import Cut, cut_for, cut_phrase
 from sidelight.views.workflow import progress, workflow_name, workflow_state
-from sidelight_layouts.shapes.flow import Plan
+from sidelight_layouts.plans.flow import Box, Plan
 from sidelight_layouts.shapes.list import BARE, PROSE, URGENT
 from sidelight_layouts.theme import DONE, NEEDS_YOU, TEXT
 
 _EFFORTS = {"minimal": 1, "low": 1, "medium": 2, "high": 3, "xhigh": 4, "max": 5, "ultra": 5}
-_TELLING = ("needs_you", "working", "failed", "refused", "unknown", "stopped", "done", "idle")
 _CONTEXT_IS_TIGHT = 85  # percent
 
 
@@ -36,11 +38,12 @@ class Card(NamedTuple):
     doing: str
     foot: Ticking = ""
     urgent: bool = False
+    shorten: Cut = cut_phrase  # what it is doing
 
 
 def build(route: Route, ctx: Context) -> Page:
     sheet = Sheet(route, ctx)
-    session = find_session(sheet, lambda each: min(3, len(_by_type(each))))
+    session = find_session(sheet, lambda each: min(3, len(agents_by_type(each))))
     if session is None:
         return no_session(sheet)
     main, advisor, cards = _main(sheet, session), _advisor(sheet, session), _cards(sheet, session)
@@ -53,30 +56,41 @@ def build(route: Route, ctx: Context) -> Page:
         view = _diagram(sheet, session, plan, main, advisor, cards)
     else:
         view = _as_list(sheet, session, [main, *cards, *([advisor] if advisor else [])])
-    return sheet.finish(view, session_name(session), *_infos(sheet, session), gist=gist)
+    return sheet.finish(view, session_name(sheet, session), *_infos(sheet, session), gist=gist)
 
 
 def _diagram(
     sheet: Sheet, session: Session, plan: Plan, main: Card, advisor: Card | None, cards: list[Card]
 ) -> View:
-    def packed(card: Card) -> list[Any]:
-        title = fitted(card.title, plan.font, plan.width)
-        text = fitted(card.doing, sheet.panel.body, plan.width)
+    panel = sheet.panel
+
+    def packed(card: Card, box: Box) -> list[Any]:
+        room = box[2] - 2 * panel.pad
+        name, times, count = card.title.rpartition(" ×")
+        if not count.isdigit() or not times:
+            name, times, count = card.title, "", ""
+        title = fitted(name, plan.font, room - plan.font.width(times + count)) + times + count
+        mark = panel.body.size + panel.pad * 3 // 4 if card.action else 0
+        text = fitted(card.doing, panel.body, room - mark, card.shorten)
+        foot = card.foot
+        if isinstance(foot, str):
+            foot = fitted(foot, panel.small, room, cut_phrase)
         state = words.state_index(card.state) if card.state else None
-        return [card.action, state, title, text, card.foot, int(card.urgent)]
+        return [card.action, state, title, text, foot, int(card.urgent), box]
 
     size = min(plan.per_page, 8)
     start = sheet.turn_to(-(-len(cards) // size)) * size
-    view = {
+    shown = cards[start : start + size]
+    view: View = {
         "shape": "flow",
-        "main": packed(main),
+        "style": plan.style,
+        "main": packed(main, plan.main_box(advisor is not None)),
         "effort": _EFFORTS.get((session.main.effort or "").lower(), 0),
         "bars": _bars(session),
-        "count": len(cards),
-        "cards": [packed(card) for card in cards[start : start + size]],
+        "cards": [packed(card, plan.card_box(at, len(shown))) for at, card in enumerate(shown)],
     }
     view |= strip.calls(sheet, session, plan)
-    return view | {"advisor": packed(advisor)} if advisor else view
+    return view | {"advisor": packed(advisor, plan.advisor_box)} if advisor else view
 
 
 def _as_list(sheet: Sheet, session: Session, cards: list[Card]) -> View:
@@ -87,6 +101,7 @@ def _as_list(sheet: Sheet, session: Session, cards: list[Card]) -> View:
             mark=words.state_index(card.state or "idle"),
             title=card.title,
             detail=card.doing,
+            shorten=card.shorten,
         )
 
     rows = [row(card) for card in sorted(cards, key=lambda card: not card.urgent)]
@@ -116,28 +131,19 @@ def _bars(session: Session) -> list[list[Any]]:
         bars.append(
             [f"Tasks {session.tasks_done}/{total}", session.tasks_done * 100 // total, DONE]
         )
-    if (fill := _context_fill(session.main)) is not None:
+    if (fill := context_fill(session.main)) is not None:
         bars.append([f"Context {fill}%", fill, NEEDS_YOU if fill >= _CONTEXT_IS_TIGHT else TEXT])
     return bars
 
 
-def _context_fill(agent: Agent) -> int | None:
-    if agent.context_tokens is None or not agent.context_window:
-        return None
-    return min(100, round(agent.context_tokens * 100 / agent.context_window))
-
-
 def _infos(sheet: Sheet, session: Session) -> list[Ticking]:
     cost = words.money(session.spend) if session.spend else ""
-    fill, held = _context_fill(session.main), session.main.context_tokens
+    fill, held = context_fill(session.main), session.main.context_tokens
     context = f"{fill}%" if fill is not None else words.tokens(held) if held else ""
     lead, tail = f"{cost} · " * bool(cost), f" · context {context}" * bool(context)
     if fill is not None and not session.tasks_total:  # its bar is then the first
         branch = fitted(private(session.branch, sheet.ctx), sheet.panel.body, 300)
         tail = f" · {branch}" * bool(branch)
-    if session.machine:
-        cost = words.join(fitted(session.machine, sheet.panel.body, 200), cost)
-        lead = f"{cost} · "
     if session.stale_since:
         return [cost]
     if session.state not in (State.WORKING, State.NEEDS_YOU):
@@ -159,7 +165,7 @@ def _advisor(sheet: Sheet, session: Session) -> Card | None:
 def _cards(sheet: Sheet, session: Session) -> list[Card]:
     """The open request, then what is running, then the rest."""
     cards = [_workflow(sheet, session, each) for each in session.workflows.values()]
-    cards += [_group(sheet, session, *each) for each in _by_type(session).items()]
+    cards += [_group(sheet, session, *each) for each in agents_by_type(session).items()]
     cards.sort(key=lambda card: card.state not in LIVE)
     if session.requests and not session.stale_since:
         ask, others = session.requests[0], len(session.requests) - 1
@@ -167,30 +173,24 @@ def _cards(sheet: Sheet, session: Session) -> list[Card]:
         title = {"question": "Question", "plan": "Plan"}.get(ask.kind, ask.tool or "Permission")
         text = private(ask.target or ask.description, sheet.ctx) or "needs you"
         waited = sheet.since(ask.opened, after=f" · {others} more" * bool(others))
-        cards.insert(0, Card(action, "needs_you", title, text, waited, urgent=True))
+        cards.insert(
+            0, Card(action, "needs_you", title, text, waited, True, cut_for(ask.tool_kind))
+        )
     return cards
 
 
-def _by_type(session: Session) -> dict[str, list[Agent]]:
-    groups: dict[str, list[Agent]] = {}
-    for agent in session.agents.values():
-        if agent.id != MAIN and agent.workflow_id not in session.workflows:
-            groups.setdefault(agent_type(agent), []).append(agent)
-    return groups
-
-
 def _group(sheet: Sheet, session: Session, name: str, agents: list[Agent]) -> Card:
-    lead = min(agents, key=lambda each: (_TELLING.index(agent_state(session, each)), each.number))
+    lead = most_telling(session, agents)
     route = agent_route(session, lead.id)
-    title = fitted(name, sheet.panel.strong, 7 * sheet.panel.strong.size)
+    title = name
     if len(agents) > 1:
-        route, title = Route("agents", session.key, item=name), f"{title} ×{len(agents)}"
+        route, title = Route("agents", session.key, item=name), f"{name} ×{len(agents)}"
     models = {words.model(each.model, version=False) for each in agents} - {""}
     model = words.count(len(models), "model") if len(models) > 1 else "".join(models)
     foot = words.join(fitted(model, sheet.panel.small, 150), used_tokens(session, *agents))
     action = sheet.link(f"g{agents[0].number}", route)
     text = doing(session, lead, sheet.ctx)
-    return Card(action, agent_state(session, lead), title if len(agents) > 1 else name, text, foot)
+    return Card(action, agent_state(session, lead), title, text, foot)
 
 
 def _workflow(sheet: Sheet, session: Session, workflow: Workflow) -> Card:

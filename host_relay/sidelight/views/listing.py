@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from sidelight.views.page import View
 from sidelight.views.sheet import WIDEST_TEXT, Sheet, Ticking, fitted, one_line
+from sidelight.views.text import Cut, cut
+from sidelight_layouts.plans.list import Plan
 from sidelight_layouts.shapes import list as shape
 from sidelight_layouts.shapes.wrap import wrap
 
@@ -25,7 +27,7 @@ class Row(Struct, kw_only=True):
     right: Ticking = ""  # beside the title
     detail: str = ""
     aside: str = ""  # beside the detail, on rows of two lines
-    is_path: bool = False  # of the detail
+    shorten: Cut = cut  # the detail
 
 
 class Listing:
@@ -34,11 +36,12 @@ class Listing:
         self._sheet = sheet
         panel = self._panel = sheet.panel
         wide = panel.area[2] >= _WIDE * panel.body.size
-        one, two = shape.grid(panel, 1)[3], shape.grid(panel, 2)[3]
+        one, two = Plan(panel, 1).count, Plan(panel, 2).count
         cramped = two < 4 and one > two and not panel.round
         self.lines = 1 if (brief and wide) or cramped else 2
-        _, self._width, _, self.capacity = shape.grid(panel, self.lines)
-        self.ems = self._width // panel.body.size
+        self._plan = Plan(panel, self.lines)
+        self.width, self.capacity = self._plan.width, self._plan.count
+        self.ems = self.width // panel.body.size
 
     def view(
         self,
@@ -63,19 +66,19 @@ class Listing:
         in_sight = items[max(0, start - len(leading)) : start + size - len(leading)]
         worded = [to_row(item) for item in in_sight]
         for row in worded:
-            row.depth = min(row.depth, self._width // (8 * self._panel.pad))
+            row.depth = min(row.depth, self.width // (8 * self._panel.pad))
         self._drop_crowding_notes(worded)
         column = self._column(worded)
         rows: list[Any] = [] if start else leading
         rows += [self._fit(row, column) for row in worded]
         if pinned:
             rows += [None] * (size - len(rows)) + [keys]
-        view = {"shape": "list", "lines": self.lines, "rows": rows}
+        view = {"shape": "list", "grid": self._plan.grid, "rows": rows}
         return view | {"column": column} if column else view
 
     def _column(self, rows: list[Row]) -> int:
         """Where details start on one-line rows, so that they line up."""
-        font, most = self._panel.label, self._width // 3
+        font, most = self._panel.label, self.width // 3
         titles = [row.title for row in rows if row.detail and self.lines == 1]
         widths = [font.width(fitted(title, font, most)) + self._panel.pad for title in titles]
         return max(widths, default=0)
@@ -85,7 +88,10 @@ class Listing:
         least = _LEAST_TEXT * self._panel.body.size
         rights = asides = True
         for row in rows:
-            room, (first, second) = self._room(row), shape.faces(self._panel, self.lines, row.style)
+            room, (first, second) = (
+                self._room(row),
+                shape.faces(self._panel, self._plan.title, row.style),
+            )
             if row.right:
                 rights &= room - self._taken(row.right) >= first.width(
                     fitted(row.title, first, least)
@@ -99,13 +105,13 @@ class Listing:
     def _room(self, row: Row) -> int:
         panel = self._panel
         left = panel.pad if row.mark is None else shape.indent(panel, self.lines, row.depth)
-        return self._width - left - panel.pad
+        return self.width - left - panel.pad
 
     def _taken(self, note: Ticking) -> int:
         return self._panel.body.width(self._sheet.read(note)) + self._panel.pad if note else 0
 
     def _fit(self, row: Row, column: int) -> list[Any]:
-        first, second = shape.faces(self._panel, self.lines, row.style)
+        first, second = shape.faces(self._panel, self._plan.title, row.style)
         title_room = self._room(row) - self._taken(row.right)
         room = self._room(row) - self._taken(row.aside)
         title, detail = row.title, row.detail
@@ -113,5 +119,5 @@ class Listing:
             title_room, room = min(title_room, column - self._panel.pad), title_room - column
         elif self.lines == 2 and row.style & shape.PROSE:
             title, detail = [*wrap(one_line(title), first, min(title_room, WIDEST_TEXT), 2), ""][:2]
-        title, detail = fitted(title, first, title_room), fitted(detail, second, room, row.is_path)
+        title, detail = fitted(title, first, title_room), fitted(detail, second, room, row.shorten)
         return [row.action, row.style, row.depth, row.mark, title, row.right, detail, row.aside]

@@ -5,12 +5,13 @@ from msgspec.structs import replace
 from sidelight.views import words
 from sidelight.views.deck import FILTERS, filtered
 from sidelight.views.fit import panel_of
-from sidelight.views.page import Answer, Context, Page, Route
+from sidelight.views.limits import current_limits
+from sidelight.views.page import Answer, Context, Page, Route, View
 from sidelight_layouts.shapes.menu import capacity
 
 
 def build(route: Route, ctx: Context) -> Page:
-    used = [each.used_percent for each in ctx.limits if (each.resets_at or ctx.now) >= ctx.now]
+    used = [each.used_percent for each in current_limits(ctx)]
     latest = words.clock(ctx.local(ctx.timeline[-1].at)) if ctx.timeline else ""
     items = [
         ["timeline", "Timeline", latest, 0],
@@ -28,7 +29,7 @@ def build(route: Route, ctx: Context) -> Page:
     columns, rows = capacity(panel_of(ctx.capacity))
     pages = -(-len(items) // (columns * rows))
     number = min(route.page or 0, pages - 1)
-    view = {
+    view: View = {
         "shape": "menu",
         "title": "Menu",
         "items": items[number * columns * rows :][: columns * rows],

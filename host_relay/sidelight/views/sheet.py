@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from sidelight.views import words
 from sidelight.views.fit import panel_of
 from sidelight.views.page import Answer, Context, Page, Route, View
-from sidelight.views.text import clean, cut, cut_path, drawable
+from sidelight.views.text import Cut, clean, cut, cut_path, drawable
 from sidelight_layouts.canvas import WORDS, Canvas
 from sidelight_layouts.font import Font, encode
 from sidelight_layouts.local import AGE, Local, worded
@@ -26,6 +26,7 @@ class Sheet:
     def __init__(self, route: Route, ctx: Context) -> None:
         self.route, self.ctx = route, ctx
         self.panel = panel_of(ctx.capacity)
+        self.title_room = self.panel.width * 3 // 5
         self._links: dict[str, Route | Answer] = {}
         self._page: list[int] | None = None
 
@@ -77,7 +78,7 @@ class Sheet:
 
     def finish(self, view: View, title: str, *infos: Ticking, gist: object = None) -> Page:
         """The header takes the first of `infos` that it has room for."""
-        head: View = {"title": fitted(title, self.panel.strong, self.panel.width * 3 // 5)}
+        head: View = {"title": fitted(title, self.panel.strong, self.title_room)}
         if self._page:
             head["page"] = self._page
         if self.ctx.epaper:
@@ -109,11 +110,10 @@ def one_line(text: str) -> str:
     return drawable(clean(text[:_LONGEST_READ]))
 
 
-def fitted(text: str, font: Font, room: int, is_path: bool = False) -> str:
+def fitted(text: str, font: Font, room: int, shorten: Cut = cut, is_path: bool = False) -> str:
     """An agent's text, safe to draw and no wider than `room`."""
     room = min(room, WIDEST_TEXT)
-    text = one_line(text)
-    shorten = cut_path if is_path else cut
-    if font.width(text) > room:
+    text, shorten = one_line(text), cut_path if is_path else shorten
+    if font.width(text) > room or shorten is not cut:
         text = shorten(text, room, font.width)
     return shorten(text, _LONGEST_TEXT, len) if len(text) > _LONGEST_TEXT else text

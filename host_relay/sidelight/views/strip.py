@@ -5,8 +5,10 @@ from typing import Any
 from sidelight.fleet.model import MAIN, Call, Message, Session, State
 from sidelight.views.page import Route, View
 from sidelight.views.sheet import Sheet, fitted
-from sidelight.views.subject import agent_route, has_path, private
-from sidelight_layouts.shapes.flow import BAD, CUT_SHORT, OK, PENDING, Plan
+from sidelight.views.subject import agent_route, private
+from sidelight.views.text import cut_for
+from sidelight_layouts.plans.flow import Plan
+from sidelight_layouts.shapes.flow import BAD, CUT_SHORT, OK, PENDING
 from sidelight_layouts.theme import FAILED, MUTED, TEXT
 
 _DOTS = {"ok": OK, "pending": PENDING, "failed": BAD, "denied": CUT_SHORT, "interrupted": CUT_SHORT}
@@ -25,6 +27,7 @@ def calls(sheet: Sheet, session: Session, plan: Plan) -> View:
     if session.stale_since:
         dots = [CUT_SHORT if dot == PENDING else dot for dot in dots]
     return {
+        "strip": plan.strip_box,
         "dots": "".join(d.upper() if c.spawned else d for c, d in zip(shown, dots, strict=True)),
         "zones": [] if plan.bare else _zones(sheet, session, plan, shown),
         "recent": [] if plan.bare else _recent(sheet, session, plan, steps),
@@ -79,7 +82,7 @@ def _recent(
             lead = "" if step.outcome in ("ok", "pending") else f"{step.outcome}: "
             tool = fitted(lead + step.tool, panel.mono, room * 3 // 4) + " "
             left = room - panel.mono.width(tool)
-            target = fitted(private(step.target, ctx), panel.mono, left, has_path(step))
+            target = fitted(private(step.target, ctx), panel.mono, left, cut_for(step.kind))
             lines.append(
                 [FAILED if step.outcome == "failed" else color, 1, (tool + target).strip()]
             )

@@ -7,10 +7,12 @@ from msgspec.structs import replace
 from sidelight.fleet.model import MAIN, Agent, Call, Problem, Session, State
 from sidelight.fleet.order import by_urgency, is_listed
 from sidelight.views import words
+from sidelight.views.names import fitted_names
 from sidelight.views.page import Context, Page, Route
-from sidelight.views.sheet import Sheet
+from sidelight.views.sheet import Sheet, Ticking
 
 LIVE = ("needs_you", "working")
+_TELLING = (*LIVE, "failed", "refused", "unknown", "stopped", "done", "idle")
 
 
 def find_session(sheet: Sheet, interest: Callable[[Session], float]) -> Session | None:
@@ -33,8 +35,18 @@ def no_session(sheet: Sheet) -> Page:
     return sheet.notice("Session gone", "It is no longer kept.")
 
 
-def session_name(session: Session) -> str:
-    return session.project or session.client_name
+def session_name(sheet: Sheet, session: Session, room: int = 0) -> str:
+    """As on the deck, so that sessions of one project can be told apart. By default, as a title."""
+    panel, ctx = sheet.panel, sheet.ctx
+    font = panel.label if room else panel.strong
+    fleet = [each for each in ctx.sessions.values() if each is session or is_listed(each, ctx.now)]
+    return fitted_names([session], fleet, room or sheet.title_room, font.width, ctx.privacy)[0]
+
+
+def time_taken(sheet: Sheet, state: str, began: float, ended: float | None) -> Ticking:
+    if state in LIVE:
+        return sheet.since(began)
+    return words.duration(ended - began) if ended and ended > began else ""
 
 
 def agent_type(agent: Agent) -> str:
@@ -63,6 +75,20 @@ def tree(session: Session) -> list[tuple[Agent, int]]:
         ordered.append((agent, depth))
         stack += [(child, depth + 1) for child in reversed(children.pop(agent.id, []))]
     return ordered
+
+
+def agents_by_type(session: Session) -> dict[str, list[Agent]]:
+    """The subagents that belong to no workflow."""
+    groups: dict[str, list[Agent]] = {}
+    for agent in session.agents.values():
+        if agent.id != MAIN and agent.workflow_id not in session.workflows:
+            groups.setdefault(agent_type(agent), []).append(agent)
+    return groups
+
+
+def most_telling(session: Session, agents: list[Agent]) -> Agent:
+    """The one whose state stands for them all."""
+    return min(agents, key=lambda each: (_TELLING.index(agent_state(session, each)), each.number))
 
 
 def state_of(session: Session, state: str) -> str:
@@ -106,8 +132,10 @@ def private(text: str | None, ctx: Context) -> str:
     return "" if ctx.privacy else text or ""
 
 
-def has_path(call: Call) -> bool:
-    return call.kind in ("read", "edit", "web")
+def context_fill(agent: Agent) -> int | None:
+    if agent.context_tokens is None or not agent.context_window:
+        return None
+    return min(100, round(agent.context_tokens * 100 / agent.context_window))
 
 
 def used_tokens(session: Session, *agents: Agent) -> str:

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 
 Measure = Callable[[str], int]
+Cut = Callable[[str, int, Measure], str]
 
 ELLIPSIS = "…"
 _MOST_IN_A_GRAPHEME = 12  # characters; the longest emoji has ten, and a pile of accents has no end
@@ -68,7 +69,30 @@ def cut(text: str, limit: int, measure: Measure = columns) -> str:
     if not pieces or pieces[-1]:
         return "".join(pieces)
     room = limit - measure(ELLIPSIS)
-    return "".join(_leading(pieces, room, measure)).rstrip() + ELLIPSIS if room >= 0 else ""
+    return "".join(_leading(pieces, room, measure)).rstrip(" ·") + ELLIPSIS if room >= 0 else ""
+
+
+def cut_phrase(phrase: str, limit: int, measure: Measure = columns) -> str:
+    """For our own words, with dots between: whole parts go before any is cut."""
+    parts = clean(phrase).split(" · ")
+    while len(parts) > 1 and measure(" · ".join(parts)) > limit:
+        parts.pop()
+    return cut(" · ".join(parts), limit, measure)
+
+
+def cut_command(command: str, limit: int, measure: Measure = columns) -> str:
+    """Without a shell's continuation marks. One too long ends with its first line, or a word."""
+    lines = clean(command).split(" \\ ")
+    whole = " ".join(lines)
+    short = cut(whole, limit, measure)
+    if short == whole or not short:
+        return short
+    kept = short.removesuffix(ELLIPSIS)
+    for start in (lines[0], whole[: len(kept) + 1].rpartition(" ")[0]):
+        start = start.rstrip(" -|&;")
+        if start and len(kept) // 2 <= len(start) <= len(kept):
+            return start + ELLIPSIS
+    return short
 
 
 def cut_path(path: str, limit: int, measure: Measure = columns) -> str:
@@ -92,6 +116,11 @@ def cut_path(path: str, limit: int, measure: Measure = columns) -> str:
     kept = len(_leading(reversed(pieces), room - needed, measure)) - 1
     start = next(at for at in breaks if len(pieces) - at <= kept)
     return "".join([*head, ELLIPSIS, *pieces[start:]])
+
+
+def cut_for(kind: str) -> Cut:
+    """What suits the target of a tool of this kind."""
+    return cut_path if kind in ("read", "edit", "web") else cut_command if kind == "run" else cut
 
 
 def wrap(line: str, limit: int, measure: Measure = columns) -> Iterator[str]:

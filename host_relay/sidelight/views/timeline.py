@@ -5,10 +5,12 @@ from zlib import crc32
 
 from sidelight.fleet.model import MAIN, Moment
 from sidelight.views import words
+from sidelight.views.doing import asking
 from sidelight.views.listing import Listing, Row
 from sidelight.views.page import Context, Page, Route
 from sidelight.views.sheet import Sheet
 from sidelight.views.subject import agent_route, agent_type, private, session_name
+from sidelight.views.text import cut, cut_command
 from sidelight_layouts.font import NEXT
 from sidelight_layouts.shapes.list import URGENT
 
@@ -53,12 +55,16 @@ def _row(sheet: Sheet, listing: Listing, moment: Moment) -> Row:
     terse = listing.ems < (30 if listing.lines == 1 else 20)
     speaks_for_itself = text and (terse or (not agent and moment.kind in ("prompt", "done")))
     detail = text if speaks_for_itself else f"{what}: {text}" if text else what
+    if ask:
+        question = asking(ask, sheet.ctx.privacy)
+        detail = question.before + question.subject + question.after
     time, narrow = sheet.when(moment.at), listing.ems < 12
     return Row(
         action=sheet.link(action, route),
         style=URGENT * bool(ask),
         mark=words.state_index(state) if state else NEXT,
-        title=session_name(session),
+        title=session_name(sheet, session, listing.width * 3 // 5),
         right="" if narrow else time,
         detail=f"{time} {detail}" if narrow else detail,
+        shorten=cut_command if moment.kind == "request" else cut,
     )

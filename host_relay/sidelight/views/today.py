@@ -10,6 +10,7 @@ from sidelight.views.listing import Listing, Row
 from sidelight.views.page import Context, Page, Route
 from sidelight.views.sheet import Sheet, Ticking
 from sidelight.views.subject import LIVE, private, session_name, state_of
+from sidelight.views.text import cut, cut_phrase
 from sidelight_layouts.shapes.list import BARE, URGENT
 
 IDLE_SPLITS_AFTER = 15 * 60
@@ -55,8 +56,10 @@ class Task(Struct):
 def build(route: Route, ctx: Context) -> Page:
     sheet = Sheet(route, ctx)
     tasks = tasks_of_the_day(ctx)
+    if not tasks and ctx.loading:
+        return sheet.notice("Reading sessions")
     if not tasks:
-        return sheet.notice("Reading sessions" if ctx.loading else "No tasks today")
+        return sheet.notice("No tasks today", "Each prompt, its time and its cost show here.")
     listing = Listing(sheet)
     waited = sum(task.waited(ctx.now) for task in tasks)
     waits = f"waited {_minutes(waited)}" if waited else "no waits seen"
@@ -99,7 +102,8 @@ def _row(sheet: Sheet, listing: Listing, task: Task | Row) -> Row:
     spend = Spend()
     for turn in task.turns:
         spend = spend.plus(turn.spend)
-    name, cost = session_name(session), words.money(spend if session.spend else None)
+    name = session_name(sheet, session, listing.width // 2)
+    cost = words.money(spend if session.spend else None)
     tail = f" · {cost}" * (listing.lines == 1)
     took: Ticking = tail.removeprefix(" · ")
     if not task.is_open:
@@ -121,5 +125,6 @@ def _row(sheet: Sheet, listing: Listing, task: Task | Row) -> Row:
         title=private(first.prompt, sheet.ctx) or name,
         right=took,
         detail=detail if listing.lines == 2 else "",
+        shorten=cut_phrase if listing.ems >= 15 else cut,
         aside=cost,
     )

@@ -1,63 +1,58 @@
 """Each usage limit, the last seven days, and cost by model."""
 
 import re
+from itertools import islice
 from typing import Any
 
 from sidelight.fleet.model import Limit, Spend
 from sidelight.usage.summary import Week
 from sidelight.views import words
+from sidelight.views.limits import current_limits, limit_color
 from sidelight.views.page import Context, Page, Route
 from sidelight.views.sheet import Sheet, fitted
 from sidelight_layouts.panel import Panel
-from sidelight_layouts.shapes.gauges import CHART, GAUGE, TABLE, columns, least_height
-from sidelight_layouts.theme import FAILED, NEEDS_YOU, TEXT
+from sidelight_layouts.plans.gauges import Need, Plan
+from sidelight_layouts.shapes.gauges import CHART, GAUGE, TABLE
 
 Card = list[Any]
 
-_NEARLY_USED = 85  # percent
 _MOST_MODELS = 8
-_MOST_CARDS = 10  # in a column
 
 
 def build(route: Route, ctx: Context) -> Page:
     sheet = Sheet(route, ctx)
     panel, week = sheet.panel, ctx.week
-    # A reading from before its window reset says nothing of the present.
-    limits = [each for each in ctx.limits if each.resets_at is None or each.resets_at > ctx.now]
-    gauges = [_gauge(sheet, limit) for limit in limits]
+    plan = Plan(panel)
+    gauges = [_gauge(sheet, plan, limit) for limit in current_limits(ctx)]
     if week is None:
         costs = [[TABLE, "7 days", words.UNKNOWN, [["Reading history", ""]]]]
     else:
-        costs = [_chart(week), *_models(panel, week)]
-    across = columns(panel)[0]
-    stacks = _stack(panel, gauges + costs)
-    if across == 2:  # limits beside costs, unless that takes another page
-        apart = _stack(panel, gauges or [_no_limits()]) + _stack(panel, costs)
+        costs = [_chart(week), *_models(panel, plan, week)]
+    stacks = _stack(plan, gauges + costs)
+    if plan.across == 2:  # limits beside costs, unless that takes another page
+        apart = _stack(plan, gauges or [_no_limits()]) + _stack(plan, costs)
         stacks = apart if len(apart) <= len(stacks) + len(stacks) % 2 else stacks
-    start = sheet.turn_to(-(-len(stacks) // across)) * across
-    view = {"shape": "gauges", "columns": stacks[start : start + across]}
+    start = sheet.turn_to(-(-len(stacks) // plan.across)) * plan.across
+    shown = stacks[start : start + plan.across]
+    boxes = iter(plan.boxes([_needs(stack) for stack in shown]))
+    view = {"shape": "gauges", "cards": [[*card, next(boxes)] for each in shown for card in each]}
     today = f"today {words.money(week.today)}" if week else ""
     infos = (f"{today} at list prices", today) if week else ()
     return sheet.finish(view, "Usage", *infos, gist=(len(gauges), week is None))
 
 
-def _stack(panel: Panel, cards: list[Card]) -> list[list[Card]]:
-    stacks: list[list[Card]] = []
-    used = 0
-    for card in cards:
-        needed = least_height(panel, card[0], len(card[3]))
-        used += needed
-        if not stacks or used > panel.area[3] or len(stacks[-1]) == _MOST_CARDS:
-            stacks.append([])
-            used = needed
-        stacks[-1].append(card)
-    return stacks
+def _needs(cards: list[Card]) -> list[Need]:
+    return [(card[0], len(card[3])) for card in cards]
 
 
-def _gauge(sheet: Sheet, limit: Limit) -> Card:
+def _stack(plan: Plan, cards: list[Card]) -> list[list[Card]]:
+    rest = iter(cards)
+    return [list(islice(rest, size)) for size in plan.stacks(_needs(cards))]
+
+
+def _gauge(sheet: Sheet, plan: Plan, limit: Limit) -> Card:
     panel, used = sheet.panel, limit.used_percent
-    color = FAILED if used >= 100 else NEEDS_YOU if used >= _NEARLY_USED else TEXT
-    room = columns(panel)[1] - 2 * panel.pad
+    room = plan.width - 2 * panel.pad
     window, percent = words.window(limit.window_minutes), words.percent(used)
     whose = words.limit_name(limit).removesuffix(window)
     name = fitted(whose, panel.label, room - panel.label.width(f" {window}  {percent}"))
@@ -67,7 +62,7 @@ def _gauge(sheet: Sheet, limit: Limit) -> Card:
     resets = f"resets {sheet.when(limit.resets_at)}" if limit.resets_at else ""
     if panel.small.width(f"{resets}  {sheet.read(read)}") > room:
         resets = re.sub(r"(resets \D+) [\d:]+", r"\1", resets)  # the day alone
-    facts = [max(0, min(100, round(used))), color, resets, read]
+    facts = [max(0, min(100, round(used))), limit_color(limit), resets, read]
     return [GAUGE, f"{name} {window}".strip(), percent, facts]
 
 
@@ -90,7 +85,7 @@ def _whole(spend: Spend) -> str:
     return f"${spend.priced_usd:,.0f}{'+' * bool(spend.unpriced_tokens)}"
 
 
-def _models(panel: Panel, week: Week) -> list[Card]:
+def _models(panel: Panel, plan: Plan, week: Week) -> list[Card]:
     by_name: dict[str, Spend] = {}
     for id, spend in week.models.items():
         name = words.model(id) or "unknown"
@@ -99,9 +94,8 @@ def _models(panel: Panel, week: Week) -> list[Card]:
     if len(shares) > _MOST_MODELS:
         rest = [spend for _, spend in shares[_MOST_MODELS - 1 :]]
         shares[_MOST_MODELS - 1 :] = [(f"{len(rest)} others", _total(rest))]
-    room = columns(panel)[1]
-    rows = [[fitted(name, panel.body, room), words.money(spend)] for name, spend in shares]
-    size = max(1, (panel.area[3] - least_height(panel, TABLE)) // panel.body.height)
+    rows = [[fitted(name, panel.body, plan.width), words.money(spend)] for name, spend in shares]
+    size = plan.rows
     return [[TABLE, "By model", "", rows[at : at + size]] for at in range(0, len(rows), size)]
 
 

@@ -2,7 +2,7 @@
 
 from sidelight_layouts.canvas import RIGHT
 from sidelight_layouts.shapes.heading import heading
-from sidelight_layouts.theme import CARD, DONE, IDLE, MUTED, TRACK, WORKING
+from sidelight_layouts.theme import CARD, DONE, IDLE, MUTED, WORKING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,20 +76,26 @@ def _squares(painter: "Any", stroke: "Any") -> None:
     cells, columns, pitch, one_bit = stroke[8]
     fill, side = painter.band.fill_rect, pitch - _space(pitch)
     left, top = stroke[2] - painter.left, stroke[0] - painter.top
-    inks = [painter.palette(TRACK if each == IDLE else each, CARD).pixel(3, 0) for each in range(8)]
     first, last = max(0, -top // pitch), (painter.bottom - stroke[0]) // pitch + 1
+    corner = int(side > 7)
     for index in range(first * columns, min(len(cells), last * columns)):
         state = ord(cells[index]) - 48
         if state < 0:
             continue
-        x, y, ink = left + index % columns * pitch, top + index // columns * pitch, inks[state]
-        corner = int(side > 7)
-        fill(x + corner, y, side - 2 * corner, side, ink)
-        fill(x, y + corner, side, side - 2 * corner, ink)
-        if one_bit and state != DONE:  # empty, half full if it works, or with a core if it failed
-            fill(x + 1, y + 1, side - 2, side // 2 - 1 if state == WORKING else side - 2, 1 - ink)
-            if state not in (IDLE, WORKING):
-                fill(x + 2, y + 2, side - 4, side - 4, ink)
+        x, y = left + index % columns * pitch, top + index // columns * pitch
+        ink = painter.palette(state, CARD).pixel(3, 0)
+        fill(x + corner, y, side - 2 * corner, 1, ink)
+        fill(x + corner, y + side - 1, side - 2 * corner, 1, ink)
+        if state == DONE or not (one_bit or state == IDLE):
+            fill(x, y + 1, side, side - 2, ink)
+            continue
+        # Hollow until it starts. In one bit, half full if it works, and with a core if it failed.
+        fill(x, y + 1, 1, side - 2, ink)
+        fill(x + side - 1, y + 1, 1, side - 2, ink)
+        if state == WORKING:
+            fill(x, y + side // 2, side, side - side // 2 - 1, ink)
+        elif state != IDLE:
+            fill(x + 2, y + 2, side - 4, side - 4, ink)
 
 
 def _space(pitch: int) -> int:

@@ -3,7 +3,6 @@
 from sidelight_layouts.canvas import RIGHT
 from sidelight_layouts.font import MENU
 from sidelight_layouts.frame import key, pager, two_lines
-from sidelight_layouts.shapes.deck_plan import Plan
 from sidelight_layouts.shapes.deck_status import power, timed
 from sidelight_layouts.theme import ALERT, CARD, MUTED, NEEDS_YOU, ON_FILL, TEXT, WORKING
 
@@ -14,36 +13,30 @@ if TYPE_CHECKING:
     from sidelight_layouts.canvas import Canvas
 
 _STATES = ("need you", "failed", "refused", "working", "done", "idle", "unknown")
-_plans: "list[Any]" = [None, None]  # the last one and what it was for, so that rows can be kept
 
 
 def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
-    panel, local = canvas.panel, canvas.local
-    if _plans[0] != (panel, view["count"]):
-        _plans[:] = [(panel, view["count"]), Plan(panel, view["count"])]
-    plan = _plans[1]
-    for index, name in enumerate(view["rows"][: plan.per_page]):
-        canvas.part(_row, plan, index, name, view[name], view.get(name + "+"))
+    local = canvas.local
+    for index, name in enumerate(view["rows"]):
+        canvas.part(_row, view["grid"], index, name, view[name], view.get(name + "+"))
     limits, today, warning = view.get("limits", ()), view.get("today"), view.get("warning")
     if "empty" in view:
         from sidelight_layouts.shapes.notice import message
 
-        height = (plan.board[1] - plan.y if plan.board else 0) or panel.area[3] - plan.foot
-        area = (plan.x, plan.y, plan.width, height if height > panel.pad else panel.area[3])
-        canvas.part(message, area, None, view["empty"][0], view["empty"][1:])
-    note = view.get("note")
-    if plan.board:
+        area, title, hint = view["empty"]
+        canvas.part(message, area, None, title, [hint])
+    if "board" in view:
         from sidelight_layouts.shapes.deck_board import board
 
-        canvas.part(board, plan.board, limits, today, view.get("week"))
-    if plan.foot:
-        canvas.part(_footer, plan.foot, limits, today, warning)
+        canvas.part(board, view["board"], limits, today, view.get("week"))
+    note = view.get("note")
+    if "foot" in view:
+        canvas.part(_footer, view["foot"], limits, today, warning)
+        warning = None
     elif warning:
         note = f"{warning} · {note}" if note else warning
-    elif not plan.board and not note:
-        note = " · ".join([f"{each[0]} {each[1]}%" for each in limits[:1]] + [today] * bool(today))
     facts = (view["n"], view.get("filter"), note, view.get("page"), local.link, local.battery)
-    canvas.part(_header, bool(warning) and not plan.foot, *facts)
+    canvas.part(_header, bool(warning), *facts)
 
 
 def _header(
@@ -74,7 +67,8 @@ def _header(
     head -= panel.gap // 2
     right -= icon.size + (2 if page else max(0, 2 - panel.margin))
     canvas.mark(right, (head - icon.size) // 2, MENU, icon, MUTED)
-    right = power(canvas, right, head // 2, link, battery) if not cramped else right
+    if not cramped:
+        right = power(canvas, right - panel.gap, head // 2, link, battery)
     x = panel.margin + panel.gap
     for font in (panel.huge if panel.one_bit else panel.title, panel.title, icon, panel.label):
         room = right - x - font.width(title) - pad
@@ -84,7 +78,7 @@ def _header(
     if note and two_lines(panel, small, small) is None:
         pieces, note = ([note] if warns or panel.one_bit else []) + pieces, None
     fits = small.width(pieces[0] if pieces else "") <= room and small.width(note or "") <= room
-    if not fits and two_lines(panel, icon, small) is not None:
+    if not fits and (pieces or note) and two_lines(panel, icon, small) is not None:
         for font in (panel.title, icon, panel.label):
             y = two_lines(panel, font, small)
             if y is not None and font.width(title) <= right - x:
@@ -120,81 +114,62 @@ def _joined(pieces: list[str], font: "Any", room: int) -> str:
     return words
 
 
-def _row(canvas: "Canvas", plan: Plan, index: int, action: str, row: "Any", more: "Any") -> None:
+def _row(canvas: "Canvas", grid: "Any", index: int, action: str, row: "Any", more: "Any") -> None:
     panel = canvas.panel
-    state, name, detail, time, cost = row[:5]
-    x = plan.x + index % plan.columns * (plan.width + panel.gap)
-    y, height = plan.y + index // plan.columns * plan.pitch + panel.gap // 2, plan.height
-    font, body, small, pad, room = plan.name, panel.body, panel.small, panel.pad, plan.room
+    x, y, width, height, columns, lines, font, mark, side, mark_x, text_x, more_x, inset, column = (
+        grid
+    )
+    font, mark, side = panel.fonts[font], panel.fonts[mark], panel.fonts[side]
+    state, name, detail, time, cost = row
+    body, pad = panel.body, panel.pad
+    x += index % columns * (width + panel.gap)
+    y += index // columns * (height + panel.gap)
     alert = state == NEEDS_YOU
     ink, soft, tint = (ON_FILL, ON_FILL, ON_FILL) if alert else (TEXT, MUTED, MUTED)
-    canvas.card(x, y, plan.width, height, action, ALERT if alert else CARD)
-    side = small if panel.one_bit or plan.narrow else body
-    time = timed(state, time)
+    canvas.card(x, y, width, height, action, ALERT if alert else CARD)
+    time, end = timed(state, time), x + width - inset
     tall = font.height + body.height
     lead = min(pad // 2, (height - tall) // 4)
     accents = (font.ascent - font.cap) // 2  # seldom used, so the eye centres without them
-    top = y + max(0, height - tall - lead - accents) // 2
-    if plan.lines == 1:
-        top = font.centred(y, height)
-    middle = y + (height - plan.mark.size) // 2
-    if plan.more:
+    top = font.centred(y, height) if lines == 1 else y + max(0, height - tall - lead - accents) // 2
+    middle = y + (height - mark.size) // 2
+    if more:
         from sidelight_layouts.shapes.deck_roomy import details
 
-        top, lead = details(canvas, plan, x, y, font.height + body.height, more or (), alert)
-        middle = top + font.ascent - (font.cap + plan.mark.size) // 2
+        top, lead = details(canvas, x + more_x, y, end - x - more_x, height, tall, more, alert)
+        middle = top + font.ascent - (font.cap + mark.size) // 2
         tint = state if NEEDS_YOU < state <= WORKING else ink
-    canvas.mark(x + plan.mark_x, middle, state, plan.mark, ON_FILL if alert else None)
-    x += plan.text_x
-    base = top + font.ascent
-    if plan.lines == 1:
-        taken = canvas.text(x, base - side.ascent, room, time, side, soft, RIGHT)
-        column = plan.name_room(panel, taken)
-        canvas.text(x, top, column, name, font, ink)
-        if plan.inline:
-            room -= column + taken + 2 * pad
-            canvas.text(x + column + pad, base - body.ascent, room, detail, body, soft)
-        return
-    taken = canvas.width(time, side) + pad
-    if plan.narrow and font.width(name) + taken > room:
-        taken = 0
+    canvas.mark(x + mark_x, middle, state, mark, ON_FILL if alert else None)
+    left, base = x + text_x, top + font.ascent
+    room = end - left - canvas.width(time, side) - pad
+    if lines > 1 and font.width(name) > room and side is not body:  # the name matters more
+        room = end - left
     else:
-        canvas.text(x, base - side.ascent, room, time, side, ink, RIGHT)
-    canvas.text(x, top, room - taken, name, font, ink)
+        canvas.text(
+            left, base - side.ascent, end - left, time, side, ink if lines > 1 else soft, RIGHT
+        )
+    canvas.text(left, top, column or room, name, font, ink)
+    if lines == 1:
+        canvas.text(left + column, base - body.ascent, room - column, detail, body, soft)
+        return
     top += font.height + lead
-    if not plan.narrow and cost:
-        base, half = top + body.ascent - side.ascent, room // 2
-        room -= canvas.text(x + room - half, base, half, cost, side, soft, RIGHT) + pad
-    if plan.more and plan.narrow:
-        x, room = x - plan.text_x + plan.more_x, plan.more_room
-    canvas.text(x, top, room, detail, body, tint)
+    left, room = x + more_x, width - more_x - inset
+    used = canvas.text(left, top + body.ascent - side.ascent, room, cost, side, soft, RIGHT)
+    canvas.text(left, top, room - (used and used + pad), detail, body, tint)
 
 
-def _footer(canvas: "Canvas", height: int, limits: "Any", today: "Any", warning: "Any") -> None:
+def _footer(canvas: "Canvas", foot: "Any", limits: "Any", today: "Any", warning: "Any") -> None:
     panel = canvas.panel
     font, pad = panel.small, panel.pad
+    height, bar = foot
     x = panel.margin + panel.gap + 1
     room, top = panel.width - 2 * x, panel.height - height - panel.margin // 2
     y = min(font.centred(top, height), panel.height - font.height - 1)
-    if not warning or font.width(warning) + canvas.width(today, panel.label) + pad <= room:
-        base = y + font.ascent - panel.label.ascent
-        room -= canvas.text(x, base, room, today, panel.label, TEXT, RIGHT) + pad
-    if warning:
-        canvas.text(x, y, room, warning, font, NEEDS_YOU)
-        return
-    labels = [f"{limit[0]} {limit[1]}%" for limit in limits]
-    least = 2 * font.size + 2 * pad
-    while labels and sum(map(font.width, labels)) + len(labels) * least - pad > room:
-        if len(labels) == 1 and font.width(labels[0]) <= room:
-            break
-        labels.pop()
-    spare = (room + pad - sum(map(font.width, labels))) // max(1, len(labels))
-    bar, thick = min(9 * font.size // 2, spare - 2 * pad), font.size // 2 + panel.one_bit * 2
-    for label, limit in zip(labels, limits):
-        color = limit[2]
+    canvas.text(x, y + font.ascent - panel.label.ascent, room, today, panel.label, TEXT, RIGHT)
+    canvas.text(x, y, room, warning, font, NEEDS_YOU)
+    thick = font.size // 2 + panel.one_bit * 2
+    for label, percent, color in limits:
         x += canvas.text(x, y, room, label, font, MUTED if color == TEXT else color) + pad * 3 // 4
-        if bar >= font.size:
-            canvas.bar(
-                x, y + font.ascent - (font.cap + thick + 1) // 2, bar, thick, limit[1], color
-            )
+        if bar:
+            canvas.bar(x, y + font.ascent - (font.cap + thick + 1) // 2, bar, thick, percent, color)
         x += bar + pad * 5 // 4

@@ -24,7 +24,7 @@ def board(
     end = bottom if beside else bottom - panel.title.height - 4 * small.height
     shown = limits[: (end - y + gap) // (tall + gap)]
     top = y
-    for _, percent, color, name, resets in shown:
+    for name, percent, color, resets in shown:
         room = width - canvas.text(x, top, width, f"{percent}%", label, color, RIGHT) - gap
         canvas.text(x, top, room, name, label)
         canvas.bar(x, top + label.height + gap // 2, width, thick, percent, color)

@@ -8,41 +8,38 @@ if TYPE_CHECKING:
     from typing import Any
 
     from sidelight_layouts.canvas import Canvas
-    from sidelight_layouts.shapes.deck_plan import Plan
 
 
 def details(
-    canvas: "Canvas", plan: "Plan", x: int, y: int, above: int, more: "Any", alert: bool
+    canvas: "Canvas", x: int, y: int, room: int, height: int, above: int, more: "Any", alert: bool
 ) -> tuple[int, int]:
-    """Draw those that fit under the row's own two lines, and return those lines' top and leading.
+    """Draw them under the row's own two lines, and return those lines' top and leading.
 
-    Each is a text, or a gauge: [label, percent, value].
+    Each is a text, a gauge: [label, percent, value], or a marked text: [state, text].
     """
     panel = canvas.panel
     font, pad = panel.body, panel.pad
-    spare = plan.height - above - pad - panel.gap
-    more = more[: plan.more]
-    spare -= len(more) * font.height
-    lead = min(pad, spare // (len(more) + 2))
-    top = y + (plan.height - above - len(more) * font.height - (len(more) + 1) * lead) // 2
-    x, y = x + plan.more_x, top + above + 2 * lead
+    spare = height - above - len(more) * font.height
+    lead = min(pad, (spare - pad - panel.gap) // (len(more) + 2))
+    top = y + (spare - (len(more) + 1) * lead) // 2
+    y = top + above + 2 * lead
     ink, soft = (ON_FILL, ON_FILL) if alert else (TEXT, MUTED)
-    gauges = [each for each in more if not isinstance(each, str)]
-    label = max([font.width(each[0]) for each in gauges] + [0]) + pad
-    value = max([font.width(each[2]) for each in gauges] + [font.width("00%")]) + pad
+    label, value = font.width("Context") + pad, font.width("00/00") + pad // 2
     for each in more:
+        middle = y + font.ascent - (font.cap + 1) // 2
         if isinstance(each, str):
-            canvas.text(x, y, plan.more_room, each, font, soft)
-        elif alert or plan.more_room - label - value < 2 * font.size:
-            canvas.text(x, y, plan.more_room, f"{each[0]} {each[2]}", font, soft)
+            canvas.text(x, y, room, each, font, soft)
+        elif len(each) == 2:
+            side = font.size + pad * 3 // 4
+            canvas.mark(x, middle - font.size // 2, each[0], font, ink if alert else None)
+            canvas.text(x + side, y, room - side, each[1], font, soft)
         else:
             thick = font.size // 2 + panel.one_bit * 3
             canvas.text(x, y, label, each[0], font, soft)
-            canvas.text(x, y, plan.more_room, each[2], font, ink, RIGHT)
-            middle, color = (
-                y + font.ascent - (font.cap + thick + 1) // 2,
-                DONE if "/" in each[2] else TEXT,
-            )
-            canvas.bar(x + label, middle, plan.more_room - label - value, thick, each[1], color)
+            used = canvas.text(x + label, y, room - label, each[2], font, ink, RIGHT) + pad // 2
+            bar = room - label - max(value, used)
+            if not alert and bar >= 2 * font.size:
+                color = DONE if "/" in each[2] else TEXT
+                canvas.bar(x + label, middle - thick // 2, bar, thick, each[1], color)
         y += font.height + lead
     return top, lead

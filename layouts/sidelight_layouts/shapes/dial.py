@@ -26,10 +26,8 @@ def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
         name = view["rows"][0]
         canvas.part(_session, name, view[name])
     else:
-        canvas.part(_lines, IDLE, view["empty"][0], None, view["empty"][-1], False)
-    limits, today = view.get("limits", ()), view.get("today")
-    pieces = [f"{each[0]} {each[1]}%" for each in limits[:1]] + [today] * bool(today)
-    words = view.get("warning") or view.get("filter") or " · ".join(pieces)
+        canvas.part(_lines, IDLE, view["empty"][1], None, view["empty"][2], False)
+    words = view.get("warning") or view.get("note")
     color = NEEDS_YOU if "warning" in view else MUTED
     canvas.part(_foot, words, color, view.get("page"), local.link, local.battery)
 
@@ -95,7 +93,12 @@ def _keys_top(panel: "Panel") -> int:
 
 
 def _foot(
-    canvas: "Canvas", words: str, color: int, page: "Any", link: "str | None", battery: "int | None"
+    canvas: "Canvas",
+    words: "Any",
+    color: int,
+    page: "Any",
+    link: "str | None",
+    battery: "int | None",
 ) -> None:
     panel = canvas.panel
     font, icon, middle, top = panel.small, panel.strong, panel.width // 2, _keys_top(panel)

@@ -20,9 +20,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from sidelight_layouts.canvas import Canvas
-    from sidelight_layouts.panel import Panel
-
-    Box = tuple[int, ...]
 
 # A dot is one of these, and its capital if the call began a subagent.
 OK, PENDING, BAD, CUT_SHORT = "opfx"
@@ -30,86 +27,31 @@ _DOT_COLORS = {OK: IDLE, PENDING: WORKING, BAD: FAILED, CUT_SHORT: IDLE}
 _EFFORTS = 5
 
 
-class Plan:
-    """Where things go, for so many subagent cards. `fits` is false on a panel too small."""
-
-    def __init__(self, panel: "Panel", cards: int) -> None:
-        self.x, self.y, self.width, height = panel.area
-        gap, pad = panel.gap, panel.pad
-        self.y += gap // 2
-        height -= gap // 2
-        self.pitch = panel.small.size + pad // 4 + panel.one_bit
-        self.dots = (self.width - 2 * pad + self.pitch // 3) // self.pitch
-        self.line = max(panel.mono.height, panel.body.height) + 1
-        self.stacked = panel.height > panel.width
-        reach = panel.finger - gap
-        full = max(reach, self.pitch + self.line + 3 * pad // 2)
-        strong, label = panel.strong, panel.label
-        for lines, font, strip in (
-            (3, strong, full), (3, label, full), (2, strong, full), (2, label, self.pitch),
-        ):  # fmt: skip
-            edges = pad * (lines + (font is strong)) // 4 + 2 * panel.stroke * panel.one_bit
-            self.card = max(reach, font.height + (lines - 1) * panel.body.height + edges)
-            self.drop = gap if self.stacked or not cards else pad + pad // 2 * (strip == full)
-            spare = height - self.card - gap - strip - (cards and self.drop + self.card)
-            # A stack gives up its third lines before it pages.
-            others = (min(cards, 3) - 1) * (self.card + gap) if self.stacked and cards else 0
-            if spare >= (others if lines == 3 else 0):
-                break
-        self.fits, self.lines, self.font, self.bare = spare >= 0, lines, font, strip != full
-        if self.stacked:
-            self.per_page = 1 + max(0, spare) // (self.card + gap)
-            rows = min(cards, self.per_page)
-            spare -= max(0, rows - 1) * (self.card + gap)
-        else:
-            self.per_page = max(1, (self.width + gap) // (panel.body.size * (5 + 2 * lines)))
-            rows = min(cards, 1)
-            self.drop += min(pad, spare // 3) * rows
-            spare -= min(pad, spare // 3) * rows
-        extra = min(pad * 3 // 4, spare // (rows + 2))
-        self.card += extra
-        self.strip = strip + spare - extra * (rows + 1)
-        self.recent = max(0, min(12, (self.strip - self.pitch - 3 * pad // 2) // self.line))
-        self.bare = self.bare and (not self.recent or self.strip < reach)
-        self.strip_y = self.y + height - self.strip
-        self.advisor = panel.strong.size * 11 // 2 if self.width >= 22 * panel.body.size else 0
-
-
 def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
     panel = canvas.panel
     heading(canvas, view)
-    cards, advisor = view["cards"], view.get("advisor")
-    plan = Plan(panel, view["count"])
-    x, y, width, height, gap = plan.x, plan.y, plan.width, plan.card, panel.gap
-    style = (plan.lines, plan.font)
-    main = width - plan.advisor - 2 * panel.pad if advisor else width
-    canvas.part(_card, (x, y, main, height), style, view["main"], view["effort"], view["bars"])
+    cards, advisor, style = view["cards"], view.get("advisor"), view["style"]
+    x, y, width, height = view["main"][6]
+    canvas.part(_card, style, view["main"], view["effort"], view["bars"])
     if advisor:
-        _wire(canvas, x + main, y + height // 2, 2 * panel.pad, 0, advisor[1])
-        canvas.part(_card, (x + width - plan.advisor, y, plan.advisor, height), style, advisor)
-    top = y + height
-    boxes, indent = [], 5 * panel.pad // 2
-    for index in range(len(cards)):
-        if plan.stacked:
-            boxes.append((x + indent, top + gap + index * (height + gap), width - indent, height))
-        else:
-            pitch = (width + 2 * gap) // len(cards)
-            wide = width - index * pitch if index == len(cards) - 1 else pitch - 2 * gap
-            boxes.append((x + index * pitch, top + plan.drop, wide, height))
-        canvas.part(_card, boxes[-1], style, cards[index])
-    trunk = x + (panel.pad if plan.stacked else main // 2)
+        _wire(canvas, x + width, y + height // 2, 2 * panel.pad, 0, advisor[1])
+        canvas.part(_card, style, advisor)
+    for card in cards:
+        canvas.part(_card, style, card)
+    stacked, top = panel.height > panel.width, y + height
+    trunk = x + (panel.pad if stacked else width // 2)
     # The wires share a trunk, so the most urgent is drawn last.
-    for index in sorted(range(len(cards)), key=lambda each: _glow(cards[each][1])):
-        left, y, wide, _ = boxes[index]
-        state = cards[index][1]
-        bend = y + height // 2 if plan.stacked else top + plan.drop // 2 - 1
-        end = left if plan.stacked else trunk if len(cards) == 1 else left + wide // 2
-        _wire(canvas, trunk, top, 0, bend - top, state)
-        _wire(canvas, min(trunk, end), bend, abs(end - trunk), 0, state)
-        if not plan.stacked:
-            _wire(canvas, end, bend, 0, y - bend, state)
-    box = (x, plan.strip_y, width, plan.strip)
-    canvas.part(_strip, box, plan.pitch, plan.line, view["dots"], view["zones"], view["recent"])
+    for glow in range(3):
+        for card in cards:
+            state, (left, y, wide, _) = card[1], card[6]
+            if _glow(state) == glow:
+                bend = y + height // 2 if stacked else (top + y) // 2 - 1
+                end = left if stacked else trunk if len(cards) == 1 else left + wide // 2
+                _wire(canvas, trunk, top, 0, bend - top, state)
+                _wire(canvas, min(trunk, end), bend, abs(end - trunk), 0, state)
+                if not stacked:
+                    _wire(canvas, end, bend, 0, y - bend, state)
+    canvas.part(_strip, view["strip"], style, view["dots"], view["zones"], view["recent"])
 
 
 def _glow(state: "int | None") -> int:
@@ -125,13 +67,10 @@ def _wire(canvas: "Canvas", x: int, y: int, width: int, height: int, state: int)
         canvas.box(x, y, width or line, height or line, state if lit else TRACK)
 
 
-def _card(
-    canvas: "Canvas", box: "Box", style: "Any", card: "Any", effort: int = 0, bars: "Any" = ()
-) -> None:
+def _card(canvas: "Canvas", style: "Any", card: "Any", effort: int = 0, bars: "Any" = ()) -> None:
     panel = canvas.panel
-    x, y, width, height = box
-    lines, font = style
-    action, state, title, doing, foot, urgent = card
+    lines, font = style[0], panel.fonts[style[1]]
+    action, state, title, doing, foot, urgent, (x, y, width, height) = card
     canvas.card(x, y, width, height, action, ALERT if urgent else CARD)
     ink, soft = (ON_FILL, ON_FILL) if urgent else (TEXT, MUTED)
     color = soft if urgent or state is None else state
@@ -193,12 +132,12 @@ def _effort(canvas: "Canvas", right: int, y: int, height: int, level: int) -> in
 
 
 def _strip(
-    canvas: "Canvas", box: "Box", pitch: int, line: int, dots: str, zones: "Any", recent: "Any"
+    canvas: "Canvas", box: "Any", style: "Any", dots: str, zones: "Any", recent: "Any"
 ) -> None:
     """A zone is [action, the first dot in it]. With none, there is room for the dots alone."""
     panel, local = canvas.panel, canvas.local
     x, y, width, height = box
-    pad, gap = panel.pad, panel.gap
+    pad, gap, pitch, line = panel.pad, panel.gap, style[2], style[3]
     side = (pitch + 1) // 3 * 2
     if zones:
         canvas.card(x, y, width, height)

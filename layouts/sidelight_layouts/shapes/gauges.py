@@ -1,4 +1,4 @@
-"""Columns of cards, each a gauge, a bar chart or a table of shares."""
+"""Cards, each a gauge, a bar chart or a table of shares."""
 
 from sidelight_layouts.canvas import CENTRE, RIGHT
 from sidelight_layouts.shapes.heading import heading
@@ -14,47 +14,15 @@ if TYPE_CHECKING:
 GAUGE, CHART, TABLE = range(3)
 
 
-def columns(panel: "Panel") -> tuple[int, int]:
-    """How many there are, and how wide each is."""
-    width = panel.area[2] + panel.gap
-    count = max(1, min(2, width // (12 * panel.body.size)))
-    return count, width // count - panel.gap
-
-
-def least_height(panel: "Panel", kind: int, rows: int = 0) -> int:
-    """Of a card, with its gap."""
-    edges = panel.label.height + panel.pad // 2 + 2 * panel.stroke * panel.one_bit + panel.gap
-    if kind == TABLE:
-        return edges + rows * panel.body.height
-    if kind == CHART:
-        return min(panel.area[3], edges + 4 * panel.small.height)
-    return edges + _thickness(panel) + 4 + panel.small.height
-
-
 def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
-    panel = canvas.panel
     heading(canvas, view)
-    x, top, _, room = panel.area
-    width, gap = columns(panel)[1], panel.gap
-    for cards in view["columns"]:
-        heights = [least_height(panel, card[0], len(card[3])) for card in cards]
-        spare, y = room - sum(heights), top + gap // 2
-        has_chart = any(card[0] == CHART for card in cards)
-        extra = min(panel.pad * (2 if has_chart else 4), spare // (len(cards) + 2 * has_chart))
-        for card, height in zip(cards, heights):
-            height += extra
-            if card[0] == CHART:
-                height += min(spare - extra * len(cards), width // 2)
-            canvas.part(_card, x, y, width, height - gap, extra, card)
-            y += height
-        x += width + gap
+    for card in view["cards"]:
+        canvas.part(_card, card)
 
 
-def _card(
-    canvas: "Canvas", x: int, y: int, width: int, height: int, extra: int, card: "Any"
-) -> None:
+def _card(canvas: "Canvas", card: "Any") -> None:
     panel = canvas.panel
-    kind, title, value, facts = card
+    kind, title, value, facts, (x, y, width, height, extra) = card
     canvas.card(x, y, width, height)
     pad, font = panel.pad, panel.label
     edge = pad // 4 + panel.stroke * panel.one_bit + extra // 3
@@ -66,7 +34,7 @@ def _card(
     small = panel.small
     if kind == GAUGE:
         bottom -= small.height
-        thick = _thickness(panel)
+        thick = thickness(panel)
         canvas.bar(x, (y + bottom - thick + 1) // 2, width, thick, facts[0], color)
         used = canvas.text(x, bottom, width, facts[2], small, MUTED)
         canvas.text(
@@ -112,5 +80,5 @@ def _chart(canvas: "Canvas", x: int, y: int, width: int, base: int, days: "Any")
         x += pitch
 
 
-def _thickness(panel: "Panel") -> int:
+def thickness(panel: "Panel") -> int:
     return panel.body.size // 2 + 2 * panel.one_bit

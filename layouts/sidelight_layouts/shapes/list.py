@@ -15,30 +15,13 @@ if TYPE_CHECKING:
 
 # A row's style is the sum of these.
 CODE, PROSE, BARE, URGENT = 1, 2, 4, 8
-_MOST_ROWS = 14
 
 
-def grid(panel: "Panel", lines: int) -> tuple[int, int, int, int]:
-    """The rows' x, width and pitch, and how many fit."""
-    least = panel.label.height + (lines - 1) * panel.body.height + panel.gap + panel.pad // 2
-    least = max(least + 2 * panel.stroke * panel.one_bit, panel.finger)
-    height = panel.area[3]
-    # The margin below gives way if that makes room for another row.
-    count = (height + (0 if panel.round else min(panel.margin, 4))) // least
-    count = max(1, min(count, _MOST_ROWS))
-    pitch = max(least, min(height // count, least * (9 if panel.round else 12) // 8))
-    x, width = panel.span(panel.head, count * pitch)
-    return x, width, pitch, count
-
-
-def faces(panel: "Panel", lines: int, style: int) -> "tuple[Font, Font]":
+def faces(panel: "Panel", title: int, style: int) -> "tuple[Font, Font]":
     """For a row's title and its detail."""
     if style & PROSE:
         return (panel.body, panel.body) if style & BARE else (panel.label, panel.label)
-    _, width, pitch, _ = grid(panel, lines)
-    tall = pitch >= panel.strong.height + panel.body.height + panel.pad + panel.gap
-    title = panel.strong if lines == 2 and tall and width > 24 * panel.strong.size else panel.label
-    return title, panel.mono if style & CODE else panel.body
+    return panel.fonts[title], panel.mono if style & CODE else panel.body
 
 
 def indent(panel: "Panel", lines: int, depth: int) -> int:
@@ -50,17 +33,16 @@ def indent(panel: "Panel", lines: int, depth: int) -> int:
 def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
     panel = canvas.panel
     heading(canvas, view)
-    lines = view["lines"]
-    x, width, pitch, _ = grid(panel, lines)
-    y = panel.head + panel.gap // 2
+    x, width, pitch, lines, title = view["grid"]
+    y, column = panel.head + panel.gap // 2, view.get("column", 0)
     for row in view["rows"]:
         if row:
             box = (x, y, width, pitch - panel.gap)
-            canvas.part(_keys if len(row) == 2 else _row, box, row, lines, view.get("column", 0))
+            canvas.part(_keys if len(row) == 2 else _row, box, row, lines, title, column)
         y += pitch
 
 
-def _row(canvas: "Canvas", box: "tuple[int, ...]", row: "Any", lines: int, column: int) -> None:
+def _row(canvas: "Canvas", box: "Any", row: "Any", lines: int, face: int, column: int) -> None:
     panel = canvas.panel
     x, y, width, height = box
     action, style, depth, mark, title, right, detail, aside = row
@@ -74,10 +56,10 @@ def _row(canvas: "Canvas", box: "tuple[int, ...]", row: "Any", lines: int, colum
         color = ink if style & URGENT else None
         canvas.mark(x + shift + pad, y + (height - icon.size) // 2, mark, icon, color)
     x += indent(panel, lines, depth) if mark is not None else shift + pad
-    first, second = faces(panel, lines, style)
+    first, second = faces(panel, face, style)
     body = panel.body
     if lines == 2 and (detail or aside):
-        base = y + (height - first.height - body.height + 1) // 2 + first.ascent
+        base = y + (height - first.height - body.height - 1) // 2 + first.ascent
         below = base + first.height - first.ascent + body.ascent
     else:
         base = below = first.centred(y, height) + first.ascent

@@ -102,7 +102,7 @@ def trouble() -> Scene:
     local.spend(75, None)
     local.finish(ending="interrupt")
     stage.session("legacy", 50 * MINUTE, "", via="file").tell(ev.FilesRead, False)
-    return stage.scene(WEEK, warning="Hooks are not installed")
+    return stage.scene(WEEK, warning="No hooks from OpenCode")
 
 
 def _monorepo(stage: Stage) -> None:
