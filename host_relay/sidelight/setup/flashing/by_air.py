@@ -122,9 +122,9 @@ def update(wish: str) -> None:
             updater.ask("keep", patience=RESTART_SECONDS)
         if updater.hello.firmware.build != new["build"]:
             raise UserError(
-                f"The new version failed to start, lost power or did not reach the relay, so {name} "
-                f"is back on {old.version} ({old.build}). If this repeats, `sidelight flash` over "
-                "USB shows the cause."
+                f"The new version failed to start, lost power or did not reach the relay, so "
+                f"{name} is back on {old.version} ({old.build}). If this repeats, "
+                "`sidelight flash` over USB shows the cause."
             )
     click.echo(f"{name} now runs {new['version']} ({new['build']}).")
 

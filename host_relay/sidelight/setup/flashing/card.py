@@ -69,7 +69,7 @@ class TestCard:
         self._link.show(self.looks)
 
     def _turn(self) -> None:
-        question = "Stand the board as it will stay. At which edge is the word Top"
+        question = "Stand the board as it will stay. Which edge does the arrow point to"
         edge = choose(question, list(_TURN_FOR_TOP_AT), "top", "--yes or --rotation")
         if turn := _TURN_FOR_TOP_AT[edge]:
             self._change("rotation", (self._current("rotation") + turn) % 360)

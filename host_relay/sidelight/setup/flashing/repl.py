@@ -93,7 +93,7 @@ class Repl:
     def __init__(self, transport: Any) -> None:
         self._transport = transport
         self._has_tools = False
-        self.interpreter = Interpreter(*ast.literal_eval(self._run(_IDENTIFY)))
+        self.interpreter = Interpreter(*ast.literal_eval(self.run(_IDENTIFY)))
 
     def digests(self, folder: str) -> dict[str, str]:
         """The first half of the SHA-256 of every file below a folder."""
@@ -131,13 +131,19 @@ class Repl:
         with suppress(*_LINK_ERRORS):  # the port vanishes
             self._transport.exec_raw_no_follow("import machine\nmachine.bootloader()")
 
+    def restart(self) -> None:
+        """A hard reset, after which this prompt is gone."""
+        with suppress(*_LINK_ERRORS):
+            self._transport.exec_raw_no_follow("import machine\nmachine.reset()")
+        self._transport.in_raw_repl = False
+
     def _use_tools(self, code: str) -> str:
         if not self._has_tools:
-            self._run(_TOOLS)
+            self.run(_TOOLS)
             self._has_tools = True
-        return self._run(code)
+        return self.run(code)
 
-    def _run(self, code: str) -> str:
+    def run(self, code: str) -> str:
         try:
             return str(self._transport.exec(code).decode(errors="replace"))
         except TransportExecError as error:
