@@ -1,7 +1,11 @@
 """The prompts of one session that wait on the user."""
 
+import hashlib
+import json
 from collections.abc import Callable, Iterable
 from typing import Literal
+
+import msgspec
 
 from sidelight.fleet.events import RequestOpened, StatusRead
 from sidelight.fleet.model import MAIN, Call, Request, ToolKind
@@ -108,6 +112,12 @@ class Requests:
         if turn := self._turns.at(opened):
             turn.waited += max(0.0, closed - max(opened, self._closed_at))
         self._closed_at = max(self._closed_at, closed)
+
+
+def fingerprint(request: Request) -> str:
+    """Of all that an allow would cover, so that one can never cover anything else."""
+    asked = (request.id, request.tool, request.content, request.questions)
+    return hashlib.sha256(json.dumps(msgspec.to_builtins(asked)).encode()).hexdigest()
 
 
 def _kind(tool: ToolKind) -> Literal["permission", "question", "plan"]:

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
@@ -53,6 +54,8 @@ class Display:
         self.enrolment = self.hello.enrolment  # the secret that it was given when enrolled
         self.health: dict[str, Any] = {}
         self.settled = False  # its glass shows a complete picture
+        self.has_shown = False  # any view at all, in this call
+        self.on_updated: Callable[[list[Any]], object] | None = None
         self._desk = desk
         self._navigator = Navigator(home or Route())
         self._pacing = PaperPacing() if self.hello.kind == "epaper" else None
@@ -177,7 +180,8 @@ class Display:
         match kind, payload:
             case "shown", [self._card, *_] if self._page:
                 self._shown_at = time.monotonic()
-                self._navigator.saw(self._page.route)
+                self._navigator.saw(self._page)
+                self.has_shown = True
             case "act", [card, str(action), *_] if self._page:
                 self._navigator.touch(time.monotonic())
                 if card == self._card:
@@ -189,6 +193,8 @@ class Display:
                 self._outbox += [("glyph", glyph) for glyph in glyphs]
             case "health", dict():
                 self.health = payload
+            case "updated", list() if self.on_updated:
+                self.on_updated(payload)
 
     def _act(self, page: Page, action: str) -> None:
         link = page.links.get(action)
@@ -216,7 +222,7 @@ def _answers(page: Page) -> dict[str, Answer]:
 
 
 def _meaning(page: Page) -> object:
-    return page.route, _answers(page)
+    return page.route, page.leaf, _answers(page)
 
 
 @cache

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from sidelight.fleet.events import RequestClosed
 from sidelight.fleet.model import Request, Session
+from sidelight.fleet.requests import fingerprint
 from sidelight.relay import audit
 from sidelight.relay.hub import Hub
 from sidelight.views.page import Answer, Offer
@@ -18,7 +19,7 @@ _REVIEW_SECONDS = 0.25
 class Hold:
     session: str
     request: str
-    subject: object  # what the hook asked, so that an answer can never cover anything else
+    asked: Request  # by the hook
     deadline: float | None  # monotonic
     offer: Offer
     answered: "asyncio.Future[Answer]" = field(default_factory=asyncio.Future)
@@ -39,7 +40,7 @@ class Approvals:
         asked = self._find(session, request)
         if asked is None or request in self._holds:
             return None
-        hold = Hold(session, request, _subject(asked), None, Offer())
+        hold = Hold(session, request, asked, None, Offer())
         if holds_up_agent:
             wait = self._hub.settings.approval_wait_seconds
             hold.deadline, hold.offer = time.monotonic() + wait, Offer(time.time() + wait)
@@ -71,7 +72,7 @@ class Approvals:
 
     def _can_allow(self, asked: Request, answer: Answer) -> bool:
         """The screens offer nothing else; this does not rest on them."""
-        if asked.content.cut or self._hub.settings.privacy:
+        if answer.subject != fingerprint(asked) or asked.content.cut or self._hub.settings.privacy:
             return False
         return len(answer.choices) == len(asked.questions) and all(
             picks
@@ -84,7 +85,7 @@ class Approvals:
         asked = self._find(hold.session, hold.request)
         if hold.answered.done() or not self._hub.settings.approvals:
             return False
-        if asked is None or _subject(asked) != hold.subject:
+        if asked is not hold.asked:
             return False
         session = self._hub.fleet.sessions[hold.session]
         return hold.deadline is None or (
@@ -94,7 +95,3 @@ class Approvals:
     def _find(self, session: str, request: str) -> Request | None:
         known = self._hub.fleet.sessions.get(session)
         return next((ask for ask in known.requests if ask.id == request), None) if known else None
-
-
-def _subject(request: Request) -> object:
-    return request.tool, request.content, request.questions

@@ -21,8 +21,8 @@ class Navigator:
         self._known_requests: set[str] = set()
         self._known_offers: set[str] = set()
         self._known_spawn: float | None = None
-        self._reading: object = None
-        self._seen_pages: frozenset[int] = frozenset()
+        self._reading: str | None = None
+        self._seen: frozenset[str] = frozenset()
         self.moves = 0
 
     def touch(self, now: float) -> None:
@@ -39,10 +39,12 @@ class Navigator:
     def back(self) -> None:
         self._set(self._history[:-1] or [Route()])
 
-    def saw(self, route: Route) -> None:
+    def saw(self, page: Page) -> None:
         """Note that the board has painted this page."""
-        if _reading(route) == self._reading:
-            self._seen_pages |= {route.page or 0}
+        if page.route.item != self._reading:
+            self._reading, self._seen = page.route.item, frozenset()
+        if page.leaf:
+            self._seen |= {page.leaf}
 
     def page(self, ctx: Context, follow_subagents: bool, now: float) -> Page:
         self._notice_requests(ctx, now)
@@ -61,10 +63,7 @@ class Navigator:
                 self.back()
                 return self._build(ctx)
             route = Route("request")  # the next one starts from its first page
-        if _reading(route) != self._reading:
-            self._seen_pages = frozenset()
-        page = build(route, replace(ctx, seen_pages=self._seen_pages))
-        self._reading = _reading(page.route)
+        page = build(route, replace(ctx, seen=self._seen))
         # Stay on the session or request that was picked, but keep following its end.
         if len(self._history) > 1 or route.screen == "request":
             self._history[-1] = replace(page.route, page=route.page)
@@ -104,7 +103,3 @@ class Navigator:
         if history[-1] != self._history[-1]:
             self.moves += 1
         self._history = history
-
-
-def _reading(route: Route) -> object:
-    return route.screen, route.item, len(route.choices)

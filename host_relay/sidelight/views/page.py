@@ -32,6 +32,7 @@ class Answer(Struct, frozen=True):
     request: str
     verdict: Literal["allow", "deny", "terminal"]
     choices: tuple[tuple[int, ...], ...] = ()
+    subject: str = ""  # the fingerprint of what was shown, without which nothing is allowed
 
 
 class Offer(Struct, frozen=True):
@@ -58,7 +59,7 @@ class Context(Struct, frozen=True, kw_only=True):
     loading: bool = False  # live sessions are still being read
     warning: str | None = None  # such as "Hooks are not installed"
     offers: Mapping[str, Offer] = field(default_factory=dict)  # by request id
-    seen_pages: frozenset[int] = frozenset()  # of the route's request, on this display
+    seen: frozenset[str] = frozenset()  # each `Page.leaf` that this display has painted
 
     def stamp(self, moment: float) -> int:
         return int(moment // 1 - self.epoch)
@@ -76,3 +77,4 @@ class Page(Struct, kw_only=True):
     # otherwise rarely. Neither may hold a timer, a running total or the current tool.
     urgent: object = None
     gist: object = None
+    leaf: str | None = None  # names one page of one request's content, which must be seen

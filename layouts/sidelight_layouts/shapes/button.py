@@ -13,7 +13,8 @@ def button(
 ) -> None:
     panel, local = canvas.panel, canvas.local
     radius, line, gap = panel.radius, panel.stroke, panel.gap
-    canvas.target(x - gap // 2, y - gap // 2, width + gap, height + gap, action)
+    # Where round glass leaves a button low, the rim beneath it takes touches too.
+    canvas.target(x - gap // 2, y - gap // 2, width + gap, max(panel.finger, height + gap), action)
     holds, down = action[0] == "!", action == local.pressed
     hold = local.hold if holds and down else 0
     solid = hold == 100 or (down and not holds)
