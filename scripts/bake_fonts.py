@@ -17,7 +17,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from sidelight.glyphs.record import record
 from sidelight_layouts import font as layout
-from sidelight_layouts.panel import font_names
+from sidelight_layouts.style import font_names
 
 _SOURCES = {
     "sans": "Inter-Medium.otf",

@@ -7,7 +7,7 @@ from binascii import hexlify
 
 import machine
 
-from sidelight_fw import storage, wire
+from sidelight_fw import storage, unload, wire
 from sidelight_fw.caller import open_caller
 from sidelight_fw.gestures import Gestures
 from sidelight_fw.hardware import Hardware
@@ -81,6 +81,8 @@ class App:
         has_touch = self._hardware.touch is not None
         size = (display.width, display.height, board["dpi"], board["kind"])
         self._panel = Panel(*size, board["round"], has_touch, self._settings.get("theme"))
+        unload("sidelight_layouts.style")
+        unload("sidelight_layouts.theme")
         self._screen = Screen(display, self._panel)
         name = "paper_glass" if self.paper else "lit_glass"
         module = getattr(__import__("sidelight_fw." + name), name)

@@ -1,12 +1,11 @@
 """Keeps the glass equal to a view, laying out and painting only what has changed."""
 
 import gc
-import sys
 
+from sidelight_fw import unload
 from sidelight_fw.buffers import buffers
 from sidelight_fw.glyph_store import GlyphStore
 from sidelight_fw.painter import Painter
-from sidelight_layouts import shapes
 from sidelight_layouts.canvas import Canvas
 from sidelight_layouts.font import encode
 from sidelight_layouts.frame import cover
@@ -161,12 +160,8 @@ class Screen:
         self.canvas.parts = []
         self._painter.forget()
         self.invalidate()
-        if sys.implementation.name == "micropython":
-            for name in [name for name in sys.modules if name.startswith(_SHAPES)]:
-                del sys.modules[name]
-                if hasattr(shapes, name[len(_SHAPES) :]):
-                    delattr(shapes, name[len(_SHAPES) :])
-            gc.collect()
+        unload(_SHAPES)
+        gc.collect()
         try:
             self._draw_shape = __import__(_SHAPES + shape, None, None, ["draw"]).draw
         except ImportError:  # from a newer relay

@@ -3,31 +3,8 @@
 from math import sqrt
 
 from sidelight_layouts.font import Font
-from sidelight_layouts.theme import colors
 
 _TOUCH_MM = 7
-
-
-def font_names(width: int, height: int, dpi: int, kind: str) -> "list[str]":
-    """The small, body, label, strong, title, huge and mono faces, whichever way up."""
-    if kind == "matrix":
-        return []
-    # fmt: off
-    if kind == "epaper":
-        if _is_large(width, height, dpi):
-            return [
-                "ink16", "ink19", "inkbold19", "inkbold24", "inkbold28", "inkbold42", "inkmono18",
-            ]
-        return ["ink10", "ink11", "inkbold11", "inkbold12", "inkbold15", "inkbold24", "inkmono12"]
-    if _is_large(width, height, dpi):
-        return ["sans15", "sans17", "bold16", "bold22", "bold28", "bold36", "mono17"]
-    return ["sans12", "sans13", "bold13", "bold16", "bold22", "bold28", "mono13"]
-    # fmt: on
-
-
-def _is_large(width: int, height: int, dpi: int) -> bool:
-    short = min(width, height)
-    return short >= 300 or (dpi >= 190 and short >= 220 and max(width, height) >= 400)
 
 
 class Panel:
@@ -43,6 +20,10 @@ class Panel:
         touch: bool = False,
         theme: "str | None" = None,
     ) -> None:
+        # Imported here so that a board can drop them.
+        from sidelight_layouts.style import font_names, is_large, spacing
+        from sidelight_layouts.theme import colors
+
         self.width, self.height, self.dpi, self.kind = width, height, dpi, kind
         self.round, self.touch = round, touch
         self.one_bit = kind == "epaper"
@@ -53,14 +34,8 @@ class Panel:
         self.small, self.body, self.label, self.strong, self.title, self.huge, self.mono = (
             self.fonts
         )
-        large = _is_large(width, height, dpi)
-        spacing: tuple[int, int, int, int, int]
-        if self.one_bit:
-            spacing = (16, 8, 14, 10, 2) if large else (1, 2, 4, 3, 1)
-        else:
-            spacing = (6, 4, 11, 8, 2) if large else (4, 3, 8, 6, 2)
-        # Around the glass, between cards, inside a card; a card's corners; lines.
-        self.margin, self.gap, self.pad, self.radius, self.stroke = spacing
+        large = is_large(width, height, dpi)
+        self.margin, self.gap, self.pad, self.radius, self.stroke = spacing(large, self.one_bit)
         short = min(width, height)
         # The least side of a target, which includes the gap between cards.
         self.finger = min((dpi * _TOUCH_MM * 10 + 253) // 254, short // 3) if touch else 0

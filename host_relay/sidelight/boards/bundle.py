@@ -15,7 +15,7 @@ import sidelight_layouts
 from sidelight.boards.compiler import compile_program
 from sidelight.boards.schema import VERSION, Board
 from sidelight.boards.wiring import MEMORY
-from sidelight_layouts.panel import font_names
+from sidelight_layouts.style import font_names
 
 _FIRMWARE = Path(sidelight_fw.__file__).parent
 _LAYOUTS = Path(sidelight_layouts.__file__).parent
@@ -32,7 +32,8 @@ def slot_files(board: Board, compiled: bool) -> dict[str, bytes]:
     """Each file by its path within a slot."""
     files = _sources(board)
     files["firmware.json"] = _json(_identity(files))
-    return compile_program(files) if compiled else files
+    panel = {"one_bit": board.kind == "epaper", "round": board.round}
+    return compile_program(files, panel) if compiled else files
 
 
 def firmware_identity(board: Board) -> dict[str, str]:

@@ -19,10 +19,12 @@ from sidelight.paths import cache_dir
 _version = cache(version)
 
 
-def compile_program(files: Mapping[str, bytes]) -> dict[str, bytes]:
+def compile_program(
+    files: Mapping[str, bytes], panel: Mapping[str, bool] | None = None
+) -> dict[str, bytes]:
     """The same files by path, with a .mpy in place of each .py."""
     modules = {_module(path): content for path, content in files.items() if path.endswith(".py")}
-    sources = with_constants_inlined(modules)
+    sources = with_constants_inlined(modules, panel)
     with ThreadPoolExecutor(4) as pool:
         compiled = dict(zip(sources, pool.map(bytecode, sources, sources.values()), strict=True))
     shortened = with_short_names(sources, compiled)

@@ -14,8 +14,15 @@ _CONSTANT = re.compile(r"_?[A-Z][A-Z0-9_]*")
 _Edit = tuple[ast.stmt | ast.expr, str]
 
 
-def with_constants_inlined(sources: Mapping[str, bytes]) -> dict[str, bytes]:
-    """`sources` are all the modules of a program, by their dotted names."""
+def with_constants_inlined(
+    sources: Mapping[str, bytes], panel: Mapping[str, bool] | None = None
+) -> dict[str, bytes]:
+    """`sources` are all the modules of a program, by their dotted names.
+
+    `panel` gives the attributes of any `panel` that are the same in every rotation. Written out,
+    they let the compiler drop the code for other kinds of glass.
+    """
+    facts = {f"panel.{name}": value for name, value in (panel or {}).items()}
     looked_up = {name for source in sources.values() for name in _looked_up(source)}
 
     @cache
@@ -34,7 +41,7 @@ def with_constants_inlined(sources: Mapping[str, bytes]) -> dict[str, bytes]:
 
     def inlined(module: str, source: bytes) -> bytes:
         values = {name: value for name, value in constants(module).items() if name not in looked_up}
-        return _inlined(source, tuple(values.items()))
+        return _inlined(source, tuple((values | facts).items()))
 
     return {module: inlined(module, source) for module, source in sources.items()}
 
@@ -112,7 +119,18 @@ def _inlined(source: bytes, constants: tuple[tuple[str, int], ...]) -> bytes:
     return b"\n".join(lines)
 
 
+def _panel_attribute(node: ast.AST) -> str:
+    match node:
+        case ast.Attribute(
+            value=ast.Name(id="panel") | ast.Attribute(attr="panel" | "_panel"), ctx=ast.Load()
+        ):
+            return f"panel.{node.attr}"
+    return ""
+
+
 def _edits(node: ast.AST, values: dict[str, int]) -> Iterator[_Edit]:
+    if isinstance(node, ast.JoinedStr):
+        return
     if isinstance(node, ast.ImportFrom):
         rest = [each for each in node.names if _alias(each) not in values]
         if len(rest) < len(node.names):
@@ -121,6 +139,9 @@ def _edits(node: ast.AST, values: dict[str, int]) -> Iterator[_Edit]:
         yield node, "pass"
     elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in values:
         yield node, f"({values[node.id]})"
+    elif (fact := _panel_attribute(node)) in values:
+        assert isinstance(node, ast.expr)
+        yield node, f"({values[fact]})"
     else:
         for child in ast.iter_child_nodes(node):
             yield from _edits(child, values)
