@@ -10,6 +10,7 @@ from watchfiles import awatch
 
 from sidelight.relay.hub import Hub
 from sidelight.relay.once import start_of_interest
+from sidelight.usage.prices import CATALOGUE
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +26,7 @@ class Watcher:
         self._on_paths = on_paths
 
     async def run(self) -> None:
+        await asyncio.to_thread(CATALOGUE.load)  # or the first response would wait, and hooks too
         while True:
             if self._hub.outdated:
                 self._hub.start_afresh()

@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple, Protocol
 from sidelight.fleet.model import Tokens
 from sidelight.sources.lines import Cursor
 
-BLOCK_BYTES = 512 * 1024
+BLOCK_BYTES = 120 * 1024  # stays in the processor's cache, and below what malloc maps afresh
 
 Block = tuple[bytes, int]  # and how much of it is whole lines
 

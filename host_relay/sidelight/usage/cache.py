@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 BUSY_SECONDS = 10.0
 # Damaged pages can hand back values of any type.
-_DAMAGE = (sqlite3.Error, zlib.error, msgspec.DecodeError, TypeError, ValueError, OverflowError)
+_DAMAGE = (sqlite3.Error, msgspec.DecodeError, TypeError, ValueError, OverflowError)
 _DISK_AT_FAULT = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR")
 
 

@@ -76,12 +76,16 @@ class Catalogue:
         with self._lock:
             self._start()
 
-    def find(self, name: str) -> Tariff | None:
+    def load(self) -> list[Maker]:
+        """Waits for the export, the first time after an installation."""
         with self._lock:
             self._start()
             if self._makers is None:
                 self._makers = self._finish()
-        maker = next((each for each in self._makers if each.rule.accepts(name)), None)
+            return self._makers
+
+    def find(self, name: str) -> Tariff | None:
+        maker = next((each for each in self.load() if each.rule.accepts(name)), None)
         models = msgspec.msgpack.decode(maker.models, type=Models) if maker else []
         for spelling in (name, re.sub(r"-(20\d\d)(\d\d)(\d\d)\b", r"-\1-\2-\3", name)):
             for rule, tariff in models:

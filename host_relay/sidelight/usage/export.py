@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from datetime import UTC, date, datetime, time
+from importlib.util import find_spec, module_from_spec
 from typing import Any
 
 import msgspec
@@ -71,6 +72,8 @@ def _when(constraint: Any) -> tuple[float, tuple[int, int] | None]:
 
 if __name__ == "__main__":
     gc.disable()  # the import makes many objects and no garbage
+    if spec := find_spec("genai_prices"):  # its front page would load an HTTP client
+        sys.modules[spec.name] = module_from_spec(spec)
     sys.stdout.buffer.write(pack(makers()))
     sys.stdout.flush()
     os._exit(0)  # freeing them takes a fifth of the time

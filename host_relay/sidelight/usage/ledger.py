@@ -1,21 +1,30 @@
 """Every response of every file in SQLite, with each day's sums kept until one of them changes."""
 
 import sqlite3
-import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
 
 from sidelight.fleet.model import Spend, Tokens
 from sidelight.sources.history import Row
-from sidelight.usage.pages import Page, marks_in, paged, rows_in, sealed, the_one_that_counts
+from sidelight.usage.pages import (
+    Page,
+    marks_in,
+    paged,
+    rows_in,
+    sealed,
+    the_one_that_counts,
+    unsealed,
+)
 from sidelight.usage.prices import CATALOGUE, Prices
 from sidelight.usage.tariff import band_index
 
-VERSION = 2  # of the tables, and of what the history modules put in them
+VERSION = 3  # of the tables, and of what the history modules put in them
 
 _TABLES = (
     """CREATE TABLE files (number INTEGER PRIMARY KEY, path BLOB UNIQUE, signature TEXT,
@@ -64,7 +73,7 @@ class Ledger:
 
     def bookmark(self, file: Known) -> bytes:
         query = "SELECT bookmark FROM files WHERE number = ?"
-        return zlib.decompress(self._db.execute(query, [file.number]).fetchone()[0])
+        return unsealed(self._db.execute(query, [file.number]).fetchone()[0])
 
     def skipped(self) -> int:
         return int(self._db.execute("SELECT total(skipped) FROM files").fetchone()[0])
@@ -104,7 +113,7 @@ class Ledger:
         days, stale = {}, []
         for day in self._days_in_use(since):
             if kept := self._db.execute(query, (*_bounds(day).values(), signature)).fetchone():
-                days[day] = msgspec.msgpack.decode(zlib.decompress(kept[0]), type=list[Sum])
+                days[day] = msgspec.msgpack.decode(unsealed(kept[0]), type=list[Sum])
             else:
                 stale.append(day)
         winners = self._settle_copies(stale) if stale else {}
@@ -130,37 +139,36 @@ class Ledger:
 
     def _settle_copies(self, days: list[date]) -> dict[str, Row]:
         """For each response of these days that is in several pages, the copy that counts."""
-        wanted: set[int] = set()
-        for day in days:
-            query = f"SELECT marks FROM pages WHERE {_OVERLAPPING}"
-            for (marks,) in self._db.execute(query, _bounds(day)):
-                wanted.update(marks_in(marks))
-        holder: dict[int, int] = {}
-        sharing: set[int] = set()
-        for page, marks in self._db.execute("SELECT rowid, marks FROM pages"):
-            for mark in wanted.intersection(marks_in(marks)):
-                if (first := holder.setdefault(mark, page)) != page:
-                    sharing.update((first, page))
+        query = f"SELECT rowid FROM pages WHERE {_OVERLAPPING}"
+        wanted = {page for day in days for (page,) in self._db.execute(query, _bounds(day))}
+        pages = [(p, marks_in(m)) for p, m in self._db.execute("SELECT rowid, marks FROM pages")]
+        seen: set[int] = set()
+        shared: set[int] = set()
+        for page, marks in sorted(pages, key=lambda each: each[0] not in wanted):
+            shared |= seen.intersection(marks)
+            if page in wanted:
+                seen.update(marks)
         copies = defaultdict(list)
-        for page in sharing:
+        for page in (page for page, marks in pages if not shared.isdisjoint(marks)):
             query = "SELECT file, rows FROM pages WHERE rowid = ?"
             file, rows = self._db.execute(query, [page]).fetchone()
             for row in rows_in(rows):
                 copies[row[0]].append((file, row))
         return {id: the_one_that_counts(each) for id, each in copies.items() if len(each) > 1}
 
-    def _rows_of(self, day: date, winners: dict[str, Row]) -> Iterator[Row]:
+    def _rows_of(self, day: date, winners: dict[str, Row]) -> list[Row]:
         bounds = _bounds(day)
         start, stop = bounds.values()
         counted = set()
+        found = []
         for (rows,) in self._db.execute(f"SELECT rows FROM pages WHERE {_OVERLAPPING}", bounds):
             for row in rows_in(rows):
                 if start <= row[1] < stop:
                     if row[0] not in winners:
-                        yield row
-                    elif row == winners[row[0]] and row[0] not in counted:
-                        counted.add(row[0])
-                        yield row
+                        found.append(row)
+                    elif row == winners[row[0]]:
+                        counted.add(row)
+        return [*found, *sorted(counted)]
 
     def _drop_touched_sums(self) -> None:
         """Those of each day that holds any copy of a response that was touched."""
@@ -177,8 +185,8 @@ class Ledger:
 def _sums(rows: Iterable[Row], prices: Prices) -> list[Sum]:
     """Responses at the same rates are priced together."""
     groups: defaultdict[tuple[str, str], list[Row]] = defaultdict(list)
-    for row in rows:
-        groups[row[2], row[3]].append(row)
+    for key, run in groupby(rows, itemgetter(2, 3)):
+        groups[key] += run
     sums = []
     for (model, cwd), group in sorted(groups.items()):
         tariff = prices.tariff(model) or []

@@ -38,16 +38,23 @@ def paged(rows: Iterable[Row]) -> list[Page]:
 
 
 def sealed(data: bytes) -> bytes:
-    """With a checksum, so that damage raises zlib.error and never passes for other numbers."""
-    return zlib.compress(data, 0)
+    """With a checksum, so that damage never passes for other numbers."""
+    return data + zlib.crc32(data).to_bytes(4)
+
+
+def unsealed(packed: bytes) -> bytes:
+    data = packed[:-4]
+    if sealed(data) != packed:
+        raise ValueError("The checksum is wrong.")
+    return data
 
 
 def rows_in(packed: bytes) -> list[Row]:
-    return _ROWS.decode(zlib.decompress(packed))
+    return _ROWS.decode(unsealed(packed))
 
 
 def marks_in(packed: bytes) -> "array[int]":
-    return array("I", zlib.decompress(packed))
+    return array("I", unsealed(packed))
 
 
 def the_one_that_counts(copies: list[tuple[int, Row]]) -> Row:

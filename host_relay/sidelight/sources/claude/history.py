@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, field
 
-from sidelight.sources.claude.spend import Usage, responses
-from sidelight.sources.history import Block, Reading, blocks, json_lines_below, row, stamp_of
+from sidelight.sources.claude.spend import SYNTHETIC, Usage, advisor_calls
+from sidelight.sources.history import Block, Reading, Row, blocks, json_lines_below, row, stamp_of
 from sidelight.sources.lines import Cursor
 from sidelight.sources.records import Unreadable, decode, unix_time
 
@@ -54,7 +54,7 @@ def read(file: str, bookmark: bytes | None) -> Reading:
     place = msgspec.msgpack.decode(bookmark, type=_Bookmark) if bookmark else _Bookmark()
     fullest: dict[str, tuple[_Line, str, Usage]] = {}
     skipped = 0
-    with Path(file).open("rb") as stream:
+    with open(file, "rb") as stream:  # noqa: PTH123  (a Path costs as much as the opening)
         afresh = not place.cursor.resume(stream)
         if afresh:
             place = _Bookmark()
@@ -62,18 +62,22 @@ def read(file: str, bookmark: bytes | None) -> Reading:
             lines, unreadable = _decoded(block, every_line=not place.cwd)
             skipped += unreadable
             for line in lines:
-                place.cwd = place.cwd or line.cwd or ""
+                if not place.cwd:
+                    place.cwd = line.cwd or ""
                 message = line.message
                 if line.type == "assistant" and type(message) is _Message and message.usage:
                     id, usage = message.id or line.uuid, message.usage
                     rival = fullest.get(id)
                     if not rival or (usage.output_tokens or 0) >= (rival[2].output_tokens or 0):
                         fullest[id] = line, message.model, usage
-    rows = []
+    rows: list[Row] = []
     for id, (line, model, usage) in fullest.items():
         at = place.at = unix_time(line.timestamp) or place.at or stamp(file).modified
-        for each_id, each_model, tokens in responses(id, model, usage):
-            rows.append(row(each_id, at, each_model, place.cwd, tokens))
+        if model != SYNTHETIC:
+            rows.append((id, at, model or "unknown", place.cwd, *usage.counts()))
+        if usage.iterations:
+            for call, advisor, tokens in advisor_calls(id, usage):
+                rows.append(row(call, at, advisor, place.cwd, tokens))
     return Reading(afresh, rows, msgspec.msgpack.encode(place), skipped)
 
 

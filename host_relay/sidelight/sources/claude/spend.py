@@ -24,14 +24,17 @@ class Usage(Struct, gc=False):
 
     @property
     def tokens(self) -> Tokens:
+        return Tokens(*self.counts())
+
+    def counts(self) -> tuple[int, int, int, int, int]:
         written = self.cache_creation_input_tokens or 0
         for_an_hour = (self.cache_creation and self.cache_creation.ephemeral_1h_input_tokens) or 0
-        return Tokens(
+        return (
             self.input_tokens or 0,
             self.output_tokens or 0,
             self.cache_read_input_tokens or 0,
             written,
-            min(for_an_hour, written),
+            for_an_hour if for_an_hour < written else written,
         )
 
     @property
@@ -44,8 +47,13 @@ class Usage(Struct, gc=False):
 
 def responses(id: str, model: str, usage: Usage) -> list[tuple[str, str, Tokens]]:
     """Id, model and tokens of a message, then of each advisor call within it."""
-    found = [] if model == SYNTHETIC else [(id, model, usage.tokens)]
-    for index, each in enumerate(usage.iterations or ()):
-        if each.type == "advisor_message":
-            found.append((f"{id}/{index}", each.model or "advisor", each.tokens))
-    return found
+    own = [] if model == SYNTHETIC else [(id, model, usage.tokens)]
+    return own + advisor_calls(id, usage)
+
+
+def advisor_calls(id: str, usage: Usage) -> list[tuple[str, str, Tokens]]:
+    return [
+        (f"{id}/{index}", each.model or "advisor", each.tokens)
+        for index, each in enumerate(usage.iterations or ())
+        if each.type == "advisor_message"
+    ]
