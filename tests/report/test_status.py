@@ -36,7 +36,7 @@ def watching(*arguments, **options):
 
 
 def test_an_empty_fleet():
-    assert status() == {"version": 1, "sessions": [], "limits": []}
+    assert status() == {"version": 1, "sessions": [], "limits": [], "machines": []}
     assert sidelight("status").output == "No sessions\n"
 
 

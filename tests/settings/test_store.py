@@ -86,7 +86,10 @@ def test_every_way_of_writing_it_can_be_read_and_changed(text):
         ("version = 2\nnovelty = 1", "from a newer Sidelight"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (b"\0" * 100, "not valid TOML"),
-        pytest.param("a = " + "[" * 5000 + "]" * 5000, "nested too deeply", id="deep"),
+        pytest.param("a = " + "[\n" * 5000 + "]\n" * 5000, "nested too deeply", id="deep"),
+        pytest.param("a." * 100_000 + "a = 1", "Line 1 is over the limit", id="dotted"),
+        pytest.param("version = 0x" + "f" * 9000, "Line 1 is over the limit", id="huge number"),
+        ('[remotes."a/b"]', "letters, digits"),
         pytest.param("#" * 2_000_000, "over 1 MB", id="large"),
     ],
 )
@@ -159,6 +162,8 @@ def test_any_run_of_changes_reads_back(changes):
     settings_path().unlink(missing_ok=True)
     wanted = {"displays": {}, "remotes": {}}
     for table, name, value in changes:
+        if table == "remotes" and not re.fullmatch(r"\w[\w.-]*", name):
+            continue
         if value is None:
             update_settings({(table, name): None})
             wanted[table].pop(name, None)

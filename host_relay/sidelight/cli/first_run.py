@@ -1,5 +1,6 @@
 """What the bare command offers the first time that someone is there to answer."""
 
+import shutil
 import sys
 from contextlib import suppress
 
@@ -8,19 +9,21 @@ import click
 from sidelight.errors import UserError
 from sidelight.files import write_atomically
 from sidelight.paths import state_dir
+from sidelight.settings.schema import RemoteSettings
 from sidelight.settings.store import load_settings
 from sidelight.setup import hooks
 from sidelight.setup.flashing import likely_ports
+from sidelight.setup.wsl import inside_wsl
 
 
 def offer_set_up() -> None:
     """A script is asked nothing: it has `hooks install --yes` and `flash --yes`."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         return
-    for offer in (_offer_hooks, _offer_board):
+    for offer in (_offer_hooks, offer_wsl, _offer_board):
         try:
             offer()
-        except UserError as error:  # the deck is useful without either
+        except UserError as error:  # the deck is useful without any
             click.echo(f"Skipped: {error}", err=True)
 
 
@@ -30,6 +33,27 @@ def _offer_hooks() -> None:
         click.echo("Hooks make the deck quicker, and tell it what an agent is asking.")
         if not hooks.install(missing):
             click.echo("`sidelight hooks install` adds them later.")
+
+
+def offer_wsl() -> None:
+    """Agents in WSL can reach neither our listener nor a board."""
+    if inside_wsl() or not shutil.which("wsl.exe"):
+        return
+    from sidelight.remote import wsl
+    from sidelight.setup import remotes
+
+    known = load_settings().remotes
+    followed = {(each.wsl or name).casefold() for name, each in known.items()}
+    missing = [name for name in wsl.distributions() if name.casefold() not in followed]
+    if not (missing and is_first_time("wsl")):
+        return
+    for name in missing:
+        if click.confirm(f"Show the agents in WSL's {name}, whenever it runs?", default=False):
+            remote = RemoteSettings(wsl=name)
+            remotes.try_out(remotes.add(None, remote), remote)
+            click.echo(f"In {name}, install Sidelight and run `sidelight hooks install`.")
+        else:
+            click.echo(f"`sidelight remote add --wsl {name}` does so later.")
 
 
 def _offer_board() -> None:

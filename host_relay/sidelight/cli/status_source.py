@@ -58,7 +58,7 @@ def fetch_session(wanted: str) -> Json:
 def pick(sessions: list[Json], wanted: str) -> Json | None:
     """By its id, its project, or the start of its id."""
     name = wanted.strip().casefold()
-    in_project = [each for each in sessions if (each["project"] or "").casefold() == name]
+    in_project = [each for each in sessions if name in _project_names(each)]
     found = (
         [each for each in sessions if each["id"].casefold() == name][:1]
         or [each for each in in_project if each["state"] != "ended"]
@@ -73,6 +73,11 @@ def pick(sessions: list[Json], wanted: str) -> Json | None:
             "\n  ".join([f"{len(found)} sessions match {wanted!r}. Give an id:", *rows])
         )
     return found[0] if found else None
+
+
+def _project_names(session: Json) -> list[str]:
+    project = (session["project"] or "").casefold()
+    return [project, f"{project}@{session['machine'] or ''}".casefold()]
 
 
 def _from_relay(relay: RelayClient | None, path: str) -> Json | None:
@@ -106,7 +111,7 @@ def _merged(live: Json, older: Json) -> Json:
     """What the relay knows, then the sessions that it no longer holds."""
 
     def key(session: Json) -> tuple[str, ...]:
-        return session["machine"], session["client"], session["id"]
+        return session["client"], session["id"]
 
     held = set(map(key, live["sessions"]))
     rest = [each for each in older["sessions"] if key(each) not in held]

@@ -84,7 +84,7 @@ class Text(Struct, frozen=True):
         return self.text.lstrip()[:300].partition("\n")[0].strip()
 
 
-class Call(Struct, kw_only=True):
+class Call(Struct, kw_only=True, tag=True):
     id: str
     number: int = 0  # small, and stable within the session
     tool: str
@@ -98,7 +98,7 @@ class Call(Struct, kw_only=True):
     spawned: str | None = None  # the id of the agent or workflow it started
 
 
-class Message(Struct, kw_only=True):
+class Message(Struct, kw_only=True, tag=True):
     id: str
     number: int = 0
     role: Literal["prompt", "reply", "note"]  # a note is an event such as compaction

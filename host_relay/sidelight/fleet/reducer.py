@@ -1,9 +1,11 @@
 """The fleet: every session, fed by events and a clock. Does no I/O."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from sidelight.fleet.events import Event, LimitRead, SessionSeen, Spent
+from sidelight.fleet.machines import Machine, distinct_limits, distinct_sessions
 from sidelight.fleet.model import Limit, Moment, Session, Spend, State, Tokens, Turn
 from sidelight.fleet.timeline import Timeline
 from sidelight.fleet.tracker import Tracker
@@ -22,27 +24,49 @@ class Response(NamedTuple):
 class Fleet:
     def __init__(self, price: Callable[[str, Tokens], float | None]) -> None:
         self.sessions: dict[str, Session] = {}
+        self.machines: dict[str, Machine] = {}
         self.revision = 0
+        self.revisions: dict[str, int] = {}  # rises whenever a session of ours may have changed
         self._price = price
         self._trackers: dict[str, Tracker] = {}
         self._responses: dict[str, Response] = {}
         self._limits: dict[tuple[str, str, int], Limit] = {}
         self._timeline = Timeline()
-        self._sessions_seen = 0
+        self._joined_timeline: list[Moment] | None = None
+        self._adopted: dict[str, int] = {}  # the numbers given to other machines' sessions
+        self._sessions_seen = self._touches = 0
         self._now = float("-inf")
 
     @property
     def timeline(self) -> list[Moment]:
-        return self._timeline.ordered()
+        if not self.machines:
+            return self._timeline.ordered()
+        if self._joined_timeline is None:
+            moments = chain(self._timeline.ordered(), *(m.timeline for m in self.machines.values()))
+            listed = (moment for moment in moments if moment.session in self.sessions)
+            self._joined_timeline = sorted(listed, key=lambda moment: moment.at)
+        return self._joined_timeline
 
     @property
     def limits(self) -> list[Limit]:
-        """A reading says nothing once its window has reset."""
-        readings = (self._limits[key] for key in sorted(self._limits))
-        return [each for each in readings if each.resets_at is None or each.resets_at > self._now]
+        own = self._current(self._limits[key] for key in sorted(self._limits))
+        others = {name: self._current(each.limits) for name, each in self.machines.items()}
+        return distinct_limits(own, others) if others else own
+
+    def adopt(self, machines: dict[str, Machine]) -> None:
+        """Show these other machines' sessions, in place of any before."""
+        self.machines = machines
+        numbers, self._adopted = self._adopted, {}
+        for machine in machines.values():
+            for key, session in machine.sessions.items():
+                self._sessions_seen += key not in numbers
+                self._adopted[key] = session.number = numbers.get(key, self._sessions_seen)
+        self._join()
+        self.revision += 1
 
     def apply(self, event: Event) -> None:
         tracker = self._trackers.get(event.session)
+        is_new = tracker is None
         if tracker is None:
             if not isinstance(event, SessionSeen):
                 return
@@ -56,6 +80,9 @@ class Fleet:
         else:
             tracker.apply(event)
         tracker.refresh(max(self._now, event.at))
+        self._touch(event.session)
+        if is_new and self.machines:
+            self._join()
         self.revision += 1
 
     def tick(self, now: float) -> None:
@@ -69,6 +96,7 @@ class Fleet:
                 before = session.state, [each.state for each in session.workflows.values()]
                 tracker.recover(now)
                 tracker.refresh(now)
+                self._touch(session.key)
                 changed |= before != (session.state, [w.state for w in session.workflows.values()])
             elif now - session.last_active > _TEXT_KEPT_SECONDS and not tracker.has_process:
                 tracker.steps.shrink(0)
@@ -88,10 +116,25 @@ class Fleet:
         if not keys:
             return
         for key in keys:
-            del self._trackers[key], self.sessions[key]
+            del self._trackers[key], self.revisions[key]
         self._responses = {id: r for id, r in self._responses.items() if r.session not in keys}
         self._timeline.drop(lambda moment: moment.session in keys)
+        self._join()
         self.revision += 1
+
+    def _touch(self, key: str) -> None:
+        self._touches += 1
+        self.revisions[key] = self._touches
+        self._joined_timeline = None
+
+    def _join(self) -> None:
+        own = {key: tracker.session for key, tracker in self._trackers.items()}
+        self.sessions = {each.key: each for each in distinct_sessions(own, self.machines.values())}
+        self._joined_timeline = None
+
+    def _current(self, readings: Iterable[Limit]) -> list[Limit]:
+        """A reading says nothing once its window has reset."""
+        return [each for each in readings if each.resets_at is None or each.resets_at > self._now]
 
     def _count(self, tracker: Tracker, event: Spent) -> None:
         """Each response counts once, in the first session to report it."""

@@ -3,15 +3,18 @@
 import asyncio
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine, Iterable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from importlib.metadata import version
+from typing import Any
 
 from aiohttp import web
 
 from sidelight.errors import UserError
 from sidelight.links.call import Call
 from sidelight.links.ports import Ports
+from sidelight.links.radios import Radios
 from sidelight.relay import published
 from sidelight.relay.announcer import Announcer, Speaker
 from sidelight.relay.desk import Desk
@@ -19,11 +22,13 @@ from sidelight.relay.hook_route import HookRoute
 from sidelight.relay.hub import Hub
 from sidelight.relay.listener import listening
 from sidelight.relay.port_routes import port_routes
+from sidelight.relay.remotes import Remotes
 from sidelight.relay.state_routes import json_response, state_routes
+from sidelight.relay.update_route import update_route
 from sidelight.relay.warnings import source_warning
 from sidelight.relay.watcher import Watcher
 from sidelight.relay.week import WeekKeeper
-from sidelight.settings.schema import Settings
+from sidelight.settings.schema import DisplaySettings, Settings
 from sidelight.settings.store import load_settings, settings_path
 from sidelight.views.page import Route
 
@@ -48,45 +53,57 @@ async def run_relay(options: Options, stop: asyncio.Event, ready: Callable[[int]
 
 
 class Relay:
+    is_feed = False
+
     def __init__(self, settings: Settings, options: Options) -> None:
         self.hub = hub = Hub(settings)
         self.desk = Desk(hub, options.simulators_may_answer)
         self._options = options
         self._week = WeekKeeper(hub, self.desk)
         self._watcher = Watcher(hub, self._week.note)
+        self._remotes = Remotes(hub, self.desk)
         self._homes: dict[str, Route] = {}
         self._settings_problem: str | None = None
-        self._ports = Ports(
-            options.ports,
-            lambda: hub.settings.displays.values() if options.use_own_displays else (),
-            self._serve_port,
-        )
+        self._ports = Ports(options.ports, self._own_displays, self._serve_port)
+        self._radios = Radios(self._own_displays, self._serve_port, self._ports.is_plugged_in)
 
     async def run(self, stop: asyncio.Event, ready: Callable[[int], None]) -> None:
-        async with listening(self._routes(), self._options.listen) as port:
+        async with self._listen() as port:
             ready(port)
             announcer = Announcer(self.hub, self.desk, Speaker().play)
-            parts = [self._watcher.run(), self._week.run(), self._ports.run(), announcer.run()]
-            tasks = [asyncio.create_task(part) for part in (*parts, self._follow_settings())]
-            tasks.append(asyncio.create_task(_until(stop)))
-            try:
-                done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-                await self.desk.say_goodbye()
-            finally:
-                for task in tasks:
-                    task.cancel()
-                await asyncio.gather(*tasks, return_exceptions=True)
-            for task in done:
-                task.result()
+            await self._run_parts([announcer.run(), self._remotes.run()], stop)
+
+    def _listen(self) -> AbstractAsyncContextManager[int]:
+        return listening(self._routes(), self._options.listen)
+
+    async def _run_parts(self, parts: list[Coroutine[Any, Any, None]], stop: asyncio.Event) -> None:
+        """These and the parts that a feed has too, until one ends."""
+        parts += [self._watcher.run(), self._week.run(), self._ports.run(), self._radios.run()]
+        parts += [self._follow_settings(), _until(stop)]
+        tasks = [asyncio.create_task(part) for part in parts]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            await self.desk.say_goodbye()
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+        for task in done:
+            task.result()
 
     def _routes(self) -> list[web.RouteDef]:
         hooks = HookRoute(self.hub, self.desk.approvals.decide, lambda: self.hub.settings.approvals)
         return [
             web.post("/v1/hooks/{client}", hooks.handle),
             web.get("/v1/health", self._health),
+            web.get("/v1/remotes/usage", self._remotes.usage),
+            update_route(self.desk),
             *state_routes(self.hub),
-            *port_routes(self._ports, self.desk, self._homes),
+            *port_routes(self._ports, self.desk, self._homes, self._radios),
         ]
+
+    def _own_displays(self) -> Iterable[DisplaySettings]:
+        return self.hub.settings.displays.values() if self._options.use_own_displays else ()
 
     async def _serve_port(self, call: Call, port: str) -> None:
         await self.desk.serve(call, port, self._homes.get(port))
@@ -98,16 +115,21 @@ class Relay:
                 seen = stamp
                 self._reload_settings()
             warning = "The settings file has an error" if self._settings_problem else None
-            self.desk.warning = warning or source_warning(self.hub)
+            self.desk.warning = warning or source_warning(self.hub) or self._remotes.warning
             await asyncio.sleep(_SETTINGS_EVERY_SECONDS)
 
     def _reload_settings(self) -> None:
         try:
-            self.hub.settings, self._settings_problem = load_settings(), None
+            self.hub.settings, self._settings_problem = self._governed(load_settings()), None
         except UserError as error:
             self._settings_problem = str(error)
             log.warning("Keeping the earlier settings. %s", error)
+        self._remotes.follow_settings()
         self.hub.changed()
+
+    def _governed(self, settings: Settings) -> Settings:
+        """The settings in force. A feed takes some from its desk."""
+        return settings
 
     async def _health(self, request: web.Request) -> web.Response:
         displays = [
@@ -136,7 +158,10 @@ class Relay:
                 "watch_problem": self._watcher.problem,
                 "settings_problem": self._settings_problem,
                 "ports": self._ports.states,
+                "radios": self._radios.states,
                 "displays": displays,
+                "remotes": self._remotes.health(),
+                "feed": self.is_feed,
             }
         )
 

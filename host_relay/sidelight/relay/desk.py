@@ -5,6 +5,7 @@ import hashlib
 import logging
 import secrets
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from sidelight.errors import UserError
@@ -13,6 +14,7 @@ from sidelight.links.call import Call, Dropped
 from sidelight.links.display import Display
 from sidelight.relay.approvals import Approvals
 from sidelight.relay.hub import Hub
+from sidelight.remote.totals import joined_week
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import load_settings, update_settings
 from sidelight.usage.summary import Week
@@ -25,7 +27,9 @@ class Desk:
     def __init__(self, hub: Hub, simulators_may_answer: bool) -> None:
         self.displays: dict[Display, str] = {}  # with the port or address of each
         self.approvals = Approvals(hub, self._is_attended)
+        self.attended_elsewhere: Callable[[], bool] = lambda: False  # by the desk of a feed
         self.week: Week | None = None
+        self.other_weeks: list[Week] = []  # of other machines
         self.warning: str | None = None
         self.led = True
         self._hub = hub
@@ -63,7 +67,7 @@ class Desk:
             sessions=sessions,
             limits=fleet.limits,
             timeline=timeline,
-            week=self.week,
+            week=self.week and joined_week(self.week, self.other_weeks),
             epoch=self._epoch,
             epaper=display.hello.kind == "epaper",
             privacy=self.settings.privacy,
@@ -112,7 +116,8 @@ class Desk:
         return self.settings.approvals and allowed and display.can_show_requests
 
     def _is_attended(self, session: Session) -> bool:
-        return any(self.can_answer(each) and shows(each, session) for each in self.displays)
+        here = (self.can_answer(each) and shows(each, session) for each in self.displays)
+        return any(here) or self.attended_elsewhere()
 
 
 def shows(display: Display, session: Session) -> bool:

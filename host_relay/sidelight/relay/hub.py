@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from sidelight.fleet.events import Event
+from sidelight.fleet.machines import Machine
 from sidelight.fleet.reducer import Fleet
 from sidelight.settings.schema import Settings
 from sidelight.sources.clients import open_sources
@@ -18,9 +19,9 @@ log = logging.getLogger(__name__)
 class Hub:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.machines: dict[str, Machine] = {}
         self.start_afresh()
         self.faults = 0
-        self.on_events: list[Callable[[list[Event]], None]] = []
         self._watchers: list[Callable[[], None]] = []
 
     @property
@@ -31,9 +32,15 @@ class Hub:
     def start_afresh(self) -> None:
         self._read_with = self.settings.clients, self.settings.prices
         self.fleet = Fleet(Prices(self.settings.prices).cost)
+        self.fleet.adopt(self.machines)
         self.sources = open_sources(self.settings)
         self.loading = True  # until the files have been read once
         self.started = time.time()
+
+    def adopt(self, machines: dict[str, Machine]) -> None:
+        self.machines = machines
+        self.fleet.adopt(machines)
+        self.changed()
 
     def apply(self, events: list[Event]) -> None:
         if not events:
@@ -41,8 +48,6 @@ class Hub:
         for event in events:
             with self.surviving_faults():
                 self.fleet.apply(event)
-        for forward in self.on_events:
-            forward(events)
         self.changed()
 
     async def drain(self, batches: Iterable[list[Event]]) -> None:

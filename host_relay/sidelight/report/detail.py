@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 
 from sidelight.report.state import Json
-from sidelight.report.terminal import Line, colour_of, mark, span, table
-from sidelight.report.tree import agent_lines, doing, request_text, spend_text, when
+from sidelight.report.terminal import Line, colour_of, span, table
+from sidelight.report.tree import agent_lines, doing, heading, request_text, spend_text, when
 from sidelight.views import words
 
 _RECENT = 10
@@ -23,19 +23,11 @@ _ENDINGS = {
 
 
 def session_lines(session: Json, now: float) -> list[Line]:
-    state = session["state"]
-    lines = [
-        [
-            mark(state),
-            span(session["project"] or session["client_name"], "bold", " "),
-            span(f"{words.state(state)} {words.age(now - session['since'])}", colour_of(state)),
-            span(session["title"]),
-        ],
-        *_facts(_about(session, now)),
-    ]
-    for heading, body in _sections(session, now):
+    name = session["project"] or session["client_name"]
+    lines = [[*heading(session, name, now), span(session["title"])], *_facts(_about(session, now))]
+    for title, body in _sections(session, now):
         if body:
-            lines += [[], [span(heading, "bold", "")], *body]
+            lines += [[], [span(title, "bold", "")], *body]
     return lines
 
 
@@ -54,8 +46,8 @@ def _sections(session: Json, now: float) -> Iterator[tuple[str, list[Line]]]:
     yield _latest("Tool calls", main["call_count"]), table(rows, [3])
 
 
-def _latest(heading: str, total: int) -> str:
-    return f"{heading} (latest of {total:,})" if total > _RECENT else heading
+def _latest(title: str, total: int) -> str:
+    return f"{title} (latest of {total:,})" if total > _RECENT else title
 
 
 def _facts(facts: Mapping[str, str | None]) -> list[Line]:

@@ -18,6 +18,7 @@ from sidelight.fleet.order import by_urgency, is_listed, title_of
 from sidelight.report.spend import cost_json, tokens_json
 
 if TYPE_CHECKING:
+    from sidelight.fleet.machines import Machine
     from sidelight.fleet.reducer import Fleet
 
 VERSION = 1
@@ -32,6 +33,7 @@ def state_json(fleet: "Fleet", now: float, everything: bool = False) -> Json:
         "version": VERSION,
         "sessions": [_session(each) for each in by_urgency(sessions)],
         "limits": [_limit(each) for each in fleet.limits],
+        "machines": [_machine(each) for each in fleet.machines.values()],
     }
 
 
@@ -189,4 +191,13 @@ def _limit(limit: Limit) -> Json:
         "used_percent": limit.used_percent,
         "resets_at": limit.resets_at,
         "read_at": limit.read_at,
+    }
+
+
+def _machine(machine: "Machine") -> Json:
+    return {
+        "name": machine.name,
+        "state": machine.state,
+        "problem": machine.problem,
+        "stale_since": machine.stale_since,
     }

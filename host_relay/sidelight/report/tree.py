@@ -21,6 +21,7 @@ def fleet_lines(state: Json, now: float, brief: bool = False) -> list[Line]:
     sessions = state["sessions"]
     short_ids = _short_ids([each["id"] for each in sessions])
     lines = [_summary(sessions), *(_limit(each, now) for each in state["limits"])]
+    lines += [_machine(each) for each in state["machines"] if each["state"] != "connected"]
     for session in sessions:
         if not brief or session is sessions[0]:
             lines.append([])
@@ -56,6 +57,15 @@ def agent_lines(session: Json, now: float, brief: bool) -> Iterator[Line]:
             if node["answer"] and not brief:
                 yield [span(node["answer"], "dim", stem + ("│ " if below else "  "))]
         waiting += _below(below, stem)
+
+
+def heading(session: Json, name: str, now: float) -> Line:
+    state = session["state"]
+    text = f"{words.state(state)} {words.age(now - session['since'])}"
+    if _is_stale(session):
+        heard = words.ago(now - session["stale_since"])
+        state, text = "unknown", f"stale, last heard {heard}: {words.state(state)}"
+    return [mark(state), span(name, "bold", " "), span(text, colour_of(state))]
 
 
 def doing(agent: Json, now: float) -> str:
@@ -110,10 +120,10 @@ def _short_ids(ids: list[str]) -> dict[str, str]:
 
 
 def _summary(sessions: list[Json]) -> Line:
-    states = Counter(each["state"] for each in sessions)
-    heading = words.count(len(sessions), "session") if sessions else "No sessions"
+    states = Counter("unknown" if _is_stale(each) else each["state"] for each in sessions)
+    total = words.count(len(sessions), "session") if sessions else "No sessions"
     counts = (span(f"{n} {words.state(state)}", colour_of(state)) for state, n in states.items())
-    return [span(heading, "bold", ""), *counts]
+    return [span(total, "bold", ""), *counts]
 
 
 def _limit(limit: Json, now: float) -> Line:
@@ -127,17 +137,19 @@ def _limit(limit: Json, now: float) -> Line:
     ]
 
 
+def _machine(machine: Json) -> Line:
+    colour = "red" if machine["state"] == "offline" else "dim"
+    return [span(machine["name"], "", ""), span(machine["state"], colour), span(machine["problem"])]
+
+
+def _is_stale(session: Json) -> bool:
+    return session["stale_since"] is not None and session["state"] != "ended"
+
+
 def _session(session: Json, short_id: str, now: float, brief: bool) -> Line:
-    state = session["state"]
     name = session["project"] or session["client_name"]
-    line = [
-        mark(state),
-        span(f"{session['machine']}:{name}" if session["machine"] else name, "bold", " "),
-        span(f"{words.state(state)} {words.age(now - session['since'])}", colour_of(state)),
-        span(
-            session["stale_since"] and f"not heard from {words.ago(now - session['stale_since'])}"
-        ),
-    ]
+    name = f"{name}@{session['machine']}" if session["machine"] else name
+    line = heading(session, name, now)
     if not brief:
         return [*line, span(session["title"])]
     news = next(iter(_news(session, now)), Span(""))
@@ -147,7 +159,7 @@ def _session(session: Json, short_id: str, now: float, brief: bool) -> Line:
 
 def _news(session: Json, now: float) -> list[Span]:
     """What the session waits for, failed of or is doing."""
-    colour = colour_of(session["state"])
+    colour = colour_of("unknown" if _is_stale(session) else session["state"])
     if session["requests"]:
         return [span(request_text(each), colour) for each in session["requests"]]
     if session["problem"] and session["state"] in ("failed", "refused"):

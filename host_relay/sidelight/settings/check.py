@@ -12,6 +12,16 @@ from sidelight.errors import UserError
 Key = tuple[str, ...]
 
 _NOUNS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
+_LONGEST_LINE = 2000
+_MOST_DOTS = 64
+
+
+def check_lines(toml: str) -> None:
+    """tomllib takes quadratic time over a dotted key, and a huge number cannot be printed."""
+    for number, line in enumerate(toml.split("\n"), 1):
+        if len(line) > _LONGEST_LINE or line.count(".") > _MOST_DOTS:
+            limit = f"{_LONGEST_LINE} characters or {_MOST_DOTS} dots"
+            raise UserError(f"Line {number} is over the limit of {limit}.")
 
 
 def checked(value: object, kind: Any, key: Key = ()) -> Any:

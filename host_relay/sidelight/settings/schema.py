@@ -14,6 +14,10 @@ Hours = Annotated[str, Meta(pattern=rf"^{_TIME}-{_TIME}$", description='like "22
 ClientName = Annotated[
     str, Meta(pattern="^(claude|codex|opencode)$", description="claude, codex or opencode")
 ]
+MachineName = Annotated[
+    str,
+    Meta(pattern=r"^\w[\w.-]{0,39}\Z", description="up to 40 letters, digits, dots and dashes"),
+]
 
 
 class DisplaySettings(Struct, kw_only=True):
@@ -59,7 +63,8 @@ class ModelPrice(Struct, kw_only=True):
 
 class RemoteSettings(Struct, kw_only=True):
     command: list[str] = field(default_factory=list)
-    wsl: str | None = None
+    wsl: str | None = None  # a distribution, in place of the command
+    count_usage: bool = True  # false where it shares the clients' files with this machine
 
 
 class Settings(Struct, kw_only=True):
@@ -72,4 +77,4 @@ class Settings(Struct, kw_only=True):
     clients: dict[ClientName, ClientSettings] = field(default_factory=dict)
     prices: dict[str, ModelPrice] = field(default_factory=dict)
     displays: dict[str, DisplaySettings] = field(default_factory=dict)
-    remotes: dict[str, RemoteSettings] = field(default_factory=dict)
+    remotes: dict[MachineName, RemoteSettings] = field(default_factory=dict)

@@ -7,7 +7,7 @@ from typing import Any
 
 from sidelight.errors import UserError
 from sidelight.paths import settings_dir
-from sidelight.settings.check import Key, checked
+from sidelight.settings.check import Key, check_lines, checked
 from sidelight.settings.schema import VERSION, Settings
 
 _LARGEST_BYTES = 1024 * 1024
@@ -68,7 +68,10 @@ def _read() -> str | None:
 def _parsed(text: str) -> dict[str, Any]:
     path = settings_path()
     try:
+        check_lines(text)
         table = tomllib.loads(text)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
     except ValueError as error:
         raise UserError(f"{path} is not valid TOML: {error}.") from error
     except RecursionError as error:

@@ -5,7 +5,7 @@ import platform
 WINDOWS_STEPS = """\
 WSL cannot see USB devices by itself. Either:
   1. Run Sidelight on Windows: install it there, run `sidelight flash`, and show the agents
-     in WSL with `sidelight remote`.
+     in WSL with `sidelight remote add --wsl DISTRO`.
   2. Or hand the board to WSL. In PowerShell, as administrator:
        winget install --exact dorssel.usbipd-win
        usbipd list

@@ -11,6 +11,7 @@ from sidelight.setup.doctor.clients import check_clients, check_curl
 from sidelight.setup.doctor.displays import check_displays
 from sidelight.setup.doctor.finding import Finding
 from sidelight.setup.doctor.relay import ask_relay, check_relay, check_service
+from sidelight.setup.doctor.remotes import check_remotes
 from sidelight.setup.wsl import inside_wsl
 
 _DISPLAY_FACTS = ("board", "link", "simulated", "protocol", "firmware", "can_answer", "heap")
@@ -26,7 +27,8 @@ def examine() -> tuple[list[Finding], dict[str, Any]]:
         check_curl(relay_runs=health is not None),
         *([trouble] if trouble else check_relay(health)),
         check_service(),
-        *check_displays(settings, health),
+        *check_remotes(settings, health),
+        *(() if health and health.get("feed") else check_displays(settings, health)),
     ]
     facts = {
         "version": 1,

@@ -21,7 +21,7 @@ _LOSSES = ("unreadable_records", "oversized_records", "unreadable_files", "refus
 
 def check_clients(settings: Settings, health: Health | None) -> Iterator[Finding]:
     present = hooks.present_clients(settings)
-    if not present:
+    if not (present or settings.remotes):
         fix = (
             "If its files are in an unusual place, set clients.claude.dirs. "
             "If it runs in WSL, in a container or over SSH, see `sidelight remote`."

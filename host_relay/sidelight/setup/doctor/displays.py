@@ -37,7 +37,8 @@ def check_displays(settings: Settings, health: Health | None) -> Iterator[Findin
                 private=f"{name} on {port}"
             )
         else:
-            yield _absent(display)._replace(private=name)
+            why = health.get("radios", {}).get(display.id) if health else None
+            yield _absent(display)._replace(private=": ".join(filter(None, (name, why))))
     for port, state in states.items():  # named by `run --port`
         yield _check_port(port, state, relay_pid)._replace(private=port)
     if not (connected or settings.displays or states):

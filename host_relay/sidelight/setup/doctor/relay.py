@@ -30,7 +30,8 @@ def check_relay(health: Health | None) -> Iterator[Finding]:
         )
         return
     if health["version"] == version("sidelight"):
-        yield Finding("relay", "ok", "Reading history" if health["loading"] else "Running")
+        summary = "Running, as another machine's feed" if health.get("feed") else "Running"
+        yield Finding("relay", "ok", "Reading history" if health["loading"] else summary)
     else:
         summary = f"Runs version {health['version']}, but {version('sidelight')} is installed"
         yield Finding("relay", "warn", summary, _RESTART)

@@ -1,0 +1,103 @@
+"""What a feed and a desk say to each other, one JSON object a line."""
+
+from datetime import date
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from sidelight.fleet.model import Agent, Limit, Moment, Session, Turn
+from sidelight.usage.summary import Week
+
+PROTOCOL = 1
+PING_SECONDS = 2.0
+SILENCE_SECONDS = 15.0  # after which either end gives up
+
+
+class _Tagged(Struct, tag_field="type", tag=str.lower):
+    pass
+
+
+class Hello(_Tagged):
+    protocol: int
+    version: str
+    now: float
+
+
+class Beat(_Tagged):
+    """The reply to a ping."""
+
+    ping: int
+    now: float
+    hooks: int | None  # how many it has received; None while it is read-only
+
+
+class AgentNews(_Tagged):
+    session: str
+    agent: Agent  # with only its new and changed steps
+    dropped: list[int]  # steps, by number
+
+
+class SessionNews(_Tagged):
+    session: Session  # without its agents and turns
+    dropped: list[str]  # agents
+    turns_kept: int
+    turns: list[Turn]  # those after the kept
+
+
+class Hold(Struct, frozen=True):
+    """A request whose hook waits for an answer."""
+
+    session: str
+    request: str
+    holds_up_agent: bool
+
+
+class Round(_Tagged):
+    """Puts the news before it into effect. The first one completes the whole fleet."""
+
+    dropped: list[str]  # sessions
+    holds: list[Hold]
+    limits: list[Limit]
+    moments: list[Moment]
+    dropped_moments: list[Moment]
+    week: Week | None  # if it has changed
+
+
+class Receipt(_Tagged):
+    request: str
+    taken: bool
+
+
+class Usage(_Tagged):
+    id: int
+    report: dict[str, Any] | None  # as `usage --json`; None if that failed
+
+
+class Ping(_Tagged):
+    """Carries the desk's settings, which also govern its feeds."""
+
+    number: int
+    approvals: bool
+    wait_seconds: int
+    utc_offset: int  # seconds, so that both ends begin a day at once
+
+
+class Probe(_Tagged):
+    """Asks for one beat, and starts nothing."""
+
+
+class Verdict(_Tagged):
+    session: str
+    request: str
+    verdict: Literal["allow", "deny", "terminal"]
+    choices: tuple[tuple[int, ...], ...] = ()
+    subject: str = ""  # the fingerprint of what the display showed
+
+
+class UsageWanted(_Tagged):
+    id: int
+    since: date | None
+
+
+FromFeed = Hello | Beat | AgentNews | SessionNews | Round | Receipt | Usage
+FromDesk = Ping | Probe | Verdict | UsageWanted

@@ -1,0 +1,187 @@
+"""A real relay that follows a real feed."""
+
+import asyncio
+import json
+import signal
+import time
+
+import pytest
+
+from sidelight.fleet.requests import fingerprint
+from sidelight.relay.app import Options, Relay
+from sidelight.relay.audit import audit_path
+from sidelight.relay.published import only_relay
+from sidelight.settings.store import load_settings, update_settings
+from sidelight.setup.doctor import examine
+from sidelight.views.page import Answer
+from tests.remote.far import spend
+from tests.support import answering
+from tests.support.commands import posix_only, sidelight
+from tests.support.relay import relay_process, until
+
+needs_hooks = pytest.mark.needs(*answering.NEEDS)
+
+
+def session(relay, condition=lambda session: True):
+    def look():
+        sessions = relay.client.get("/v1/state")["sessions"]
+        return next((each for each in sessions if each["machine"] and condition(each)), None)
+
+    return until(look)
+
+
+def machine(relay, state):
+    def look():
+        machines = relay.client.get("/v1/state")["machines"]
+        return next((each for each in machines if each["state"] == state), None)
+
+    return until(look)
+
+
+def findings():
+    return {each.summary: each for each in examine()[0] if each.check.startswith("remote")}
+
+
+def test_sessions_carry_their_machine_and_our_time_until_it_is_removed(far):
+    far.set_clock(-7200)
+    with relay_process() as relay:
+        assert "It answers" in sidelight("remote", "add", "far", "--", *far.command()).output
+        until(far.takes_hooks)
+        before = time.time()
+        far.hook("UserPromptSubmit", prompt="Build it")
+        seen = session(relay, lambda each: each["state"] == "working")
+        assert (seen["machine"], seen["project"]) == ("far", "shop-api")
+        assert before - 10 < seen["since"] < time.time() + 10
+        assert "shop-api@far" in sidelight("status").output
+        assert "Build it" in sidelight("status", "shop-api@far").output
+        assert "connected  1 session" in sidelight("remote", "list").output
+        until(lambda: "1 seen" in findings())
+        assert any("120 min off" in summary for summary in findings())
+
+        far.set_clock(0)  # as when a virtual machine wakes
+        until(lambda: abs(relay.client.get("/v1/health")["remotes"][0]["clock_ahead"]) < 10)
+        far.hook("Stop")
+        assert abs(session(relay, lambda each: each["state"] == "done")["since"] - time.time()) < 60
+
+        sidelight("remote", "remove", "far")
+        until(lambda: not relay.states() and not far.takes_hooks())
+
+
+def test_cost_joins_the_totals_and_a_missing_machine_is_named(far, home):
+    spend(home, "near1", 100)
+    spend(far.home, "far1", 25)
+    far.add()
+
+    def usage(*options):
+        return json.loads(sidelight("usage", "--json", *options).stdout)
+
+    assert (usage()["totals"]["output"], usage()["missing_machines"]) == (100, ["far"])
+    with relay_process() as relay:
+        machine(relay, "connected")
+        joined = usage("--since", "2020-01-01")
+        assert (joined["totals"]["output"], joined["missing_machines"]) == (125, [])
+        assert joined["projects"]["shop-api@far"]["output"] == 25
+        assert usage("--local")["totals"]["output"] == 100
+
+
+def test_a_shared_folder_shows_once_and_doctor_says_how_to_count_it_once(far, home):
+    spend(home, "both", 25)
+    far.environment["CLAUDE_CONFIG_DIR"] = str(home / ".claude")
+    far.add()
+    with relay_process() as relay:
+        until(lambda: any("counts twice" in summary for summary in findings()))
+        assert len(relay.client.get("/v1/state")["sessions"]) == 1
+        sidelight("config", "set", "remotes.far.count_usage", "false")
+        assert json.loads(sidelight("usage", "--json").stdout)["totals"]["output"] == 25
+
+
+@posix_only
+def test_a_feed_that_hangs_or_dies_goes_stale_and_comes_back(far):
+    spend(far.home, "far1", 25)
+    far.add()
+    with relay_process() as relay:
+        session(relay)
+        far.signal(signal.SIGSTOP)
+        try:
+            session(relay, lambda each: each["stale_since"])
+            status = sidelight("status").output
+        finally:
+            far.signal(signal.SIGCONT)
+        assert "stale, last heard" in status and "fallen silent" in status
+        session(relay, lambda each: not each["stale_since"])
+
+        far.signal(signal.SIGKILL)
+        session(relay, lambda each: each["stale_since"])
+        spend(far.home, "far2", 5)
+        session(relay, lambda each: each["id"] == "far2")
+        session(relay, lambda each: each["id"] == "far1" and not each["stale_since"])
+
+
+@pytest.fixture
+async def relay(far):
+    """In this process, so that a test can stand where a display does."""
+    answering.turn_on_approvals()
+    spend(far.home, "far0", 25)
+    far.add()
+    relay, stop = Relay(load_settings(), Options()), asyncio.Event()
+    with only_relay():
+        running = asyncio.create_task(relay.run(stop, lambda port: None))
+        await soon(lambda: far.takes_hooks() and relay.hub.fleet.sessions and relay.desk.week)
+        yield relay
+        stop.set()
+        await running
+
+
+async def soon(condition):
+    async with asyncio.timeout(60):
+        while not (found := condition()):
+            await asyncio.sleep(0.02)
+    return found
+
+
+async def offered(relay, verdict):
+    (id,) = await soon(relay.desk.approvals.offers)
+    (asking,) = [each for each in relay.hub.fleet.sessions.values() if each.requests]
+    return Answer(asking.key, id, verdict, subject=fingerprint(asking.requests[0]))
+
+
+@needs_hooks
+async def test_a_hidden_prompt_does_not_wait_for_a_desk_with_no_display(far, relay):
+    with far.asking("make") as hook:
+        assert await asyncio.to_thread(hook.verdict) is None
+    assert relay.hub.fleet.sessions["far/claude:far1"].state == "needs_you"
+
+
+@needs_hooks
+async def test_an_offer_outlasts_other_news_and_its_answer_is_logged_once(far, relay):
+    relay.desk.attended_elsewhere = lambda: True
+    with far.asking("make") as hook:
+        answer = await offered(relay, "allow")
+        far.hook("SubagentStart", agent_id="a1", agent_type="Explore")
+        await soon(lambda: "a1" in relay.hub.fleet.sessions[answer.session].agents)
+        assert relay.desk.approvals.answer("desk", answer)
+        assert await asyncio.to_thread(hook.verdict) == "allow"
+    await soon(lambda: not relay.hub.fleet.sessions[answer.session].requests)
+    (entry,) = map(json.loads, audit_path().read_text().splitlines())
+    assert (entry["machine"], entry["content"], entry["taken"]) == ("far", "make", True)
+
+
+@posix_only
+@needs_hooks
+async def test_an_answer_into_a_dead_line_is_reported_and_decides_nothing(far, relay):
+    relay.desk.attended_elsewhere = lambda: True
+    with far.asking("make") as hook:
+        answer = await offered(relay, "allow")
+        far.signal(signal.SIGKILL)
+        assert relay.desk.approvals.answer("desk", answer)
+        assert await asyncio.to_thread(hook.verdict) is None
+    await soon(lambda: "Not confirmed by far" in audit_path().read_text())
+    assert not relay.desk.approvals.offers()
+
+
+async def test_its_sessions_and_week_outlast_a_fleet_that_is_read_anew(relay):
+    before = relay.hub.fleet
+    update_settings({("prices", "mine"): {"input": 1, "output": 2}})
+    await soon(lambda: relay.hub.fleet is not before and relay.desk.other_weeks)
+    assert list(relay.hub.fleet.sessions) == ["far/claude:far0"]
+    assert relay.desk.other_weeks[0].today.tokens.output == 25
