@@ -176,7 +176,7 @@ class App:
         if self._caller.connected:
             local.link = self._caller.link.name
         else:
-            local.link = None
+            local.link, self._relay.cut_off = None, True
             self._screen.forget_asked()
             self._health_at = min(self._health_at, now + 1000)
         fresh = local.banner is None

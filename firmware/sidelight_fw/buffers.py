@@ -1,25 +1,28 @@
 """The two large buffers. A board takes them first and keeps them: a used heap has no such gaps."""
 
-import sys
 from io import BytesIO
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-BAND_BYTES = 6400
 GLYPH_BYTES = 4608
+_LCD_BAND_BYTES = 4480  # a line of text, a third of the way across 320 pixels
+_PAPER_BAND_BYTES = 2400  # 24 rows of 800 pixels
+
+_kept: "Any" = None
 
 
-def buffers() -> "tuple[bytearray, Any]":
-    """For a band and for glyphs. CPython may have several screens at once, so each gets its own."""
-    return _kept or _new()
+def keep_buffers(kind: str) -> None:
+    global _kept
+    _kept = buffers(kind)
 
 
-def _new() -> "tuple[bytearray, Any]":
+def buffers(kind: str) -> "Any":
+    """For a band and for glyphs. The relay may have several screens at once, each with its own."""
+    if _kept:
+        return _kept
     glyphs = BytesIO()
-    glyphs.write(bytes(GLYPH_BYTES))
-    return bytearray(BAND_BYTES), glyphs
-
-
-_kept = _new() if sys.implementation.name == "micropython" else None
+    glyphs.seek(GLYPH_BYTES - 1)
+    glyphs.write(bytes(1))
+    return bytearray(_PAPER_BAND_BYTES if kind == "epaper" else _LCD_BAND_BYTES), glyphs

@@ -34,7 +34,7 @@ class Painter:
         self._reader = (source, record, glyphs.block.seek, glyphs.block.readinto)
         self._inks = [self._blend(color, color, 3) for color in panel.colors]
         self._mixed: dict[int, FrameBuffer] = {}
-        self._corners: dict[int, list[FrameBuffer]] = {}
+        self._corners: dict[int, memoryview] = {}
         self.left = self.top = self.right = self.bottom = 0
 
     def forget(self) -> None:
@@ -51,7 +51,7 @@ class Painter:
         one_bit, buffer, ground = self._panel.one_bit, self._buffer, self._inks[BACKGROUND]
         most = max(_LINE_ROWS, len(buffer) // 2 // (right - left))
         if one_bit:
-            most = min(_ONE_BIT_ROWS, len(buffer) // (right + 7) * 8)
+            most = min(_ONE_BIT_ROWS, len(buffer) // ((right + 7) & -8) * 8)
         while top < bottom:
             end = cut = min(bottom, top + most)
             strokes = []
@@ -128,13 +128,16 @@ class Painter:
             if radius not in self._corners:
                 self._corners[radius] = _corners(radius, self._panel.one_bit)
             corners, palette = self._corners[radius], self.palette(color, ground)
-            for end in (0, 2):
+            size = len(corners) // 4
+            for start in (0, 2 * size):
                 if -radius < y < self.bottom - self.top:
                     band.fill_rect(x + radius, y, width - 2 * radius, radius, ink)
                     if x > -radius:
-                        band.blit(corners[end], x, y, _CLEAR, palette)
+                        corner: Any = (corners[start:], radius, radius, GS2_HMSB)
+                        band.blit(corner, x, y, _CLEAR, palette)
                     if right - radius < self.right:
-                        band.blit(corners[end + 1], x + width - radius, y, _CLEAR, palette)
+                        corner = (corners[start + size :], radius, radius, GS2_HMSB)
+                        band.blit(corner, x + width - radius, y, _CLEAR, palette)
                 y += height - radius
 
     def _blend(self, color: int, ground: int, thirds: int) -> int:
@@ -148,10 +151,10 @@ class Painter:
         return red & 0xF8 | green >> 5 | (green & 0x1C) << 11 | (blue & 0xF8) << 5
 
 
-def _corners(radius: int, crisp: bool) -> "list[FrameBuffer]":
-    """Top left, top right, bottom left and bottom right, as coverage."""
-    size = (radius + 3) // 4 * radius
-    corners = [FrameBuffer(bytearray(size), radius, radius, GS2_HMSB) for _ in range(4)]
+def _corners(radius: int, crisp: bool) -> memoryview:
+    """Top left, top right, bottom left and bottom right, one under another, as coverage."""
+    corners = bytearray((radius + 3) // 4 * radius * 4)
+    pixel = FrameBuffer(corners, radius, 4 * radius, GS2_HMSB).pixel
     last, edge = radius - 1, 6 * radius
     for y in range(radius):
         for x in range(radius):
@@ -159,8 +162,8 @@ def _corners(radius: int, crisp: bool) -> "list[FrameBuffer]":
             level = 3 * (distance < edge * edge)
             if not crisp:
                 level = level // 3 + (distance < (edge - 2) ** 2) + (distance < (edge + 2) ** 2)
-            corners[0].pixel(last - x, last - y, level)
-            corners[1].pixel(x, last - y, level)
-            corners[2].pixel(last - x, y, level)
-            corners[3].pixel(x, y, level)
-    return corners
+            pixel(last - x, last - y, level)
+            pixel(x, radius + last - y, level)
+            pixel(last - x, 2 * radius + y, level)
+            pixel(x, 3 * radius + y, level)
+    return memoryview(corners)

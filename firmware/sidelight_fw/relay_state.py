@@ -21,7 +21,9 @@ class RelayState:
         self._zero = 0  # the board's milliseconds at the relay's stamp 0
         self._heard_at = 0
         self._said_goodbye = False
-        self._time = self._date = ""
+        self._time = self._date = ""  # when the view was last known to be true
+        self._beat = ["", ""]
+        self.cut_off = False  # until a new view comes, hearing a relay does not make this one fresh
 
     @property
     def waiting(self) -> bool:
@@ -30,17 +32,19 @@ class RelayState:
     def take(self, kind: str, payload: "Any", now: int) -> None:
         if kind == "view":
             self.view = payload
-            self._said_goodbye = False
+            self._said_goodbye = self.cut_off = False
         elif kind == "set":
             self.view = patched(self.view, payload)
         elif kind == "bye":
             self._said_goodbye = True
         elif kind == "beat":
-            seconds, milliseconds, self._time, self._date = payload[:4]
-            zero = now - seconds * 1000 - milliseconds
+            self._beat = payload[2:4]
+            zero = now - payload[0] * 1000 - payload[1]
             if abs(zero - self._zero) > 500:  # following the link's jitter would make ages stutter
                 self._zero = zero
-        self._heard_at = now
+        if not self.cut_off:
+            self._heard_at = now
+            self._time, self._date = self._beat
 
     def clock(self, now: int) -> int:
         return (now - self._zero) // 1000

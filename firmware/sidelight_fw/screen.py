@@ -28,7 +28,7 @@ class Screen:
     def __init__(self, display: "Any", panel: "Panel") -> None:
         self._display = display
         self._panel = panel
-        band, block = buffers()
+        band, block = buffers(panel.kind)
         self._glyphs = GlyphStore(panel.fonts, block)
         self._painter = Painter(panel, self._glyphs, band)
         self.canvas = Canvas(panel, self._compare)

@@ -4,7 +4,8 @@ import gc
 
 import machine
 
-from sidelight_fw import buffers, storage  # noqa: F401 (taken while the heap is empty)
+from sidelight_fw import storage
+from sidelight_fw.buffers import keep_buffers
 from sidelight_fw.drivers.pins import hold_levels
 
 _LOADING_GARBAGE_BYTES = 2048
@@ -27,5 +28,6 @@ def main(slot: str) -> None:
 def _prepare(slot: str) -> None:
     board = storage.load(slot + "/board.json")
     hold_levels(board)
+    keep_buffers(board["kind"])
     if board["mcu"] != "esp32c3":  # which stops at the usual 160 MHz
         machine.freq(240_000_000)

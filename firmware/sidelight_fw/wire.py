@@ -14,6 +14,7 @@ BOARD = 1
 # the board's 259-byte input ring.
 CHUNK_BYTES = 200
 MESSAGE_BYTES = 8192
+_ACKNOWLEDGE, _MORE, _END = b"AME"
 
 
 class LineReader:
@@ -83,17 +84,18 @@ class Channel:
         """Take one line, and return the message that it completes."""
         body = _unseal(line, self._peer_seed)
         try:
-            flag, number = body[:1], int(body[1:3].decode(), 16)
+            number = int(body[1:3].decode(), 16)
         except ValueError:
             return None
         self.lines_heard += 1
-        if flag == b"A":
+        flag = body[0]
+        if flag == _ACKNOWLEDGE:
             self._acknowledged(number)
-        elif flag in (b"M", b"E"):
+        elif flag in (_MORE, _END):
             self._output += _seal(b"A" + body[1:3], self._seed)
             if number == self._expected:
                 self._expected = (number + 1) & 0xFF
-                return self._collect(body[3:], last=flag == b"E")
+                return self._collect(body[3:], last=flag == _END)
         return None
 
     def _send_chunk(self) -> None:

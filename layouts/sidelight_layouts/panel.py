@@ -34,7 +34,7 @@ class Panel:
         self.small, self.body, self.label, self.strong, self.title, self.huge, self.mono = (
             self.fonts
         )
-        large = is_large(width, height, dpi)
+        large = is_large(width, height, dpi, kind)
         self.margin, self.gap, self.pad, self.radius, self.stroke = spacing(large, self.one_bit)
         short = min(width, height)
         # The least side of a target, which includes the gap between cards.

@@ -7,7 +7,7 @@ def font_names(width: int, height: int, dpi: int, kind: str) -> list[str]:
     """The small, body, label, strong, title, huge and mono faces."""
     if kind == "matrix":
         return []
-    large = is_large(width, height, dpi)
+    large = is_large(width, height, dpi, kind)
     if kind == "epaper":
         if large:
             return "ink16 ink19 inkbold19 inkbold24 inkbold28 inkbold42 inkmono18".split()
@@ -24,6 +24,8 @@ def spacing(large: bool, one_bit: bool) -> tuple[int, int, int, int, int]:
     return (6, 4, 11, 8, 2) if large else (4, 3, 8, 6, 2)
 
 
-def is_large(width: int, height: int, dpi: int) -> bool:
+def is_large(width: int, height: int, dpi: int, kind: str) -> bool:
     short = min(width, height)
+    if kind == "epaper":
+        return short >= 400
     return short >= 300 or (dpi >= 190 and short >= 220 and max(width, height) >= 400)
