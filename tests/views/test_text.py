@@ -6,7 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sidelight.views.text import clean, clean_lines, columns, cut, cut_path, graphemes, wrap
+from sidelight.views.text import (
+    clean,
+    clean_lines,
+    columns,
+    cut,
+    cut_command,
+    cut_path,
+    cut_phrase,
+    graphemes,
+    wrap,
+)
 
 FAMILY = "👨\u200d👩\u200d👧"
 anything = st.text(st.characters() | st.sampled_from("\x1b[m/\\ \n\t\u202e\u0301\ud83d"))
@@ -101,3 +111,29 @@ def test_wrapping_fits_and_loses_nothing(text, limit):
 def test_plain_text_needs_no_slow_import():
     code = "import sys, sidelight.views.text as t; t.cut('abc', 2); print('regex' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    ("limit", "shown"),
+    [
+        (29, "3 agents · reading · 16 files"),
+        (28, "3 agents · reading"),
+        (9, "3 agents"),
+        (5, "3 ag…"),
+    ],
+)
+def test_our_own_phrases_lose_whole_parts(limit, shown):
+    assert cut_phrase("3 agents · reading · 16 files", limit) == shown
+
+
+@pytest.mark.parametrize(
+    ("command", "limit", "shown"),
+    [
+        ("npm run migrate -- \\\n --env staging", 40, "npm run migrate -- --env staging"),
+        ("npm run migrate -- \\\n --env staging", 28, "npm run migrate…"),
+        ("git push origin main && make deploy", 26, "git push origin main…"),
+        ("rm -rf /srv/shared/backups/2026", 20, "rm -rf /srv/shared/…"),
+    ],
+)
+def test_a_command_that_is_cut_always_says_so(command, limit, shown):
+    assert cut_command(command, limit) == shown

@@ -1,10 +1,12 @@
 """Which changes are worth a refresh of e-paper."""
 
+from sidelight.views.limits import current_limits
 from sidelight.views.page import Context, Page
 
 _STATES_EVERY = 75.0  # seconds
 _NUMBERS_EVERY = 15 * 60.0
-_ANYTHING_EVERY = 24 * 3600.0
+# Just over a day, so that midnight's new totals come first and serve for both.
+_ANYTHING_EVERY = (24 * 60 + 5) * 60.0
 
 
 class PaperPacing:
@@ -17,7 +19,7 @@ class PaperPacing:
         """Whether to send this page now. `now` is monotonic."""
         sent, rested = self._sent, now - self._sent_at
         # A limit is read again with every response; only its value is news.
-        limits = [(limit.account, round(limit.used_percent)) for limit in ctx.limits]
+        limits = [(limit.account, round(limit.used_percent)) for limit in current_limits(ctx)]
         numbers = (ctx.week, limits)
         due = (
             sent is None

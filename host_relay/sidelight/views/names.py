@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from sidelight.fleet.model import Session
 from sidelight.fleet.order import title_of
@@ -15,26 +16,24 @@ def fitted_names(
     shown: Sequence[Session], fleet: Iterable[Session], room: int, measure: Measure, privacy: bool
 ) -> list[str]:
     """The project, and for sessions that share one their given name, else branch, else title."""
-    projects = {(each.project, each.machine) for each in shown}
-    siblings: defaultdict[object, list[Session]] = defaultdict(list)
+    siblings: defaultdict[tuple[str | None, str | None], list[Session]] = defaultdict(list)
     for each in fleet:
-        if (each.project, each.machine) in projects:
-            siblings[each.project, each.machine].append(each)
-    tags = {key: _tags(group, privacy) for key, group in siblings.items()}
-    pairs = [(_project(each), tags[each.project, each.machine][each.key]) for each in shown]
-    pairs = [(drawable(project), drawable(tag)) for project, tag in pairs]
+        siblings[each.project, each.machine].append(each)
+    projects = {_project(group[0]) for group in siblings.values()}
+    groups = {(each.project, each.machine) for each in shown}
+    tags = {group: _tags(siblings[group], privacy) for group in groups}
     names = []
-    for project, tag in pairs:
-        others = [other for other, _ in pairs if other != project]
+    for session in shown:
+        rivals = tags[session.project, session.machine]
+        project, tag = _project(session), rivals[session.key]
         if not tag:
-            names.append(_cut_apart(project, others, room, measure))
+            names.append(_cut_apart(project, projects, room, measure))
             continue
         share = max(room * 2 // 5, room - measure(_BETWEEN + tag))
-        head = _cut_apart(project, others, share, measure) + _BETWEEN
+        head = _cut_apart(project, projects, share, measure) + _BETWEEN
         if measure(head + tag) > room and room < 14 * measure("n"):
             head = ""  # where only one of them can be read, the tag is what tells them apart
-        rivals = [other for same, other in pairs if same == project and other != tag]
-        names.append(head + _cut_apart(tag, rivals, room - measure(head), measure))
+        names.append(head + _cut_apart(tag, rivals.values(), room - measure(head), measure))
     twins = Counter(names)
     for index, (name, session) in enumerate(zip(names, shown, strict=True)):
         if twins[name] > 1:
@@ -43,35 +42,37 @@ def fitted_names(
     return names
 
 
+@lru_cache(maxsize=4096)
+def _label(text: str | None) -> str:
+    return drawable(clean(text[:_LONGEST])) if text else ""
+
+
 def _project(session: Session) -> str:
-    project = clean((session.project or session.client_name)[:_LONGEST])
-    return f"{project}@{clean(session.machine[:_LONGEST])}" if session.machine else project
+    project = _label(session.project or session.client_name)
+    return f"{project}@{_label(session.machine)}" if session.machine else project
 
 
 def _tags(group: list[Session], privacy: bool) -> dict[str, str]:
     """For each, the first of its descriptions that no other of the group ends up with."""
-    tags = {each.key: clean((each.name or "")[:_LONGEST]) for each in group}
+    tags = {each.key: _label(each.name) for each in group}
     if len(group) == 1:
         return tags
     branches = {each.key: each.branch for each in group}
     titles = {each.key: None if privacy else title_of(each) for each in group}
     settled: dict[str, str] = {}
     for source in (tags, branches, titles):
-        rest = {
-            key: clean((text or "")[:_LONGEST])
-            for key, text in source.items()
-            if key not in settled
-        }
+        rest = {key: _label(text) for key, text in source.items() if key not in settled}
         uses = Counter([*rest.values(), *settled.values()])
         settled |= {key: text for key, text in rest.items() if text and uses[text] == 1}
     return {each.key: settled.get(each.key, f"#{each.number}") for each in group}
 
 
-def _cut_apart(text: str, others: list[str], room: int, measure: Measure) -> str:
+def _cut_apart(text: str, others: Iterable[str], room: int, measure: Measure) -> str:
     """Cut its end, unless that is where it differs from the others: then cut its start."""
     short = cut(text, room, measure)
-    alike = [other for other in others if cut(other, room, measure) == short]
-    if not alike:
+    kept = short.removesuffix(ELLIPSIS)
+    alike = [other for other in others if short != text != other and other.startswith(kept)]
+    if not alike or not short:
         return short
     same = max(_shared(text, other) for other in alike)
     start = min(same, len(text) - 1)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from sidelight.views import words
 from sidelight.views.fit import panel_of
 from sidelight.views.page import Answer, Context, Page, Route, View
-from sidelight.views.text import Cut, clean, cut, cut_path, drawable
+from sidelight.views.text import Cut, clean, cut, drawable
 from sidelight_layouts.canvas import WORDS, Canvas
 from sidelight_layouts.font import Font, encode
 from sidelight_layouts.local import AGE, Local, worded
@@ -110,10 +110,10 @@ def one_line(text: str) -> str:
     return drawable(clean(text[:_LONGEST_READ]))
 
 
-def fitted(text: str, font: Font, room: int, shorten: Cut = cut, is_path: bool = False) -> str:
+def fitted(text: str, font: Font, room: int, shorten: Cut = cut) -> str:
     """An agent's text, safe to draw and no wider than `room`."""
     room = min(room, WIDEST_TEXT)
-    text, shorten = one_line(text), cut_path if is_path else shorten
+    text = one_line(text)
     if font.width(text) > room or shorten is not cut:
         text = shorten(text, room, font.width)
     return shorten(text, _LONGEST_TEXT, len) if len(text) > _LONGEST_TEXT else text

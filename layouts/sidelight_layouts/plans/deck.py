@@ -82,7 +82,7 @@ class Plan:
         panel = self._panel
         gap, pad, strong, body = panel.gap, panel.pad, panel.strong, panel.body
         one_line = strong.height + gap + pad // 4 + panel.one_bit * panel.stroke
-        two_lines = strong.height + body.height + gap + 2 * panel.stroke * panel.one_bit
+        two_lines = strong.height + body.height + gap + (2 * panel.stroke if panel.one_bit else 1)
         least = max(two_lines if width < 16 * body.size else one_line, panel.finger)
         bare, footed = max(1, height // least), max(1, (height - self.foot) // least)
         # The gap under the last row is the margin's to spare.

@@ -25,7 +25,7 @@ def demo_relay() -> Iterator[RelayClient]:
     with tempfile.TemporaryDirectory(prefix="sidelight-", ignore_cleanup_errors=True) as scratch:
         homes = {client.variable: str(Path(scratch, name)) for name, client in CLIENTS.items()}
         with patch.dict(os.environ, homes, SIDELIGHT_HOME=scratch):
-            cues = _write_the_past(script(time.time()))
+            cues = write_the_past(script(time.time()))
             with in_background(partial(run_relay, Options(use_own_displays=False))):
                 stop = threading.Event()
                 feeder = threading.Thread(target=_feed, args=(cues, stop), name="demo")
@@ -39,12 +39,12 @@ def demo_relay() -> Iterator[RelayClient]:
                     feeder.join()
 
 
-def _write_the_past(cues: Iterator[Cue]) -> Iterator[Cue]:
+def write_the_past(cues: Iterator[Cue]) -> Iterator[Cue]:
     """Returns what is still to come. Past hooks are lost, as they are to any late relay."""
     begun = time.time() - 1
     while (cue := next(cues)).at < begun:
         if cue.file:
-            os.utime(_append(cue, cue.file), (cue.at, cue.at))
+            os.utime(append(cue, cue.file), (cue.at, cue.at))
     return chain([cue], cues)
 
 
@@ -53,13 +53,13 @@ def _feed(cues: Iterator[Cue], stop: threading.Event) -> None:
         if stop.wait(cue.at - time.time()):
             return
         if cue.file:
-            _append(cue, cue.file)
+            append(cue, cue.file)
         else:
             with suppress(UserError):  # as for a real hook, a busy relay is no reason to stop
                 post_hook(cue.client, cue.data)
 
 
-def _append(cue: Cue, file: str) -> Path:
+def append(cue: Cue, file: str) -> Path:
     path = CLIENTS[cue.client].default_dir() / file
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("ab") as opened:
