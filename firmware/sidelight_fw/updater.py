@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _POINTER = "sidelight/slot"
 _NEXT = "sidelight/next"
-_PAGE = 6  # files to hash in one step, which holds up the glass
+_PAGE = 12  # files to hash in one step, which holds up the glass
 
 
 def obey(slot: str, request: "Any") -> "list[Any]":

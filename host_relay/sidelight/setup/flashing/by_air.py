@@ -105,11 +105,11 @@ def update(wish: str) -> None:
         if updater.ask("begin"):
             click.echo("It is trying out an earlier update. Waiting for it to go back.")
             _wait_out_trial(updater)
-        board, old = find_board(updater.hello.board), updater.hello.firmware
+        board = find_board(updater.hello.board)
+        old, new = updater.hello.firmware, firmware_identity(board)
         updater.if_lost = "It keeps its version, and the same command goes on from here."
         if not fill_spare(updater, board):
             return
-        new = firmware_identity(board)
         updater.if_lost = (
             "A new version that does not reach the relay in two minutes gives way to the old one. "
             "`sidelight doctor` shows which it runs."
