@@ -222,3 +222,9 @@ def test_a_mirrored_panel_may_lie_off_centre_in_its_chips_memory(monkeypatch, ro
     rig = Rig(monkeypatch, replace(board, id="mine", display=display))
     rig.start(rotation=rotation)
     assert shows_upright(rig)
+
+
+def test_the_2_inch_waveshare_ignores_only_the_strip_where_phantoms_are_reported(monkeypatch):
+    rig = rig_for(monkeypatch, "waveshare-2")
+    rig.start(rotation=0)
+    assert [x for x in range(240) if rig.feel((x, 50)) is None] == list(range(120, 131))

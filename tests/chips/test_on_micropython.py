@@ -73,4 +73,6 @@ def test_it_draws_the_deck_upright_in_each_rotation_and_takes_input(micropython,
         if device.circuit.buttons:
             assert wait_for_action(device, lambda: device.press("next")) == "."
         if device.board.touch:
-            assert wait_for_action(device, lambda: device.tap("menu")) == "menu"
+            x, y, width, height = device.targets["menu"]
+            off_centre = (x + width // 4, y + height // 2)  # one board ignores its centre line
+            assert wait_for_action(device, lambda: device.tap(off_centre)) == "menu"

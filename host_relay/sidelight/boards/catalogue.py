@@ -13,13 +13,11 @@ from sidelight.boards.schema import VERSION, Backlight, Board, Button, Buttons, 
 from sidelight.boards.wiring import SMALLEST_SIDE, faults
 from sidelight.errors import UserError
 from sidelight.paths import settings_dir
-from sidelight.settings.check import Key, checked, dotted, member, unwrapped
+from sidelight.settings.check import Key, check_lines, checked, dotted, member, unwrapped
 
 Table = dict[str, Any]
 
 _LARGEST_KB = 256
-_LONGEST_LINE = 2000
-_MOST_DOTS = 64  # the time to parse a dotted key grows with the square of its length
 _DEEPEST = 10
 _TOO_DEEP = f"Its tables or lists are nested more than {_DEEPEST} deep."
 _MOST_BOARDS = 200
@@ -137,10 +135,7 @@ def _read(path: Path) -> Table:
 
 
 def _parsed(text: str) -> Table:
-    for number, line in enumerate(text.split("\n"), 1):
-        if len(line) > _LONGEST_LINE or line.count(".") > _MOST_DOTS:
-            limit = f"{_LONGEST_LINE} characters or {_MOST_DOTS} dots"
-            raise UserError(f"Line {number} is over the limit of {limit}.")
+    check_lines(text)
     document = tomllib.loads(text)
     if _deeper_than(_DEEPEST, document):
         raise UserError(_TOO_DEEP)
