@@ -5,6 +5,7 @@ import multiprocessing
 import random
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
@@ -61,15 +62,13 @@ def _run(session_count: int, seconds: int) -> Outcome:
         ]
         for session in sessions:
             perform(home, session.take())
-        with relay_and_board() as (relay, stopwatch):
+        # The sender has its own process, or it would hold up the simulator.
+        sender = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+        with sender, relay_and_board() as (relay, stopwatch):
             rate = session_count * _EVENTS_EACH
-            start = time.time() + 2
+            start = time.time() + 3
             cues = list(islice(_work(agents, start, rate), rate * seconds))
-            # In its own process, or it would hold up the simulator.
-            sender = multiprocessing.get_context("spawn").Process(
-                target=_send, args=(home, cues, start, rate)
-            )
-            sender.start()
+            sending = sender.submit(_send, home, cues, start, rate)
             time.sleep(max(0, start - time.time()))
             began, before = time.time(), relay.cpu_seconds
             view, delays, dice = stopwatch.board.view, [], random.Random(1)
@@ -77,9 +76,8 @@ def _run(session_count: int, seconds: int) -> Outcome:
             while time.time() < start + seconds - 1:
                 time.sleep(dice.uniform(0.2, 0.5))
                 delays.append(_probe(home, probe, stopwatch, len(delays)))
-            sender.join()
-            took = time.time() - began
-            percent = (relay.cpu_seconds - before) / took * 100
+            took = sending.result() - start
+            percent = (relay.cpu_seconds - before) / (time.time() - began) * 100
             hooks = sum(not cue.file for cue in cues) + len(delays[::2])
             return Outcome(len(cues) / took, _lost(home, relay, hooks), delays, percent)
 
@@ -98,10 +96,11 @@ def _work(agents: list[tuple[Session, str]], start: float, rate: int) -> Iterato
         yield from session.take()
 
 
-def _send(home: Path, cues: list[Cue], start: float, rate: int) -> None:
+def _send(home: Path, cues: list[Cue], start: float, rate: int) -> float:
     for number, cue in enumerate(cues):
         time.sleep(max(0, start + number / rate - time.time()))
         perform(home, [cue])
+    return time.time()
 
 
 def _probe(home: Path, session: Session, stopwatch: Stopwatch, number: int) -> float:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from sidelight.fleet.requests import fingerprint
 from sidelight.relay import published
 from sidelight.relay.app import Options, Relay
 from sidelight.relay.background import in_background
@@ -148,7 +149,8 @@ def test_an_answer_from_the_desk_reaches_opencode(relay, tmp_path, verdict, resp
     with plugin(tmp_path) as process:
         send(process, CREATED, ASKED)
         until(relay.desk.approvals.offers)
-        relay.answer(Answer("opencode:ses_1", "per_1", verdict))
+        (shown,) = relay.hub.fleet.sessions["opencode:ses_1"].requests
+        relay.answer(Answer("opencode:ses_1", "per_1", verdict, subject=fingerprint(shown)))
         assert json.loads(process.stdout.readline()) == {
             "path": {"id": "ses_1", "permissionID": "per_1"},
             "body": {"response": response},

@@ -104,6 +104,7 @@ class Player:
         for events in batches:
             for event in events:
                 self.fleet.apply(event)
+        assert self.source.diagnostics.faults == 0
         self.fleet.tick(self.now)
         for id, session in self.sessions.items():
             seen = self.states.setdefault(id, [])

@@ -19,6 +19,7 @@ _LAST_WORD_SECONDS = 60
 _IDLE_PARENT_SECONDS = 5 * 60
 _WAKING_SECONDS = 2.0  # a background agent's end wakes the main thread a moment later
 _MOST_AGENTS = 2000
+_MAY_HAVE_FAILED = (State.FAILED, State.REFUSED, State.ENDED)
 _FACTS = ("account", "cwd", "project", "branch", "name", "title", "client_cost_usd")
 _AGENT_FACTS = {
     "type": "type", "task": "task", "parent": "parent_id", "tool_use_id": "tool_use_id",
@@ -161,18 +162,20 @@ class Tracker:
                 self._running[id] = thread
             else:
                 self._running.pop(id, None)
-        stale = {ask.agent_id for ask in session.requests}
+        stale = session.requests
         turn_ended_at = NEVER if self._running else self._main.ended_at
         session.requests = self._requests.current(self._running.values(), turn_ended_at)
-        waiting = {ask.agent_id for ask in session.requests}
-        for id in (self._touched.keys() | stale | waiting) & self._threads.keys():
-            self._threads[id].refresh(id in waiting)
+        for ask in (*stale, *session.requests):
+            if ask.agent_id in self._threads:
+                self._touched[ask.agent_id] = self._threads[ask.agent_id]
+        waiting = {ask.agent_id for ask in session.requests} if session.requests else ()
+        for id, thread in self._touched.items():
+            thread.refresh(id in waiting)
         self._touched.clear()
         self.turns.follow(self._main)
         session.spend = self.spend if self._understood else None
         session.state, session.since = self._state(now)
-        failed = session.state in (State.FAILED, State.REFUSED, State.ENDED)
-        session.problem = session.main.problem if failed else None
+        session.problem = self._main.agent.problem if session.state in _MAY_HAVE_FAILED else None
 
     def _state(self, now: float) -> tuple[State, float]:
         session, main, status = self.session, self._main, self._status

@@ -10,6 +10,7 @@ from watchfiles import awatch
 
 from sidelight.relay.hub import Hub
 from sidelight.relay.once import start_of_interest
+from sidelight.sources.places import is_within
 from sidelight.usage.prices import CATALOGUE
 
 log = logging.getLogger(__name__)
@@ -24,9 +25,9 @@ class Watcher:
         self.problem: str | None = None
         self._hub = hub
         self._on_paths = on_paths
+        CATALOGUE.load()  # slow once after an installation: better now than with a hook waiting
 
     async def run(self) -> None:
-        await asyncio.to_thread(CATALOGUE.load)  # or the first response would wait, and hooks too
         while True:
             if self._hub.outdated:
                 self._hub.start_afresh()
@@ -66,10 +67,11 @@ class Watcher:
             log.warning("Cannot watch for changes, so looking every few seconds: %s", error)
 
     async def _read(self, paths: set[Path]) -> None:
+        ordered = sorted(paths, key=str)
         for source in self._hub.sources.values():
             roots = source.roots()
-            for path in sorted(paths):
-                if any(path.is_relative_to(root) for root in roots):
+            for path in ordered:
+                if any(is_within(path, root) for root in roots):
                     await self._hub.drain(source.changed(path, time.time()))
         self._on_paths(paths)
 

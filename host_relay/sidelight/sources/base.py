@@ -1,5 +1,6 @@
 """What the relay needs from a client. Sources are synchronous and own no thread or clock."""
 
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
@@ -7,6 +8,10 @@ from typing import Protocol
 from msgspec import Struct
 
 from sidelight.fleet.events import Event
+
+log = logging.getLogger(__name__)
+
+_FAULTS_LOGGED = 20
 
 
 class BadHook(Exception):
@@ -25,6 +30,24 @@ class Diagnostics(Struct, kw_only=True):
     unreadable_records: int = 0
     oversized_records: int = 0
     unknown_records: int = 0
+    faults: int = 0  # errors of our own
+
+    def note_fault(self) -> None:
+        """Call it while handling the exception."""
+        self.faults += 1
+        if self.faults <= _FAULTS_LOGGED:
+            log.exception("Skipped something that could not be understood")
+
+    def guarding(
+        self, batches: Iterator[list[Event]], but: tuple[type[Exception], ...] = ()
+    ) -> Iterator[list[Event]]:
+        """What we trip over in one session's files must not hide the other sessions."""
+        try:
+            yield from batches
+        except but:
+            raise
+        except Exception:
+            self.note_fault()
 
 
 class Source(Protocol):

@@ -3,12 +3,24 @@
 import os
 import zlib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import BinaryIO
 
 from msgspec import Struct
 
+from sidelight.sources.records import Unreadable
+
 LONGEST_LINE = 16 * 1024 * 1024
 _MARK_BYTES = 256
+
+
+def read_whole(path: Path) -> bytes:
+    """A file that is one record, with a line's limit. Raises OSError or Unreadable."""
+    with path.open("rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        if size > LONGEST_LINE:
+            raise Unreadable("The file is too large.")
+        return file.read(size)
 
 
 class Cursor(Struct, array_like=True):

@@ -1,7 +1,11 @@
 """Which project a directory belongs to, and which account a config directory is."""
 
+import os
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
+
+from sidelight.sources.lines import read_whole
+from sidelight.sources.records import Unreadable
 
 
 @lru_cache(maxsize=1024)
@@ -15,7 +19,7 @@ def project_of(cwd: str) -> str:
                 # A home directory under git is a dotfiles repository, not the project.
                 if (directory / ".git").exists() and directory != Path.home():
                     return _repository_name(directory)
-    except (OSError, ValueError):
+    except (OSError, ValueError, Unreadable):
         pass
     for index in range(1, len(parts) - 1):  # a worktree that is gone, or on another machine
         if parts[index : index + 2] == (".claude", "worktrees"):
@@ -26,11 +30,16 @@ def project_of(cwd: str) -> str:
 def _repository_name(checkout: Path) -> str:
     link = checkout / ".git"
     if link.is_file():
-        git_dir = checkout / link.read_text("utf-8").removeprefix("gitdir:").strip()
+        git_dir = checkout / read_whole(link).decode().removeprefix("gitdir:").strip()
         if git_dir.parent.name == "worktrees":
             common = git_dir.resolve().parent.parent
             return common.parent.name if common.name[0] == "." else common.name.removesuffix(".git")
     return checkout.name
+
+
+def is_within(path: Path, root: Path) -> bool:
+    """For paths that came from `root`. Every file event asks, and `is_relative_to` is slow."""
+    return f"{path}{os.sep}".startswith(f"{root}{os.sep}")
 
 
 def account_names(dirs: list[Path]) -> dict[Path, str | None]:

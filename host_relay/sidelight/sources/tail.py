@@ -62,6 +62,8 @@ class Tail:
             self._diagnostics.unknown_records += 1
         except Unreadable:
             self._diagnostics.unreadable_records += 1
+        except Exception:
+            self._diagnostics.note_fault()
         else:
             if events:
                 self._useful, self._misses = True, 0

@@ -10,6 +10,7 @@ from sidelight.sources.claude.records import AGENT_META
 from sidelight.sources.claude.session import ClaudeSession
 from sidelight.sources.claude.transcript import Transcript
 from sidelight.sources.claude.workflows import Journal, snapshot_event
+from sidelight.sources.lines import read_whole
 from sidelight.sources.records import Unreadable, decode
 from sidelight.sources.tail import Tail
 
@@ -35,7 +36,8 @@ class SessionFiles:
     def read(self, path: Path) -> Iterator[list[ev.Event]]:
         if self._understood is None:
             yield from self.read_all()
-        yield from self._read_below(path) if path.is_dir() else self._read(path)
+        is_folder = path not in self._stamps and path.is_dir()
+        yield from self._read_below(path) if is_folder else self._read(path)
         yield from self._verdict()
 
     def _verdict(self) -> Iterator[list[ev.Event]]:
@@ -97,11 +99,11 @@ class SessionFiles:
         key, at = self._session.key, self._plausible(modified)
         if not path.name.endswith(".meta.json"):
             return (
-                [snapshot_event(key, path.stem, path.read_bytes(), at)]
+                [snapshot_event(key, path.stem, read_whole(path), at)]
                 if path.suffix == ".json"
                 else []
             )
-        meta = decode(AGENT_META, path.read_bytes())
+        meta = decode(AGENT_META, read_whole(path))
         if meta.tool_use_id:
             self._session.join(agent, meta.tool_use_id)
         seen = ev.AgentSeen(

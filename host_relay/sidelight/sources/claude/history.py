@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from sidelight.sources.claude.spend import SYNTHETIC, Usage, advisor_calls
 from sidelight.sources.history import Block, Reading, Row, blocks, json_lines_below, row, stamp_of
 from sidelight.sources.lines import Cursor
+from sidelight.sources.places import is_within
 from sidelight.sources.records import Unreadable, decode, unix_time
 
 # Most bytes are tool results, which say so early. Quoted in a string, this has backslashes.
@@ -46,7 +47,7 @@ def files(directory: Path) -> Iterator[str]:
 
 
 def file_of(directory: Path, changed: Path) -> str | None:
-    ours = changed.suffix == ".jsonl" and changed.is_relative_to(directory / "projects")
+    ours = changed.suffix == ".jsonl" and is_within(changed, directory / "projects")
     return str(changed) if ours else None
 
 

@@ -11,6 +11,8 @@ from sidelight.sources import hook_commands, hook_table
 from sidelight.sources.claude import status_line
 from sidelight.sources.claude.version import oldest_version
 from sidelight.sources.hook_commands import Wiring
+from sidelight.sources.lines import read_whole
+from sidelight.sources.records import Unreadable
 
 NEXT_STEP = "Running sessions pick the hooks up by themselves."
 
@@ -71,8 +73,10 @@ def obstacle(text: str, path: Path) -> str | None:
 def _inherited_status_line(path: Path, dirs: list[Path]) -> object:
     if path.name == "settings.local.json":
         for wider in (path.with_name("settings.json"), *files(dirs, None)):
-            with suppress(OSError, ValueError, UserError):
-                if line := hook_table.parse(wider.read_text("utf-8-sig")).get("statusLine"):
+            with suppress(OSError, ValueError, UserError, Unreadable):
+                if line := hook_table.parse(read_whole(wider).decode("utf-8-sig")).get(
+                    "statusLine"
+                ):
                     return line
     return None
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from sidelight.sources.lines import read_whole
 from sidelight.sources.processes import is_alive
 from sidelight.sources.records import Unreadable, decode
 
@@ -45,6 +46,6 @@ def entries(config_dir: Path) -> Iterator[tuple[Path, Entry | None]]:
     """None for one that is being rewritten. The .key files beside them are never opened."""
     for path in (config_dir / "sessions").glob("*.json"):
         try:
-            yield path, decode(_ENTRY, path.read_bytes())
+            yield path, decode(_ENTRY, read_whole(path))
         except (OSError, Unreadable):
             yield path, None

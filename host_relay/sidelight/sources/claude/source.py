@@ -14,7 +14,7 @@ from sidelight.sources.claude.hooks import HOOK, hook_events, status_line_events
 from sidelight.sources.claude.records import RECORD
 from sidelight.sources.claude.session import ClaudeSession
 from sidelight.sources.lines import LONGEST_LINE
-from sidelight.sources.places import account_names
+from sidelight.sources.places import account_names, is_within
 from sidelight.sources.records import Unreadable, decode
 
 # How long a transcript must be silent before its absence from the registry proves an exit.
@@ -28,6 +28,7 @@ class ClaudeSource:
     def __init__(self, dirs: list[Path]) -> None:
         self.diagnostics = Diagnostics()
         self._accounts = account_names(dirs)
+        self._roots = [each / name for each in dirs for name in ("projects", "sessions")]
         self._sessions: dict[str, ClaudeSession] = {}
         self._files: dict[str, SessionFiles] = {}
         self._entries: dict[Path, registry.Entry] = {}
@@ -36,7 +37,7 @@ class ClaudeSource:
         self._owners: dict[Path, str] = {}  # of agent files that lie beside the transcripts
 
     def roots(self) -> list[Path]:
-        return [each / name for each in self._accounts for name in ("projects", "sessions")]
+        return self._roots
 
     def scan(self, now: float, since: float) -> Iterator[list[ev.Event]]:
         yield self._read_registry(now, bury=False)
@@ -51,21 +52,21 @@ class ClaudeSource:
                             found.append((beside, not live, -modified, config_dir, Path(file.path)))
                 yield []
         for *_, config_dir, path in sorted(found):
-            files = self._files_for(config_dir, path)
-            if files:
-                yield from files.read(path) if path.name.startswith("agent-") else files.read_all()
+            if files := self._files_for(config_dir, path):
+                batches = files.read(path) if path.name.startswith("agent-") else files.read_all()
+                yield from self.diagnostics.guarding(batches)
         yield from self.poll(now)
 
     def changed(self, path: Path, now: float) -> Iterator[list[ev.Event]]:
         for config_dir in self._accounts:
-            if path.parent == config_dir / "sessions":
-                yield self._read_registry(now)
-            elif path.parent == config_dir / "projects":  # its first file may predate the watch
-                for file in _listing(path):
-                    if _modified(file) > now - 60:
-                        yield from self.changed(Path(file.path), now)
-            elif path.is_relative_to(config_dir / "projects"):
-                if files := self._files_for(config_dir, path):
+            match path.parts[len(config_dir.parts) :] if is_within(path, config_dir) else ():
+                case "sessions", _:
+                    yield self._read_registry(now)
+                case "projects", _:  # its first file may predate the watch
+                    for file in _listing(path):
+                        if _modified(file) > now - 60:
+                            yield from self.changed(Path(file.path), now)
+                case "projects", _, *_ if files := self._files_for(config_dir, path):
                     yield from files.read(path)
 
     def poll(self, now: float) -> Iterator[list[ev.Event]]:
@@ -114,9 +115,7 @@ class ClaudeSource:
         return next((each for each in self._accounts if real.is_relative_to(each)), None)
 
     def _files_for(self, config_dir: Path, path: Path) -> SessionFiles | None:
-        parts = path.relative_to(config_dir / "projects").parts
-        if len(parts) < 2:
-            return None
+        parts = path.parts[len(config_dir.parts) + 1 :]  # from its project's folder
         id = (
             self._owner_of(path)
             if parts[1].startswith("agent-")

@@ -12,6 +12,7 @@ from sidelight.sources.codex.records import RECORD
 from sidelight.sources.codex.spend import MARKS, Meter
 from sidelight.sources.history import BLOCK_BYTES, Reading, json_lines_below, row, stamp_of
 from sidelight.sources.lines import Cursor
+from sidelight.sources.places import is_within
 from sidelight.sources.records import Unreadable, decode, unix_time
 
 _MARKED = re.compile(b"|".join(map(re.escape, MARKS)))
@@ -31,7 +32,7 @@ def files(directory: Path) -> Iterator[str]:
 
 
 def file_of(directory: Path, changed: Path) -> str | None:
-    ours = any(changed.is_relative_to(directory / folder) for folder in FOLDERS)
+    ours = is_within(changed, directory) and any(is_within(changed, directory / f) for f in FOLDERS)
     return str(changed) if ours and changed.suffix == ".jsonl" else None
 
 

@@ -86,7 +86,7 @@ def _agent(hook: Hook, session: CodexSession, now: float) -> Iterator[ev.Event]:
     kind = hook.agent_type if agent != MAIN and hook.agent_type != "default" else None
     yield ev.AgentSeen(session.key, now, agent, kind, model=hook.model)
     if agent != MAIN and agent not in session.agents:
-        session.agents.add(agent)
+        session.adopt(agent)
         if len(session.spawns) == 1:  # no hook names the call, so with two it would be a guess
             call, (caller, task) = session.spawns.popitem()
             yield ev.AgentSeen(session.key, now, agent, None, task, caller, call)

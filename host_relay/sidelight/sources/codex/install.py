@@ -6,6 +6,8 @@ from pathlib import Path
 
 from sidelight.sources import hook_commands, hook_table
 from sidelight.sources.hook_commands import Wiring
+from sidelight.sources.lines import read_whole
+from sidelight.sources.records import Unreadable
 
 NEXT_STEP = (
     "Codex runs new hooks only once you trust them: start `codex` and accept "
@@ -61,9 +63,9 @@ def uninstalled(text: str) -> str:
 def obstacle(text: str, path: Path) -> str | None:
     """Why installed hooks will not run, and the fix. Only an event proves that they do."""
     try:
-        config = tomllib.loads(path.with_name("config.toml").read_text("utf-8-sig"))
+        config = tomllib.loads(read_whole(path.with_name("config.toml")).decode("utf-8-sig"))
         reviewed = [name.rsplit(":", 3)[1:] for name in config["hooks"]["state"]]
-    except (OSError, ValueError, LookupError, TypeError):
+    except (OSError, ValueError, LookupError, TypeError, Unreadable):
         return NEXT_STEP
     places = {":".join(place).replace("_", "").lower() for place in reviewed}
     ours = hook_table.our_handlers(hook_table.parse(text))

@@ -103,7 +103,7 @@ class Rollout:
             if head.forked_from_id:
                 yield ev.Inherited(self._key, at - 1, head.forked_from_id)
             return
-        self._session.agents.add(self._agent)
+        self._session.adopt(self._agent)
         parent = None if parent_of(head) == self._session.id else parent_of(head)
         kind, task = head.agent_role or head.agent_nickname, _task_name(head.agent_path)
         yield ev.AgentSeen(self._key, at, self._agent, kind, task, parent)
@@ -128,7 +128,7 @@ class Rollout:
     def _spawned(
         self, at: float, child: str, call: str | None, task: str | None
     ) -> Iterator[ev.Event]:
-        self._session.agents.add(child)
+        self._session.adopt(child)
         self._session.spawned.add(child)
         self._session.spawns.pop(call or "", None)
         yield ev.AgentSeen(self._key, at, child, None, task, self._agent, call)

@@ -22,7 +22,9 @@ _MOST_REMEMBERED = 50
 
 
 class CodexSession:
-    def __init__(self, id: str) -> None:
+    def __init__(self, id: str, owners: dict[str, str]) -> None:
+        """`owners`, which all sessions share, gives the session of each subagent."""
+        self._owners = owners
         self.id = id
         self.key = f"codex:{id}"
         self.account: str | None = None
@@ -34,6 +36,10 @@ class CodexSession:
         self.spawns: dict[str, tuple[str, str]] = {}  # caller and task, until an agent claims one
         self.ended_turns: deque[str] = deque(maxlen=_MOST_REMEMBERED)
         self.asked: deque[ev.RequestOpened] = deque(maxlen=_MOST_REMEMBERED)
+
+    def adopt(self, agent: str) -> None:
+        self.agents.add(agent)
+        self._owners.setdefault(agent, self.id)
 
     def seen(
         self, at: float, via: ev.Via | None, cwd: str | None = None, **facts: Any

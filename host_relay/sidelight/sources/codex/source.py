@@ -36,7 +36,9 @@ class CodexSource:
     def __init__(self, dirs: list[Path]) -> None:
         self.diagnostics = Diagnostics()
         self._accounts = account_names(dirs)
+        self._roots = [each / name for each in dirs for name in layout.FOLDERS]
         self._sessions: dict[str, CodexSession] = {}
+        self._owners: dict[str, str] = {}
         self._paths: dict[str, Path] = {}  # every rollout, by thread
         self._files: dict[str, _File] = {}  # those being followed
         self._understood: dict[str, bool] = {}
@@ -46,7 +48,7 @@ class CodexSource:
         self._index_tails: dict[Path, Tail] = {}
 
     def roots(self) -> list[Path]:
-        return [each / name for each in self._accounts for name in layout.FOLDERS]
+        return self._roots
 
     def scan(self, now: float, since: float) -> Iterator[list[ev.Event]]:
         found = []
@@ -104,12 +106,16 @@ class CodexSource:
     def forget(self, session: str) -> None:
         id = session.removeprefix("codex:")
         self._sessions.pop(id, None)
+        for agent in [agent for agent, owner in self._owners.items() if owner == id]:
+            del self._owners[agent]
         self._files = {name: file for name, file in self._files.items() if file.session.id != id}
         self._understood.pop(id, None)
         self._liveness.forget(id)
 
     def _session(self, id: str, rollout: str | None) -> CodexSession:
-        session = self._sessions.get(id) or self._sessions.setdefault(id, CodexSession(id))
+        if id not in self._sessions:
+            self._sessions[id] = CodexSession(id, self._owners)
+        session = self._sessions[id]
         if len(self._accounts) > 1 and rollout and session.account is None:
             real = Path(os.path.realpath(rollout.replace("\0", "")))
             homes = (name for home, name in self._accounts.items() if real.is_relative_to(home))
@@ -124,7 +130,7 @@ class CodexSource:
         if root is None:
             return
         session = self._session(root, str(self._paths[thread]))
-        for events in self._read_family(session, thread):
+        for events in self.diagnostics.guarding(self._read_family(session, thread)):
             yield events
             if self._sessions.get(root) is not session:  # forgotten between two batches
                 return
@@ -134,7 +140,7 @@ class CodexSource:
         root = session.id
         yield from self._read(session, root)
         yield from self._read(session, thread)
-        while unread := (session.spawned & self._paths.keys()) - self._files.keys():
+        while unread := [t for t in session.spawned if t in self._paths and t not in self._files]:
             yield from self._read(session, min(unread))
         main = self._files.get(root)
         if main and main.stamp and main.tail.understood != self._understood.get(root):
@@ -159,9 +165,8 @@ class CodexSource:
     def _root_of(self, thread: str) -> str | None:
         """None for a file that is not ready, or is one of Codex's own background threads."""
         for _ in range(_DEEPEST):
-            for session in self._sessions.values():
-                if thread in session.agents:
-                    return session.id
+            if thread in self._owners:
+                return self._owners[thread]
             try:
                 head = layout.read_head(self._paths[thread])
             except (KeyError, OSError, Unreadable):

@@ -36,6 +36,8 @@ def files(directory: Path) -> Iterator[str]:
 
 
 def file_of(directory: Path, changed: Path) -> str | None:
+    if not changed.name.startswith(database.NAME):
+        return None
     path = directory / database.NAME
     return str(path) if changed in database.files_of(path) else None
 

@@ -1,6 +1,8 @@
 """Following the rows of one OpenCode database, which change in place."""
 
+import sqlite3
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -38,13 +40,17 @@ class _Place:
 class Rows:
     def __init__(self, path: Path, diagnostics: Diagnostics) -> None:
         self.path = path
+        self.files = files_of(path)
         self.places: dict[str, _Place] = {}
         self._diagnostics = diagnostics
         self._damaged: set[object] = set()
+        self._open = ExitStack()
+        self._connection: sqlite3.Connection | None = None
+        self._opened_at: object = None
 
     def stamp(self) -> list[tuple[float, int]]:
         stamps = []
-        for path in files_of(self.path):
+        for path in self.files:
             try:
                 status = path.stat()
             except OSError:
@@ -54,26 +60,39 @@ class Rows:
 
     def sessions(self, condition: str, value: object) -> list[Info]:
         """Newest first. Like `read`, it raises sqlite3.Error."""
-        with reading(self.path) as database:
-            query = f"{_SESSIONS} WHERE {condition} ORDER BY time_updated DESC"
-            return [info for row in database.execute(query, [value]) if (info := self._info(row))]
+        query = f"{_SESSIONS} WHERE {condition} ORDER BY time_updated DESC"
+        rows = self._database().execute(query, [value]).fetchall()
+        return [info for row in rows if (info := self._info(row))]
 
     def read(self, thread: Thread) -> Iterator[list[ev.Event]]:
-        """The file is open only within a batch, so OpenCode never waits on us."""
+        """No query stays open between two batches, so OpenCode never waits on us."""
         place = self.places.setdefault(thread.info.id, _Place())
         after = place.since, ""
         while True:
             events: list[ev.Event] = []
-            with reading(self.path) as database:
-                rows = database.execute(_MESSAGES, [thread.info.id, *after]).fetchall()
-                # Fetched first, so that an error leaves no row marked as read.
-                parts = [database.execute(_PARTS, [_text(row[1])]).fetchall() for row in rows]
+            database = self._database()
+            rows = database.execute(_MESSAGES, [thread.info.id, *after]).fetchall()
+            # Fetched first, so that an error leaves no row marked as read.
+            parts = [database.execute(_PARTS, [_text(row[1])]).fetchall() for row in rows]
             for row, its_parts in zip(rows, parts, strict=True):
                 events += self._message(thread, place, row, its_parts)
             yield events
             if len(rows) < _MESSAGES_PER_BATCH:
                 return
             after = rows[-1][0], _text(rows[-1][1])
+
+    def close(self) -> None:
+        """Call it after a run of `sessions` and `read`, so that OpenCode can fold in its log."""
+        self._open.close()
+        self._connection = None
+
+    def _database(self) -> sqlite3.Connection:
+        """Opening costs far more than a query, so a connection serves until the file changes."""
+        stamp = self.stamp()
+        if self._connection is None or stamp != self._opened_at:
+            self.close()
+            self._connection, self._opened_at = self._open.enter_context(reading(self.path)), stamp
+        return self._connection
 
     def _message(
         self, thread: Thread, place: _Place, row: Any, parts: list[Any]

@@ -3,13 +3,13 @@
 import sqlite3
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
 
 from sidelight.fleet import events as ev
 from sidelight.sources.base import BadHook, Diagnostics
-from sidelight.sources.opencode.database import NAME, files_of
+from sidelight.sources.opencode.database import NAME
 from sidelight.sources.opencode.hooks import DISPOSED, HOOK, Hook, hook_events
 from sidelight.sources.opencode.liveness import Liveness
 from sidelight.sources.opencode.records import Info
@@ -42,7 +42,7 @@ class OpenCodeSource:
 
     def roots(self) -> list[Path]:
         """Files, since the directory also holds whole snapshots and worktrees."""
-        return [path for rows in self._accounts for path in files_of(rows.path)]
+        return [path for rows in self._accounts for path in rows.files]
 
     def scan(self, now: float, since: float) -> Iterator[list[ev.Event]]:
         for rows in self._accounts:
@@ -51,7 +51,7 @@ class OpenCodeSource:
 
     def changed(self, path: Path, now: float) -> Iterator[list[ev.Event]]:
         for rows in self._accounts:
-            if path in files_of(rows.path) and rows.stamp() != self._stamps.get(rows):
+            if path in rows.files and rows.stamp() != self._stamps.get(rows):
                 yield from self._catch_up(rows, now, now - _RECENT_SECONDS)
 
     def poll(self, now: float) -> Iterator[list[ev.Event]]:
@@ -101,7 +101,7 @@ class OpenCodeSource:
 
     def _find(self, id: str, depth: int = 0) -> Thread | None:
         for rows, account in self._accounts.items():
-            with suppress(sqlite3.Error):
+            with suppress(sqlite3.Error), closing(rows):
                 for info in rows.sessions("id = ?", id):
                     thread = self._thread(info, depth)
                     thread.session.account = account
@@ -136,6 +136,8 @@ class OpenCodeSource:
                 yield list(self._failed(rows, now))
         else:
             self._broken.discard(rows)
+        finally:
+            rows.close()
 
     def _failed(self, rows: Rows, now: float) -> Iterator[ev.Event]:
         """Once may be a file in mid-change. After that, its sessions are unknown."""
@@ -164,7 +166,7 @@ class OpenCodeSource:
             batches = self._read_whole(rows, session)
         elif info:
             batches = chain([list(thread.described(info, "file"))], batches)
-        for events in batches:
+        for events in self.diagnostics.guarding(batches, but=(sqlite3.Error,)):
             news |= bool(events)
             yield events
             if self._threads.get(thread.info.id) is not thread:  # forgotten between two batches
