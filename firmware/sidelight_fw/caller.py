@@ -2,7 +2,7 @@
 
 import os
 
-from sidelight_fw import wire
+from sidelight_fw import storage, wire
 from sidelight_fw.usb import UsbLink
 
 TYPE_CHECKING = False
@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_HELLO_EVERY_MS = 1000
+_PAIRING = "sidelight/pairing.json"
 _RESEND_AFTER_MS = 700
 _SILENCE_MS = 3000  # three missed beats
 _LONGEST_BACKLOG = 8
+
+_paired: "Any" = None
 
 
 def random_id() -> int:
@@ -26,6 +28,7 @@ class Caller:
 
     def __init__(self, link: "Any", hello: "Callable[[], dict[str, Any]]") -> None:
         self.link = link
+        self.hello_every_ms = 1000
         self._hello = hello
         self._lines = wire.LineReader(wire.CHUNK_BYTES + 16)
         self._heard_at = 0
@@ -67,7 +70,7 @@ class Caller:
                 hello = self._hello()
                 hello["call"] = self._call
                 self.link.write(wire.hello_line(hello))
-                self._speak_at = now + _HELLO_EVERY_MS
+                self._speak_at = now + self.hello_every_ms
             return
         if now >= self._speak_at:
             self._channel.resend()
@@ -79,5 +82,25 @@ class Caller:
             self.link.write(output)
 
 
-def open_caller(slot: str, hello: "Callable[[], dict[str, Any]]") -> Caller:
-    return Caller(UsbLink(), hello)
+def open_radio() -> "Any":
+    """The paired radio and its key, or (). It needs memory that a grown heap would have taken."""
+    global _paired
+    if _paired is None:
+        _paired = ()
+        pairing = storage.load(_PAIRING)
+        if pairing.get("version") == storage.VERSION:
+            try:
+                name, secret = pairing["radio"], bytes.fromhex(pairing["key"])
+                _paired = getattr(__import__("sidelight_fw." + name), name).Radio(pairing), secret
+            except Exception as error:  # USB must go on working, as it is how to pair again
+                print("no radio:", repr(error))
+    return _paired
+
+
+def open_caller(slot: str, hello: "Callable[[], dict[str, Any]]") -> "Any":
+    usb, paired = Caller(UsbLink(), hello), open_radio()
+    if not paired:
+        return usb
+    from sidelight_fw.radio import Switch
+
+    return Switch(usb, paired[0], paired[1], hello)

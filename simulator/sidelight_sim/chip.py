@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sidelight.boards.schema import Board
+from sidelight_sim.air import Air
 from sidelight_sim.circuit import Circuit
 from sidelight_sim.clock import Clock
 from sidelight_sim.hands import Hands
@@ -42,7 +43,11 @@ class Chip:
     def __init__(
         self, board: Board, interpreter: Interpreter, serial: int, transmit: Callable[[bytes], None]
     ) -> None:
-        self.board, self.interpreter, self.serial = board, interpreter, serial
+        self.board, self.interpreter = board, interpreter
+        self.unique_id = b"SIM" + serial.to_bytes(3)
+        self.has_psram = "SPIRAM" in board.build
+        self.air = Air()
+        self.watchdog_at = math.inf
         self.lock = threading.Condition()
         self.circuit = Circuit(board)
         self.clock = Clock(1.0)
@@ -89,6 +94,7 @@ class Chip:
 
     def soft_reset(self, raw: bool) -> None:
         self.send(b"MPY: soft reboot\r\n")
+        self.air.reset(hard=False)
         self._raw_after_soft_reset = raw
 
     def spend(self, seconds: float) -> None:
@@ -124,6 +130,8 @@ class Chip:
         with self.lock:
             self._cut = self._closed
             self.circuit.reset(self.now)
+            self.air.reset(hard=True)
+            self.watchdog_at = math.inf
             if not self.powered:
                 self._pass_time(math.inf, lambda: False, idle=True)
                 return False
@@ -183,6 +191,9 @@ class Chip:
         clock, uart = self.clock, self.uart
         while not self._cut:
             uart.advance(clock.now)
+            if clock.now >= self.watchdog_at:
+                self.restart()
+                return
             if clock.now >= until or enough():
                 return
             if idle:

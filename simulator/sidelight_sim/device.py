@@ -1,4 +1,4 @@
-"""A simulated board as its user has it: a glass, a few controls and a USB cable."""
+"""A simulated board as its user has it: a glass, a few controls, a USB cable and radios."""
 
 import json
 import secrets
@@ -29,6 +29,7 @@ class Device:
 
     Without a `root`, its files are the firmware in a scratch folder. A given `root` is used as it
     is, empty or not, and outlives the board. `settings` are stored on it before it starts.
+    If it is not `plugged` in, it starts on a battery.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class Device:
         settings: dict[str, object] | None = None,
         serial: int | None = None,
         over_socket: bool = False,
+        plugged: bool = True,
     ) -> None:
         self.board = board
         self.listeners: list[Listener] = []
@@ -50,9 +52,10 @@ class Device:
         self.root = (root or self._scratch / "flash").absolute()
         self._cable = make_cable(self._scratch, over_socket)
         self.port = self._cable.name
+        self.plugged = plugged
         serial = secrets.randbits(24) if serial is None else serial
         self.chip = Chip(board, self._interpreter, serial, self._transmit)
-        self.circuit = self.chip.circuit
+        self.circuit, self.air = self.chip.circuit, self.chip.air
         self._closing = False
         self._threads: list[threading.Thread] = []
 
@@ -61,9 +64,10 @@ class Device:
             self._fill_root()
             compiled = self._interpreter.micropython
             rom = compile_standins(self._scratch / "rom") if compiled else None
-            self._cable.plug()
+            if self.plugged:
+                self._cable.plug()
         except BaseException:
-            self._clear_up()
+            self.clear_up()
             raise
         self._threads = [
             threading.Thread(
@@ -80,7 +84,7 @@ class Device:
         self.chip.restart(powered=False, for_good=True)
         for thread in self._threads:
             thread.join()
-        self._clear_up()
+        self.clear_up()
 
     @property
     def now(self) -> float:
@@ -141,15 +145,23 @@ class Device:
 
     def unplug(self, on_battery: bool = False) -> None:
         with self.chip.lock:
+            self.plugged = False
             self._cable.unplug()
             if not on_battery:
                 self.lose_power()
 
     def plug(self) -> None:
         with self.chip.lock:
+            self.plugged = True
             self._cable.plug()
             if not self.chip.powered:
                 self.reset()
+
+    def clear_up(self) -> None:
+        """Leaving the block does this. It is for a board that may never be started."""
+        self._cable.close()
+        self.air.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _fill_root(self) -> None:
         self.root.mkdir(parents=True, exist_ok=True)
@@ -160,10 +172,6 @@ class Device:
             (self.root / "sidelight" / "settings.json").write_text(json.dumps(self._settings))
             if isinstance(rotation := self._settings.get("rotation"), int):
                 self.circuit.rotation = rotation
-
-    def _clear_up(self) -> None:
-        self._cable.close()
-        shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _transmit(self, data: bytes) -> None:
         for listener in self.listeners:

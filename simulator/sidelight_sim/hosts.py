@@ -7,10 +7,14 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
+import msgspec
+
 from sidelight.errors import UserError
 from sidelight.links.call import Call
 from sidelight.links.display import Desk, Display
+from sidelight.links.pairings import Pairing
 from sidelight.links.ports import Ports
+from sidelight.links.radios import Radios
 from sidelight.relay.background import in_background
 from sidelight.relay.client import RelayClient, RelayGone
 from sidelight.views.page import Route
@@ -28,13 +32,17 @@ class Host:
 
 
 @contextmanager
-def on_desk(port: str, desk: Desk, screen: str = "deck") -> Iterator[Host]:
-    """Serve a desk over the relay's own serial code, with no relay behind it."""
+def on_desk(
+    port: str, desk: Desk, screen: str = "deck", pairing: Pairing | None = None
+) -> Iterator[Host]:
+    """Serve a desk over the relay's own links, with no relay behind it."""
     host = Host()
+    displays: list[Display] = []
+    host.is_settled = lambda: any(display.settled for display in displays[-1:])
 
     async def talk(call: Call, _: str) -> None:
         display = Display(call, desk, Route(screen))
-        host.is_settled = lambda: display.settled
+        displays.append(display)
         try:
             await display.run()
         except Exception as error:
@@ -42,14 +50,18 @@ def on_desk(port: str, desk: Desk, screen: str = "deck") -> Iterator[Host]:
                 host.error = error
             raise
         finally:
-            host.is_settled = lambda: False
+            displays.remove(display)
 
     async def serve(stop: asyncio.Event, ready: Callable[[Any], None]) -> None:
-        keeping = asyncio.create_task(Ports([port], tuple, talk).run())
-        ready(None)
-        await stop.wait()
-        keeping.cancel()
-        await asyncio.gather(keeping, return_exceptions=True)
+        ports = Ports([port], tuple, talk)
+        radios = Radios(tuple, talk, ports.is_plugged_in)
+        with radios.also([pairing] if pairing else []):
+            keeping = [asyncio.create_task(each.run()) for each in (ports, radios)]
+            ready(None)
+            await stop.wait()
+            for task in keeping:
+                task.cancel()
+            await asyncio.gather(*keeping, return_exceptions=True)
 
     with in_background(serve):
         yield host
@@ -57,7 +69,10 @@ def on_desk(port: str, desk: Desk, screen: str = "deck") -> Iterator[Host]:
 
 @contextmanager
 def on_relay(
-    port: str, find: Callable[[], RelayClient | None], screen: str = "deck"
+    port: str,
+    find: Callable[[], RelayClient | None],
+    screen: str = "deck",
+    pairing: Pairing | None = None,
 ) -> Iterator[Host]:
     """Stay attached to the relay that `find` gives, and to its successor if it restarts."""
     host, leaving = Host(), threading.Event()
@@ -65,7 +80,7 @@ def on_relay(
     host.is_settled = lambda: progress["settled"]
 
     def stay() -> None:
-        wish = {"port": port, "screen": screen}
+        wish = {"port": port, "screen": screen, "pairing": msgspec.to_builtins(pairing)}
         while not leaving.is_set():
             try:
                 if relay := find():

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from io import BytesIO
 from pathlib import Path
+from typing import Literal
 
 from sidelight.boards.schema import Board
 from sidelight.errors import UserError
@@ -16,6 +17,7 @@ from sidelight.relay.client import find_relay
 from sidelight_sim.device import Device
 from sidelight_sim.hosts import Host, on_desk, on_relay, wait_until_settled
 from sidelight_sim.interpreter import Interpreter
+from sidelight_sim.wireless import paired
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Plan:
     board: Board
     interpreter: Interpreter = field(default_factory=Interpreter)
     settings: dict[str, object] = field(default_factory=dict)
+    link: Literal["usb", "wifi", "ble"] = "usb"
     screen: str = "deck"
     demo: bool = False
     scene: str | None = None
@@ -39,12 +42,21 @@ class _Stopped(Exception):
 
 def simulate(plan: Plan, stop: threading.Event, say: Callable[[str], None]) -> None:
     with ExitStack() as stack:
-        plug_into = _start_host(plan, stack)
         # The same name on every run, so that the settings file can speak of it.
         serial = zlib.crc32(plan.board.id.encode()) & 0xFFFFFF
-        device = Device(plan.board, plan.interpreter, settings=plan.settings, serial=serial)
+        device = Device(
+            plan.board,
+            plan.interpreter,
+            settings=plan.settings,
+            serial=serial,
+            plugged=plan.link == "usb",
+        )
+        stack.callback(device.clear_up)
+        # Around the relay, which must never find the computer's own Bluetooth in its place.
+        pairing = None if plan.link == "usb" else stack.enter_context(paired(device, plan.link))
+        plug_into = _start_host(plan, stack)
         stack.enter_context(device)
-        host = stack.enter_context(plug_into(device.port))
+        host = stack.enter_context(plug_into(device.port, pairing=pairing))
         if plan.headless or plan.screenshot:
             _run_headless(plan, device, host, stop, say)
         else:
@@ -53,7 +65,7 @@ def simulate(plan: Plan, stop: threading.Event, say: Callable[[str], None]) -> N
             Window(device, plan.zoom).run(stop)
 
 
-def _start_host(plan: Plan, stack: ExitStack) -> Callable[[str], AbstractContextManager[Host]]:
+def _start_host(plan: Plan, stack: ExitStack) -> Callable[..., AbstractContextManager[Host]]:
     if plan.scene:
         from sidelight_sim.scenes import SceneDesk
 
@@ -66,8 +78,14 @@ def _start_host(plan: Plan, stack: ExitStack) -> Callable[[str], AbstractContext
     elif not find_relay():
         from sidelight.relay.app import Options, run_relay
 
-        options = Options(simulators_may_answer=plan.answers, use_own_displays=not plan.screenshot)
+        use_own = not plan.screenshot and plan.link != "ble"
+        options = Options(simulators_may_answer=plan.answers, use_own_displays=use_own)
         stack.enter_context(in_background(partial(run_relay, options)))
+    elif plan.link == "ble":
+        raise UserError(
+            "A relay is already running, and it cannot reach a simulated Bluetooth adapter. Stop "
+            "it, or add --demo."
+        )
     elif plan.answers:
         raise UserError(
             "A relay is already running, and only it can let a simulator answer. Stop it, or "

@@ -44,7 +44,6 @@ class Window:
         self._font = pygame.font.Font(None, 19)
         self._buzzer = Buzzer()
         self._touching = False
-        self._plugged = True
         self._note, self._note_until = "", 0.0
         self._problems_told = 0
         self._drawn: object = None
@@ -107,8 +106,7 @@ class Window:
         elif key == "r":
             self._device.reset()
         elif key == "u":
-            self._plugged = not self._plugged
-            if self._plugged:
+            if not self._device.plugged:
                 self._device.plug()
             else:
                 self._device.unplug(on_battery=True)
@@ -156,7 +154,7 @@ class Window:
         controls = ["Mouse: finger"] if self._device.board.touch else []
         controls += [_ROLE_HINTS[role] for role in self._circuit.buttons]
         first = self._note if time.monotonic() < self._note_until else "    ".join(controls)
-        cable = "U: unplug" if self._plugged else "U: plug in"
+        cable = "U: unplug" if self._device.plugged else "U: plug in"
         return first, f"+/-: zoom    S: save    T: turn    R: reset    {cable}    Q: quit"
 
     def _draw(self, brightness: float, led: tuple[int, int, int]) -> None:

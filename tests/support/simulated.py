@@ -19,6 +19,8 @@ from sidelight_sim.device import TAP_SECONDS, Device
 from sidelight_sim.hosts import on_desk, on_relay, wait_until_settled
 from sidelight_sim.interpreter import HEAP_KB, Interpreter
 from sidelight_sim.still import Still
+from sidelight_sim.wireless import paired
+from tests.support.radio import Keyholder, remember
 
 PATIENCE = 60  # real seconds
 
@@ -42,6 +44,8 @@ def simulated(
     scene=None,
     desk=None,
     relay=None,
+    link="usb",
+    remembered=None,
     screen="deck",
     heap_kb=HEAP_KB,
     speed=1,
@@ -53,8 +57,13 @@ def simulated(
     It is plugged into a `scene` by name, a `desk`, a `relay`, or else nothing, and then `port` is
     free for mpremote or pyserial. With no relay, `speed` may be far above 1. `device_options`
     are `root`, `settings`, `serial` and `over_socket`: see Device.
+
+    With `link` "wifi" or "ble" it starts paired and unplugged, `wire` reads the radio with the key,
+    and `air` is what surrounds it. `remembered` names it in the settings, with its key, as `pair`
+    would, so that any relay dials it. BLE needs dbus-daemon.
     """
     board = find_board(board) if isinstance(board, str) else board
+    device_options.setdefault("plugged", link == "usb")
     device = SimulatedBoard(board, Interpreter(micropython, heap_kb), **device_options)
     device.expect_problems = expect_problems
     device.set_speed(speed)
@@ -63,11 +72,19 @@ def simulated(
 
         desk = SceneDesk(scene, answering=screen == "request")
     with ExitStack() as stack:
+        pairing = None if link == "usb" else stack.enter_context(paired(device, link))
+        if pairing:
+            device.listen_by_radio(pairing)
+        if remembered:
+            remember(remembered, pairing, board)
         stack.enter_context(device)
         if desk:
-            device.host = stack.enter_context(on_desk(device.port, desk, screen))
+            device.host = stack.enter_context(on_desk(device.port, desk, screen, pairing))
         elif relay:
-            device.host = stack.enter_context(on_relay(device.port, lambda: relay, screen))
+            attached = None if remembered else pairing
+            device.host = stack.enter_context(
+                on_relay(device.port, lambda: relay, screen, attached)
+            )
         yield device
         device.check()
 
@@ -130,9 +147,14 @@ class SimulatedBoard(Device):
         super().__init__(*arguments, **options)
         self.expect_problems = False
         self.host = None
-        self.wire = Wiretap()
+        self.pairing = None
+        self.wire = self.usb = Wiretap()
         self.serial = self.chip.uart  # counts bytes: received, sent, dropped
-        self.listeners.append(self.wire)
+        self.listeners.append(self.usb)
+
+    def listen_by_radio(self, pairing):
+        self.pairing, self.wire = pairing, Wiretap()
+        self.air.listeners.append(Keyholder(pairing.key, self.wire))
 
     def check(self):
         if self.host and self.host.error:

@@ -35,6 +35,12 @@ def _one_of(*names: str) -> "click.Choice[str]":
 @click.option("--round", "is_round", is_flag=True, help="Make the panel of --size round.")
 @click.option("--rotation", type=_one_of("0", "90", "180", "270"), help="Turn the board.")
 @click.option("--theme", type=_one_of("dark", "light"))
+@click.option(
+    "--link",
+    type=_one_of("usb", "wifi", "ble"),
+    default="usb",
+    help="Start unplugged and paired for this radio; ble needs Linux and dbus-daemon.",
+)
 @click.option("--demo", is_flag=True, help="Play a scripted fleet through a scratch relay.")
 @click.option("--scene", type=_one_of(*SCENES), help="Draw a fixed fleet at a fixed time.")
 @click.option("--screen", type=_one_of(*SCREENS), default="deck", help="The screen to start on.")

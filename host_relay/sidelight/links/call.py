@@ -69,6 +69,11 @@ class Call:
         self._channel = wire.Channel(hello.call, wire.RELAY)
         self._heard = asyncio.Event()
 
+    @property
+    def answered(self) -> bool:
+        """Whether the board hears us too."""
+        return self._channel.chunks_acknowledged > 0
+
     async def send(self, kind: str, payload: object) -> None:
         """Return once the board has the whole message, so that no backlog can build up."""
         self._channel.send(kind, payload)

@@ -44,7 +44,11 @@ class Ports:
         self._talk = talk
         self._lent: Counter[str] = Counter()
         self._keepers: dict[str, asyncio.Task[None]] = {}
+        self._calls: set[Call] = set()
         self._look_now = asyncio.Event()
+
+    def is_plugged_in(self, display_id: str) -> bool:
+        return any(call.hello.id == display_id and call.answered for call in self._calls)
 
     async def run(self) -> None:
         try:
@@ -115,7 +119,11 @@ class Ports:
             nonlocal certain, pause
             certain, pause = True, 1.0
             self._note(port, "connected")
-            await self._talk(call, port)
+            self._calls.add(call)
+            try:
+                await self._talk(call, port)
+            finally:
+                self._calls.remove(call)
 
         while True:
             try:

@@ -1,9 +1,11 @@
-"""The routes by which `sim` attaches a port and `flash` borrows one, while they stay connected."""
+"""The routes by which `sim` attaches a board and `flash` borrows a port, while they stay connected."""
 
 import msgspec
 from aiohttp import web
 
+from sidelight.links.pairings import Pairing
 from sidelight.links.ports import Ports
+from sidelight.links.radios import Radios
 from sidelight.links.serial_link import is_simulated
 from sidelight.relay.desk import Desk
 from sidelight.relay.state_routes import event_stream
@@ -14,26 +16,35 @@ from sidelight.views.screens import SCREENS
 class PortRequest(msgspec.Struct):
     port: str
     screen: str = "deck"
+    pairing: Pairing | None = None  # of a simulator that has a radio too
 
 
-def port_routes(ports: Ports, desk: Desk, homes: dict[str, Route]) -> list[web.RouteDef]:
+def port_routes(
+    ports: Ports, desk: Desk, homes: dict[str, Route], radios: Radios
+) -> list[web.RouteDef]:
     """`homes` receives the screen that each simulator asked to start on."""
 
     async def attach(request: web.Request) -> web.StreamResponse:
         wish = await _read(request)
         if not is_simulated(wish.port) or wish.screen not in SCREENS:
             raise web.HTTPBadRequest(text="That is not a simulator's port and screen.")
+        if wish.pairing and not wish.pairing.is_simulated:
+            raise web.HTTPBadRequest(text="That is not a simulator's radio.")
+        pairings = [wish.pairing] if wish.pairing else []
+        places = [wish.port, *(pairing.place for pairing in pairings)]
 
         def progress() -> dict[str, bool]:
-            there = (display for display, place in desk.displays.items() if place == wish.port)
+            there = (display for display, place in desk.displays.items() if place in places)
             return {"settled": any(display.settled for display in there)}
 
-        homes[wish.port] = Route(wish.screen)
+        homes.update(dict.fromkeys(places, Route(wish.screen)))
         try:
             async with ports.also(wish.port):
-                return await event_stream(request, progress)
+                with radios.also(pairings):
+                    return await event_stream(request, progress)
         finally:
-            homes.pop(wish.port, None)
+            for place in places:
+                homes.pop(place, None)
 
     async def lend(request: web.Request) -> web.StreamResponse:
         async with ports.lend((await _read(request)).port):

@@ -1,14 +1,17 @@
 """The board's built-in modules. They run here, and the firmware calls them through proxies.
 
-A new one, such as `network`, is a class like these and a line in `built_in_modules`. Public
+A new one is a class like these and a line in `built_in_modules`. Public
 methods and attributes are what the board sees. Buffers arrive as bytearrays, and one that a
 method changes is copied back. An object or class that a method returns becomes a proxy too.
 """
 
 from typing import TYPE_CHECKING
 
+from sidelight_sim.modules.bluetooth import Bluetooth
 from sidelight_sim.modules.files import Os
 from sidelight_sim.modules.machine import Machine
+from sidelight_sim.modules.network import Network
+from sidelight_sim.modules.sockets import Lwip
 from sidelight_sim.modules.system import MicroPython, Select, Sys, Time
 
 if TYPE_CHECKING:
@@ -20,8 +23,14 @@ def built_in_modules(chip: "Chip") -> dict[str, object]:
     return {
         "machine": Machine(chip),
         "micropython": MicroPython(chip),
+        "network": Network(chip),
         "os": Os(chip),
         "select": Select(),
         "sys": Sys(chip),
         "time": Time(chip),
     }
+
+
+def behind_stand_ins(chip: "Chip") -> dict[str, object]:
+    """The same for modules that have a file of their name in `standins`."""
+    return {"bluetooth": Bluetooth(chip), "socket": Lwip(chip)}

@@ -196,6 +196,19 @@ class ADC(Peripheral):
         return self.read() * _FULL_SCALE_MICROVOLTS // 4095
 
 
+class WDT(Peripheral):
+    """Only a hard reset stops it."""
+
+    def __init__(self, id: int = 0, timeout: int = 5000) -> None:
+        if id or timeout <= 0:
+            raise ValueError("WDT timeout too short" if not id else "")
+        self._seconds = timeout / 1000
+        self.feed()
+
+    def feed(self) -> None:
+        self._chip.watchdog_at = self._chip.now + self._seconds
+
+
 class Machine:
     def __init__(self, chip: "Chip") -> None:
         self._chip = chip
@@ -204,7 +217,7 @@ class Machine:
             setattr(self, kind.__name__, type(kind.__name__, (kind,), {"_chip": chip}))
 
     def unique_id(self) -> bytes:
-        return b"SIM" + self._chip.serial.to_bytes(3)
+        return self._chip.unique_id
 
     def freq(self, hertz: int | None = None) -> int | None:
         if hertz is None:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from sidelight_sim.modules import built_in_modules
+from sidelight_sim.modules import behind_stand_ins, built_in_modules
 from sidelight_sim.modules.files import status_of
 from sidelight_sim.modules.system import Output
 
@@ -25,7 +25,7 @@ class Runtime:
         return " ".join(self._modules)
 
     def module(self, name: str) -> object:
-        return self._modules[name]
+        return self._modules.get(name) or behind_stand_ins(self._chip)[name]
 
     def start_files(self) -> str:
         """mpremote's soft reset, from the raw REPL, skips main.py."""

@@ -1,0 +1,129 @@
+"""Either radio as a link: anyone may connect, and only who proves the key is heard."""
+
+from sidelight_fw.caller import Caller
+from sidelight_fw.secure import LONGEST_LINE, Cipher
+from sidelight_fw.wire import LineReader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MOST_PEERS = 2  # a classic ESP32 has three BLE connections, and one must stay free
+_PATIENCE_MS = 10_000  # a computer may take seconds to discover the BLE service
+_LONGEST_UNSENT = 512
+_BRISK_MS = 100  # after a frame, when the next is likely
+_USB_HELLO_EVERY_MS = 3000  # each holds up the loop while it is written
+
+
+class _Peer:
+    def __init__(self, stream: "Any", now: int) -> None:
+        self.stream = stream
+        self.lines = LineReader(LONGEST_LINE)
+        self.cipher: Any = None
+        self.unsent = b""
+        self.heard_at = now
+
+
+class RadioLink:
+    """`radio.accept(now)` gives None or a new stream, which acts as a non-blocking socket."""
+
+    def __init__(self, radio: "Any", secret: bytes, usb: "Any") -> None:
+        self.name = radio.name
+        self.owner: _Peer | None = None
+        self._radio, self._secret, self._usb = radio, secret, usb
+        self._peers: list[_Peer] = []
+        self._heard = b""
+        self._brisk = False
+
+    def wait(self, milliseconds: int) -> None:
+        self._usb.wait(2 if self._brisk else milliseconds)
+
+    def read(self) -> bytes:
+        data, self._heard = self._heard, b""
+        return data
+
+    def write(self, data: bytes) -> None:
+        owner = self.owner
+        # What finds no room is as good as lost on the air, and is sent again.
+        if owner and len(owner.unsent) < _LONGEST_UNSENT:
+            owner.unsent += owner.cipher.seal(data)
+            try:
+                _flush(owner)
+            except OSError:
+                owner.heard_at = -_PATIENCE_MS
+
+    def serve(self, now: int) -> None:
+        peers = self._peers
+        self._heard = b""
+        stream = self._radio.accept(now)
+        if stream:
+            if len(peers) == _MOST_PEERS:  # the stranger who has had longest makes way
+                self._drop(peers[peers[0] is self.owner])
+            peers.append(_Peer(stream, now))
+        owner = self.owner
+        for peer in peers[:]:
+            try:
+                self._hear(peer, now)
+                _flush(peer)
+            except (OSError, ValueError):
+                self._drop(peer)
+        if owner and owner is not self.owner and owner in peers:
+            self._drop(owner)  # the relay has dialled again
+        owner = self.owner
+        self._brisk = owner is not None and now - owner.heard_at < _BRISK_MS
+
+    def _hear(self, peer: _Peer, now: int) -> None:
+        data = peer.stream.read(512)
+        for line in peer.lines.feed(data) if data else ():
+            if not peer.cipher:
+                peer.cipher = cipher = Cipher(self._secret, line)
+                peer.unsent = cipher.greeting + cipher.seal(b"\n")
+                continue
+            try:
+                self._heard += peer.cipher.unseal(line)
+                self.owner, peer.heard_at = peer, now
+            except ValueError:
+                if peer is not self.owner:  # whose damaged frame costs only itself
+                    raise
+        if data == b"" or now - peer.heard_at >= _PATIENCE_MS:
+            raise OSError
+
+    def _drop(self, peer: _Peer) -> None:
+        self._peers.remove(peer)
+        if peer is self.owner:
+            self.owner = None
+        try:
+            peer.stream.close()
+        except OSError:
+            pass
+
+
+def _flush(peer: _Peer) -> None:
+    if peer.unsent:
+        peer.unsent = peer.unsent[peer.stream.write(peer.unsent) or 0 :]
+
+
+class Switch:
+    """Acts as the Caller on USB while a relay talks there, and else as the one on the radio."""
+
+    def __init__(self, usb: Caller, radio: "Any", secret: bytes, hello: "Any") -> None:
+        self._link = RadioLink(radio, secret, usb.link)
+        self._current = self._usb = usb
+        self._wireless = Caller(self._link, hello)
+
+    def __getattr__(self, name: str) -> "Any":
+        return getattr(self._current, name)
+
+    def poll(self, now: int) -> "list[tuple[str, Any]]":
+        usb, wireless, link = self._usb, self._wireless, self._link
+        owner = link.owner
+        link.serve(now)
+        usb.hello_every_ms = _USB_HELLO_EVERY_MS if owner else wireless.hello_every_ms
+        messages = usb.poll(now)
+        if link.owner is not owner or (usb.connected and wireless.connected):
+            wireless.hang_up()
+        if usb.connected or not link.owner:
+            self._current = usb
+            return messages
+        self._current = wireless
+        return wireless.poll(now)

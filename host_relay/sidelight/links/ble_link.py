@@ -1,0 +1,134 @@
+"""Dialling a display's Nordic UART service, through bleak."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from weakref import WeakKeyDictionary
+
+from bleak import BleakClient, BleakScanner
+from bleak.backends.device import BLEDevice
+from bleak.exc import BleakBluetoothNotAvailableError, BleakDBusError, BleakError
+
+from sidelight.links.pairings import Pairing
+from sidelight.links.secure_link import SecureLink, deadline
+
+SERVICE, TO_BOARD, FROM_BOARD = (f"6e40000{n}-b5a3-f393-e0a9-e50e24dcca9e" for n in (1, 2, 3))
+SCAN_SECONDS = 5.0
+CONNECT_SECONDS = 15.0
+_HANG_UP_SECONDS = 3.0
+_LONGEST_QUEUE = 512  # notifications
+_STALE_BOND = re.compile("authenticat|encrypt|pairing information|key.missing", re.IGNORECASE)
+
+# BlueZ refuses a second scan from one program, and many adapters cannot connect during one.
+_adapter_locks: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
+
+
+class NoBluetooth(OSError):
+    """This computer's side is at fault."""
+
+
+class BleLink:
+    name = "ble"
+
+    def __init__(self, device: BLEDevice, simulated: bool) -> None:
+        self.simulated = simulated
+        self._received: asyncio.Queue[bytes | None] = asyncio.Queue()
+        self._client = BleakClient(
+            device, lambda _: self._received.put_nowait(None), [SERVICE], timeout=CONNECT_SECONDS
+        )
+
+    async def open(self) -> None:
+        with _as_os_errors():
+            async with deadline(CONNECT_SECONDS, "it is in range, but connecting takes too long"):
+                await self._client.connect()
+                await self._client.start_notify(FROM_BOARD, self._hear)
+
+    async def close(self) -> None:
+        with suppress(OSError), _as_os_errors():
+            async with asyncio.timeout(_HANG_UP_SECONDS):
+                await self._client.disconnect()
+
+    async def read(self) -> bytes:
+        if (data := await self._received.get()) is None:
+            raise ConnectionError("it hung up")
+        return data
+
+    async def write(self, data: bytes) -> None:
+        with _as_os_errors():
+            inlet = self._client.services.get_characteristic(TO_BOARD)
+            if inlet is None:
+                raise OSError("it has no UART service")
+            size = inlet.max_write_without_response_size  # which may grow after connecting
+            for start in range(0, len(data), size):
+                await self._client.write_gatt_char(inlet, data[start : start + size], False)
+
+    def _hear(self, _: object, data: bytearray) -> None:
+        if self._received.qsize() < _LONGEST_QUEUE:
+            self._received.put_nowait(bytes(data))
+
+
+async def check_adapter() -> None:
+    """Raises NoBluetooth if this computer cannot scan."""
+    await _find("", 0.1)
+
+
+@asynccontextmanager
+async def dial_ble(pairing: Pairing) -> AsyncIterator[SecureLink]:
+    async with AsyncExitStack() as stack:
+        async with _adapter_locks.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
+            device = await _find(pairing.name, SCAN_SECONDS)
+            if device is None:
+                raise OSError("it is off or out of range")
+            carrier = BleLink(device, pairing.is_simulated)
+            stack.push_async_callback(carrier.close)
+            with _noticing_a_bond(device):
+                await carrier.open()
+        link = SecureLink(carrier)
+        with _noticing_a_bond(device):
+            await link.shake_hands(bytes.fromhex(pairing.key))
+        yield link
+
+
+async def _find(name: str, seconds: float) -> BLEDevice | None:
+    """By name, since macOS hides addresses."""
+    try:
+        with _as_os_errors():
+            async with deadline(seconds + CONNECT_SECONDS, "its adapter does not answer"):
+                return await BleakScanner.find_device_by_filter(
+                    lambda device, advertisement: name in (advertisement.local_name, device.name),
+                    seconds,
+                    service_uuids=[SERVICE],
+                )
+    except OSError as error:
+        cause = error.__cause__
+        if isinstance(cause, BleakBluetoothNotAvailableError):
+            reason = str(cause.args[0]).rstrip(".")
+        elif error.errno or (isinstance(cause, BleakDBusError) and "ServiceUnknown" in str(cause)):
+            reason = "the system's Bluetooth service is not running"
+        else:
+            reason = str(error)
+        raise NoBluetooth(f"this computer cannot use Bluetooth: {reason}") from error
+
+
+@contextmanager
+def _noticing_a_bond(device: BLEDevice) -> Iterator[None]:
+    """The board keeps no bond, so one made in the system's settings is stale once it restarts."""
+    try:
+        yield
+    except OSError as error:
+        is_bonded = isinstance(device.details, dict) and device.details["props"].get("Paired")
+        if is_bonded or _STALE_BOND.search(str(error)):
+            raise OSError(
+                f"{error}. Remove {device.name} from this computer's Bluetooth settings: "
+                "Sidelight needs no pairing there"
+            ) from error
+        raise
+
+
+@contextmanager
+def _as_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except (BleakError, EOFError) as error:  # the second is D-Bus going away
+        raise OSError(str(error) or "Bluetooth has stopped") from error

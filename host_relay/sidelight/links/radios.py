@@ -1,0 +1,150 @@
+"""Keeping a link up to each paired display that is not plugged in."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+from msgspec.structs import replace
+
+from sidelight.errors import UserError
+from sidelight.links.call import Call, Link, answer_calls
+from sidelight.links.pairings import Pairing, note_address, paired_displays
+from sidelight.settings.schema import DisplaySettings
+
+log = logging.getLogger(__name__)
+
+_LOOK_EVERY_SECONDS = 1.0
+_SHORTEST_PAUSE_SECONDS = 0.25
+_LONGEST_PAUSE_SECONDS = 30.0
+
+
+@asynccontextmanager
+async def dial(
+    pairing: Pairing, found_at: Callable[[str], None] = lambda _: None
+) -> AsyncIterator[Link]:
+    """A link to whoever has proved the key, or OSError with the reason."""
+    # Imported late, since a relay with no paired display needs neither bleak nor cryptography.
+    if pairing.radio == "wifi":
+        from sidelight.links.wifi_link import dial_wifi
+
+        async with dial_wifi(pairing) as (link, address):
+            found_at(address)
+            yield link
+    else:
+        from sidelight.links.ble_link import dial_ble
+
+        async with dial_ble(pairing) as link:
+            yield link
+
+
+def pause_after(seconds_away: float) -> float:
+    """A display that has just gone is likely to be back soon."""
+    return min(max(seconds_away / 30, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
+
+
+class Radios:
+    def __init__(
+        self,
+        displays: Callable[[], Iterable[DisplaySettings]],
+        talk: Callable[[Call, str], Awaitable[None]],
+        is_plugged_in: Callable[[str], bool],
+    ) -> None:
+        self.states: dict[str, str] = {}  # by display id, for `doctor`
+        self._displays = displays
+        self._talk = talk
+        self._is_plugged_in = is_plugged_in
+        self._paired: list[Pairing] = []
+        self._attached: list[Pairing] = []
+        self._keepers: dict[Pairing, asyncio.Task[None]] = {}
+        self._look_now = asyncio.Event()
+
+    async def run(self) -> None:
+        try:
+            while True:
+                self._look_now.clear()
+                await self._look()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_LOOK_EVERY_SECONDS):
+                        await self._look_now.wait()
+        finally:
+            await self._let_go(list(self._keepers))
+
+    @contextmanager
+    def also(self, pairings: list[Pairing]) -> Iterator[None]:
+        self._attached += pairings
+        self._look_now.set()
+        try:
+            yield
+        finally:
+            for pairing in pairings:
+                self._attached.remove(pairing)
+            self._look_now.set()
+
+    async def _look(self) -> None:
+        displays = list(self._displays())
+        keyless = "it has no key on this computer; pair it again"
+        try:
+            self._paired = paired_displays(displays)
+        except UserError as error:  # the keys that were read before still serve
+            keyless = str(error)
+        known = {pairing.id: pairing for pairing in (*self._attached, *self._paired)}
+        # A keeper follows the address itself, and need not start again for a new one.
+        wanted = {
+            replace(pairing, last_address=None): pairing
+            for pairing in known.values()
+            if not self._is_plugged_in(pairing.id)
+        }
+        await self._let_go([each for each in self._keepers if each not in wanted])
+        for each in wanted.keys() - self._keepers.keys():
+            self._keepers[each] = asyncio.create_task(self._keep(wanted[each]))
+        dialled = {pairing.id for pairing in wanted}
+        lacking = {each.id for each in displays if each.id and each.radio} - known.keys()
+        for display_id in self.states.keys() - dialled - lacking:
+            del self.states[display_id]
+        for display_id in lacking:
+            self._note(display_id, keyless)
+
+    async def _let_go(self, pairings: list[Pairing]) -> None:
+        keepers = [self._keepers.pop(pairing) for pairing in pairings]
+        for keeper in keepers:
+            keeper.cancel()
+        await asyncio.gather(*keepers, return_exceptions=True)
+
+    async def _keep(self, pairing: Pairing) -> None:
+        seen_at = time.monotonic()
+
+        def found_at(address: str) -> None:
+            nonlocal pairing
+            if not pairing.address and address != pairing.last_address:
+                pairing = replace(pairing, last_address=address)
+                with suppress(UserError):  # its name will find it next time too
+                    note_address(pairing.id, address)
+
+        async def talk(call: Call) -> None:
+            nonlocal seen_at
+            if call.hello.id != pairing.id:
+                raise OSError("another display has its key; pair both again")
+            self._note(pairing.id, "connected")
+            try:
+                await self._talk(call, pairing.place)
+            finally:
+                seen_at = time.monotonic()
+
+        while True:
+            try:
+                async with dial(pairing, found_at) as link:
+                    await answer_calls(link, talk)
+            except OSError as error:
+                self._note(pairing.id, error.strerror or str(error))
+            except Exception:  # one display's fault must not stop the others
+                log.exception("The display at %s failed", pairing.place)
+                self._note(pairing.id, "the link failed; see the relay's log")
+                await asyncio.sleep(_LOOK_EVERY_SECONDS * 4)
+            await asyncio.sleep(pause_after(time.monotonic() - seen_at))
+
+    def _note(self, display_id: str, state: str) -> None:
+        if self.states.get(display_id) != state:
+            self.states[display_id] = state
+            log.info("Display %s by radio: %s", display_id, state)
