@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import real_claude
+from tests.support import answering, real_claude
 from tests.support.relay import relay_process, sidelight, until
 from tests.support.simulated import simulated
 
@@ -41,3 +41,26 @@ def test_a_session_is_seen_working_and_then_done(home, micropython):
         "shop-api",
         {"input": 22, "output": 50, "cache_read": 1400, "cache_write": 180},
     )
+
+
+@pytest.mark.parametrize("answer", [answering.allow, answering.deny])
+def test_a_hold_lets_a_command_run_and_a_tap_on_deny_stops_it(home, micropython, answer):
+    assert sidelight("hooks", "install", "--client", "claude", "--yes").returncode == 0
+    answering.turn_on_approvals()
+    built = home / "shop-api" / "built"
+    with (
+        relay_process("--simulator-answers") as relay,
+        simulated("cyd", micropython, relay=relay.client) as board,
+    ):
+        answering.enrol(board)
+        with real_claude.running_claude(home, "touch built", allowed=False) as client:
+            answering.offered(board, "touch built")
+            assert not built.exists()
+            answer(board)
+            until(lambda: list(relay.states().values()) == ["done"])
+            client.stdin.close()
+            assert client.wait(60) == 0
+    assert built.exists() == (answer is answering.allow)
+    # Headless, the client also refuses when it hears nothing, so see that it heard us.
+    (transcript,) = (home / ".claude" / "projects").glob("*/*.jsonl")
+    assert ("on their Sidelight display" in transcript.read_text()) == (answer is answering.deny)

@@ -2,8 +2,20 @@
 
 import pytest
 
+from sidelight.relay import published
+from sidelight.views.request import ALLOW, TERMINAL
 from tests.support import answering
-from tests.support.answering import allow, asking, deny, enrol, turn_on_approvals
+from tests.support.answering import (
+    allow,
+    asking,
+    deny,
+    enrol,
+    offered,
+    take,
+    turn,
+    turn_on_approvals,
+)
+from tests.support.relay import relay_process
 from tests.support.simulated import running_relay, simulated
 
 pytestmark = pytest.mark.needs(*answering.NEEDS)
@@ -21,3 +33,62 @@ def test_an_enrolled_display_allows_and_denies(name):
             deny(board, "rm -r")
             assert hook.verdict() == "deny"
         board.wait_for_view(lambda view: view["shape"] == "deck")
+
+
+@pytest.fixture
+def relay():
+    turn_on_approvals()
+    with relay_process("--simulator-answers") as relay:
+        yield relay
+
+
+@pytest.fixture
+def board(relay):
+    with simulated("cyd", relay=relay.client) as board:
+        enrol(board)
+        yield board
+
+
+def test_neither_a_tap_nor_a_stuck_finger_allows(board):
+    with asking("make") as hook:
+        offered(board)
+        for seconds in (0.1, 0.7, 3.5):
+            board.pass_time(answering.GUARD_SECONDS)
+            board.tap(ALLOW, seconds)
+        take(board, TERMINAL)
+        assert hook.verdict() is None
+    assert ALLOW not in [payload[1] for kind, payload in board.wire.from_board if kind == "act"]
+
+
+def test_a_question_and_a_plan_reach_the_hook_as_the_client_wants_them(board):
+    options = [{"label": label, "description": ""} for label in ("SQLite", "Postgres")]
+    given = {"questions": [{"question": "Which?", "options": options}]}
+    with asking(tool_name="AskUserQuestion", tool_input=given) as hook:
+        offered(board, "Which?")
+        turn(board, "o1")
+        allow(board)
+        assert hook.output()["updatedInput"] == {**given, "answers": {"Which?": "Postgres"}}
+    with asking(tool_name="ExitPlanMode", tool_input={"plan": "Add a table."}) as hook:
+        allow(board, "table")
+        assert hook.output() == {"behavior": "allow", "updatedInput": {"plan": "Add a table."}}
+
+
+def test_an_answer_that_cannot_reach_its_hook_is_not_called_sent(board):
+    with asking("make", client="codex") as hook:
+        published.answers_dir().rmdir()
+        published.answers_dir().touch()  # so that nothing can be written there
+        allow(board)
+        board.wait_for_view(lambda view: "Not taken" in view.get("toast", ()))
+        take(board, TERMINAL)
+        assert hook.verdict() is None
+
+
+@pytest.mark.parametrize("ending", ["terminate", "kill"])
+def test_a_relay_that_stops_or_crashes_decides_nothing(relay, ending):
+    with simulated("cyd", relay=relay.client) as board:
+        enrol(board)
+        with asking("make") as hook:
+            offered(board)
+            getattr(relay.process, ending)()
+            assert hook.verdict() is None
+        board.host = None  # which has lost its relay

@@ -87,10 +87,12 @@ def _focus_on(board, action):
 
 
 def _rest(board):
-    if board.board.kind == "epaper":  # a toast's going is a refresh, which ignores answers
+    """Until e-paper has done refreshing, as it must again when a toast goes, and a little more."""
+    if board.board.kind == "epaper":
         board.wait_for_view(lambda view: "toast" not in view)
-    board.pass_time(0.1)
-    board.still_picture()  # e-paper has finished its refresh
+        for _ in range(2):  # one refresh may have another waiting behind it
+            board.pass_time(0.4)
+            board.wait_until(lambda: not board.busy, "the refresh")
     board.pass_time(GUARD_SECONDS)
 
 

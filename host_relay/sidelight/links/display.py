@@ -27,6 +27,7 @@ _BEAT_SECONDS = 1.0
 _BREATH_SECONDS = 0.03  # between two updates, so that a burst of events makes one
 _GUARD_SECONDS = 0.5  # the board has a longer one; this does not rest on it
 _INVITATION_SECONDS = 60.0
+_REFRESH_SECONDS = 3.0  # that e-paper may need before a toast can be read
 _BOARD_SETTINGS = ("rotation", "theme", "brightness", "invert", "color_order", "full_refresh_only")
 _SIMULATOR_ID = b"SIM".hex()
 
@@ -92,6 +93,7 @@ class Display:
         self.call.news.set()
 
     def toast(self, state: State, text: str, seconds: float = 4.0) -> None:
+        seconds += _REFRESH_SECONDS if self._pacing else 0
         self._toast = Toast(state, text, time.monotonic() + seconds)
         self.wake()
 
@@ -143,7 +145,9 @@ class Display:
         now = time.monotonic()
         page = self._choose_page(ctx, now)
         complete = not ctx.loading and ctx.week is not None
-        if self._toast and now > self._toast.until:
+        # A toast would cover who is asking, unless it is the receipt for the request before.
+        arrives = self._page and self._page.route.screen != "request" == page.route.screen
+        if self._toast and (arrives or now > self._toast.until):
             self._toast = None
         toast = self._toast
         place = (self._navigator.moves, page.route.screen, _answers(page))
@@ -203,7 +207,8 @@ class Display:
             if action == prompts.ENROL and self._is_deliberate():
                 self._desk.enrol(self)
         elif isinstance(link, Answer):
-            taken = self._is_deliberate() and self._desk.answer(self, link)
+            unread = link.verdict == "allow" and any(kind == "glyph" for kind, _ in self._outbox)
+            taken = self._is_deliberate() and not unread and self._desk.answer(self, link)
             self.toast(*prompts.receipt(link, taken), seconds=2)
             self._page = None  # a new card, so that this one cannot be answered twice
         elif link:

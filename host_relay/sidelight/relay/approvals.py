@@ -14,6 +14,8 @@ from sidelight.views.page import Answer, Offer
 
 _REVIEW_SECONDS = 0.25
 
+HandOver = Callable[[Answer], bool]  # puts an allow or a deny where the hook will get it
+
 
 @dataclass
 class Hold:
@@ -22,6 +24,7 @@ class Hold:
     asked: Request  # by the hook
     deadline: float | None  # monotonic
     offer: Offer
+    hand_over: HandOver
     answered: "asyncio.Future[Answer]" = field(default_factory=asyncio.Future)
 
 
@@ -35,12 +38,14 @@ class Approvals:
     def offers(self) -> dict[str, Offer]:
         return {id: hold.offer for id, hold in self._holds.items() if self._stands(hold)}
 
-    async def decide(self, session: str, request: str, holds_up_agent: bool) -> Answer | None:
+    async def decide(
+        self, session: str, request: str, holds_up_agent: bool, hand_over: HandOver = lambda _: True
+    ) -> Answer | None:
         """Wait for an allow or a deny. None leaves the request to the terminal."""
         asked = self._find(session, request)
         if asked is None or request in self._holds:
             return None
-        hold = Hold(session, request, asked, None, Offer())
+        hold = Hold(session, request, asked, None, Offer(), hand_over)
         if holds_up_agent:
             wait = self._hub.settings.approval_wait_seconds
             hold.deadline, hold.offer = time.monotonic() + wait, Offer(time.time() + wait)
@@ -61,11 +66,17 @@ class Approvals:
         asked = self._find(answer.session, answer.request)
         if asked is None:
             return False
-        taken = hold is not None and hold.session == answer.session and self._stands(hold)
-        taken = taken and (answer.verdict != "allow" or self._can_allow(asked, answer))
+        taken = (
+            hold is not None
+            and hold.asked is asked
+            and self._stands(hold)
+            and (answer.verdict != "allow" or self._can_allow(asked, answer))
+            and (answer.verdict == "terminal" or hold.hand_over(answer))
+        )
         audit.record(display, self._hub.fleet.sessions[answer.session], asked, answer, taken)
         if hold and taken:
             hold.answered.set_result(answer)
+            self._hub.changed()
             if answer.verdict != "terminal":
                 self._hub.apply([RequestClosed(answer.session, time.time(), id=answer.request)])
         return taken
@@ -73,6 +84,8 @@ class Approvals:
     def _can_allow(self, asked: Request, answer: Answer) -> bool:
         """The screens offer nothing else; this does not rest on them."""
         if answer.subject != fingerprint(asked) or asked.content.cut or self._hub.settings.privacy:
+            return False
+        if asked.kind == "question" and not asked.questions:
             return False
         return len(answer.choices) == len(asked.questions) and all(
             picks

@@ -12,6 +12,7 @@ from aiohttp import web
 
 from sidelight.files import write_atomically
 from sidelight.fleet.events import RequestOpened
+from sidelight.relay.approvals import HandOver
 from sidelight.relay.hub import Hub
 from sidelight.relay.published import answers_dir
 from sidelight.sources.base import BadHook
@@ -22,7 +23,7 @@ from sidelight.views.page import Answer
 log = logging.getLogger(__name__)
 
 # Session key, request id, and whether waiting holds up the agent.
-Decide = Callable[[str, str, bool], Coroutine[Any, Any, Answer | None]]
+Decide = Callable[[str, str, bool, HandOver], Coroutine[Any, Any, Answer | None]]
 
 _KEEPALIVE_SECONDS = 0.25  # curl gives up on a relay that falls silent
 _ANSWER_LIFE_SECONDS = 10
@@ -60,18 +61,27 @@ class HookRoute:
         self, request: web.Request, opened: RequestOpened, waiting: Waiting
     ) -> web.StreamResponse:
         response = web.StreamResponse()
+        reply = b""
+
+        def hand_over(answer: Answer) -> bool:
+            nonlocal reply
+            try:
+                reply = _leave_for_hook(waiting.decision(answer.verdict == "allow", answer.choices))
+            except OSError as error:
+                log.warning("Cannot pass an answer on: %s", error)
+            return bool(reply)
+
         deciding = asyncio.create_task(
-            self._decide(opened.session, opened.id, waiting.holds_up_agent)
+            self._decide(opened.session, opened.id, waiting.holds_up_agent, hand_over)
         )
         try:
             await response.prepare(request)
             while not deciding.done():
                 await response.write(b" ")
                 await asyncio.wait([deciding], timeout=_KEEPALIVE_SECONDS)
-            if answer := deciding.result():
-                decision = waiting.decision(answer.verdict == "allow", answer.choices)
-                await response.write(_leave_for_hook(decision))
-        except OSError as error:  # the hook went, or the disk is full: the terminal decides
+            if deciding.result():
+                await response.write(reply)
+        except OSError as error:  # the hook went: the terminal decides
             log.info("A request was left to the terminal: %s", error)
         finally:
             deciding.cancel()

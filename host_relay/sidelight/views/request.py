@@ -102,7 +102,11 @@ class _Card:
         if style == DIFF and cwd and text.startswith((f"@ {cwd}/", f"@ {cwd}\\")):
             inside = text[len(cwd) + 3 :]
             text = f"@ {inside}" if inside[:1] not in "/\\~" else text
-        parts = [Passage(style, text.rstrip("\n")) if text else Passage(NOTE, "No input")]
+        parts = [
+            Passage(style, text if style == CODE else text.rstrip("\n"))
+            if text
+            else Passage(NOTE, "No input")
+        ]
         if ask.content.cut:
             parts.append(Passage(NOTE, f"… {words.count(ask.content.cut, 'more character')}"))
         return parts
@@ -117,8 +121,8 @@ class _Card:
     def _reading(self, parts: list[Passage]) -> View:
         """Text in a card. Its last page has the hold, once every page has been on the glass."""
         tool, view = self._labels()
-        if tool:
-            parts = [Passage(HEADING, tool), *parts]
+        machine = self._session.machine and f"On {self._session.machine}"
+        parts = [Passage(HEADING, text) for text in (machine, tool) if text] + parts
         pages = paged(self._panel, tuple(parts), True)
         index = self._turn_to(pages)
         view["text"] = pages[index]

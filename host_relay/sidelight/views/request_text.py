@@ -131,9 +131,7 @@ def _hidden(is_code: bool) -> Any:
     import regex  # slow to import
 
     unseen = r"(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\p{Inherited}\u2800‹›]"
-    # Code also shows a space that ends a line, and a letter that hides among Latin ones.
-    lookalike = r"[\p{Greek}\p{Cyrillic}]"
-    in_code = (
-        rf"| \Z|^{_GOES_ON}|[\p{{Me}}‘’“”–—−]|(?<=[A-Za-z]){lookalike}|{lookalike}(?=[A-Za-z])"
-    )
+    # Code also shows a space that ends a line, and what looks like ASCII but is not.
+    twin = r"[\p{Greek}\p{Cyrillic}]"
+    in_code = rf"| \Z|^{_GOES_ON}|[‘’“”–—−]|(?<=[A-Za-z]){twin}|{twin}(?=[A-Za-z])"
     return regex.compile(unseen + in_code * is_code)

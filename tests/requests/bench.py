@@ -1,0 +1,168 @@
+"""A real hub, desk and displays on a clock that costs nothing, with boards that do as told.
+
+These boards have none of the firmware's guards, so whatever holds here holds on the relay alone.
+"""
+
+import asyncio
+import selectors
+from contextlib import ExitStack, contextmanager
+from itertools import count
+from types import SimpleNamespace
+from unittest.mock import patch
+
+from msgspec.structs import replace
+
+from sidelight.fleet import events as ev
+from sidelight.links.call import answer_calls
+from sidelight.relay.desk import Desk
+from sidelight.relay.hub import Hub
+from sidelight.settings.store import load_settings
+from sidelight.sources.tools import describe
+from sidelight.views.prompts import ENROL
+from sidelight_fw import wire
+from sidelight_layouts.capacity import capacity
+from tests.support.answering import turn_on_approvals
+from tests.support.drawing import panel_named
+
+WAIT = 20
+_TIMED = ("relay.approvals", "relay.desk", "links.display")
+
+
+class _Clock(selectors.DefaultSelector):
+    now = 1000.0
+
+    def select(self, timeout=None):
+        self.now += timeout or 0
+        return super().select(0)
+
+
+class Board:
+    name = "usb"
+
+    def __init__(self, bench, id, glass="cyd", simulated=False):
+        self._bench, self._id, self._panel = bench, id, panel_named(glass)
+        self.simulated = simulated
+        self.paints = True  # whether it says so when it has a new card
+        self.enrolment = self.view = self.task = None
+        self.views = []  # all that it was ever sent
+
+    def plug_in(self):
+        call = next(self._bench.numbers)
+        self._channel, self._lines = wire.Channel(call, wire.BOARD), wire.LineReader(4096)
+        self._out = asyncio.Queue()
+        hello = {"protocol": wire.PROTOCOL, "call": call, "id": self._id, "board": "cyd"}
+        hello |= {"kind": self._panel.kind, "capacity": capacity(self._panel)}
+        self._out.put_nowait(wire.hello_line(hello | {"enrolment": self.enrolment}))
+        talk = answer_calls(self, lambda call: self._bench.desk.serve(call, self._id))
+        self.task = self._bench.start(talk)
+        self._bench.wait(0.1)
+        return self
+
+    def unplug(self):
+        self.task.cancel()
+        self.task = None
+        self._bench.wait(0.01)
+
+    def enrol(self):
+        self.act(ENROL)
+        assert self.enrolment
+        self._bench.wait(6)  # its toast
+        return self
+
+    def act(self, action, card=None, after=0.7):
+        self._bench.wait(after)
+        self.say("act", [card or self.view["at"], action])
+
+    def say(self, kind, payload):
+        self._channel.send(kind, payload)
+        self._out.put_nowait(self._channel.take_output())
+        self._bench.wait(0.1)
+
+    @property
+    def toast(self):
+        return self.view.get("toast", [0, None])[1]
+
+    @property
+    def actions(self):
+        view = self.view
+        buttons = [view.get(name, [0, None])[1] for name in ("main", "deny", "button")]
+        return {*buttons, view.get("key")} - {None}
+
+    async def read(self):
+        return await self._out.get()
+
+    async def write(self, data):
+        for line in self._lines.feed(data):
+            match self._channel.receive(line):
+                case "view", view:
+                    self.view = view
+                    self.views.append(view)
+                    if self.paints:
+                        self._channel.send("shown", [view["at"]])
+                case "set", changes:
+                    self.view = wire.patched(self.view, changes)
+                case "settings", settings:
+                    self.enrolment = settings["enrolment"]
+        self._out.put_nowait(self._channel.take_output())
+
+
+class Bench:
+    def __init__(self, loop, now, simulators_may_answer):
+        self._loop, self._now, self._tasks = loop, now, []
+        self.numbers = count(1)
+        self.hub = Hub(load_settings())
+        self.hub.loading = False
+        self.desk = Desk(self.hub, simulators_may_answer)
+
+    def board(self, id="b1", **options):
+        return Board(self, id, **options).plug_in()
+
+    def set(self, **settings):
+        self.hub.settings = replace(self.hub.settings, **settings)
+        self.hub.changed()
+        self.wait(0.3)
+
+    def ask(self, command=None, tool="Bash", holds_up=False, id=None, project="shop", **given):
+        """The task of its hook, whose result is an Answer, or None for the terminal."""
+        id = id or f"r{next(self.numbers)}"
+        use = describe(tool, given or {"command": command}, None)
+        self.tell(ev.RequestOpened, id, use, project=project)
+        hook = self.start(self.desk.approvals.decide(project, id, holds_up))
+        hook.id = id
+        self.wait(0.1)
+        return hook
+
+    def tell(self, kind, *fields, project="shop"):
+        seen = ev.SessionSeen(project, self._now(), project, "claude", "Claude", project=project)
+        self.hub.apply([seen, kind(project, self._now(), *fields)])
+
+    def start(self, work):
+        self._tasks.append(self._loop.create_task(work))
+        return self._tasks[-1]
+
+    def wait(self, seconds):
+        self._loop.run_until_complete(asyncio.sleep(seconds))
+
+    def close(self):
+        for task in self._tasks:
+            task.cancel()
+        self.wait(0.1)
+        for task in self._tasks:
+            if not task.cancelled():
+                task.result()
+
+
+@contextmanager
+def open_bench(simulators_may_answer=False):
+    turn_on_approvals(WAIT)
+    clock = _Clock()
+    loop = asyncio.SelectorEventLoop(clock)
+    loop.time = lambda: clock.now
+    time = SimpleNamespace(monotonic=loop.time, time=lambda: 1_800_000_000 + clock.now)
+    with ExitStack() as stack:
+        stack.callback(loop.close)
+        for module in _TIMED:
+            stack.enter_context(patch(f"sidelight.{module}.time", time))
+        bench = Bench(loop, time.time, simulators_may_answer)
+        stack.callback(bench.close)
+        yield bench
