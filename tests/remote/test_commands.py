@@ -7,11 +7,12 @@ import sys
 import pytest
 
 from sidelight.cli import first_run
-from sidelight.remote import command
+from sidelight.remote import command, remote
 from sidelight.settings.store import load_settings, settings_path
 from sidelight.setup.doctor import examine
 from tests.support.commands import posix_only, sidelight, stand_in
 from tests.support.relay import relay_process, until
+from tests.support.simulated import running_relay
 
 HELLO = '{"n":1,"type":"hello","protocol":%d,"version":"9.0","now":0}'
 
@@ -118,10 +119,11 @@ os.execvpe(words[3], words[3:], {{"HOME": {str(far.home)!r}, "PATH": "/usr/bin:/
 
 
 @posix_only
-def test_a_distribution_is_followed_while_it_runs_and_never_started(far, wsl):
+def test_a_distribution_is_followed_while_it_runs_and_never_started(far, wsl, monkeypatch):
+    monkeypatch.setattr(remote, "WSL_SECONDS", 0.2)
     assert "It has: Ubuntu-24.04." in sidelight("remote", "add", "--wsl", "Arch", code=1).output
     assert "is stopped" in sidelight("remote", "add", "--wsl", "ubuntu-24.04").output
-    with relay_process():
+    with running_relay():
         until(lambda: listed()[0]["state"] == "stopped")
         assert not wsl.exists()
         wsl.touch()

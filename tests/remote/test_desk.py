@@ -3,7 +3,9 @@
 import asyncio
 import json
 import signal
+import subprocess
 import time
+from contextlib import ExitStack
 
 import pytest
 
@@ -15,7 +17,7 @@ from sidelight.settings.store import load_settings, update_settings
 from sidelight.setup.doctor import examine
 from sidelight.views.page import Answer
 from tests.remote.far import spend
-from tests.support import answering
+from tests.support import answering, real_claude
 from tests.support.commands import posix_only, sidelight
 from tests.support.relay import relay_process, until
 
@@ -177,6 +179,21 @@ async def test_an_answer_into_a_dead_line_is_reported_and_decides_nothing(far, r
         assert await asyncio.to_thread(hook.verdict) is None
     await soon(lambda: "Not confirmed by far" in audit_path().read_text())
     assert not relay.desk.approvals.offers()
+
+
+@pytest.mark.needs(*real_claude.NEEDS)
+async def test_the_real_client_runs_a_command_that_the_desk_allows(far, relay):
+    relay.desk.attended_elsewhere = lambda: True
+    install = far.command("hooks", "install", "--client", "claude", "--yes")
+    await asyncio.to_thread(subprocess.run, install, check=True, capture_output=True)
+    with ExitStack() as stack:
+        with far.there():
+            stack.enter_context(real_claude.running_claude(far.home, "touch built", allowed=False))
+        answer = await offered(relay, "allow")
+        assert not (far.home / "shop-api" / "built").exists()
+        assert relay.desk.approvals.answer("desk", answer)
+        await soon((far.home / "shop-api" / "built").exists)
+        await soon(lambda: relay.hub.fleet.sessions[answer.session].state == "done")
 
 
 async def test_its_sessions_and_week_outlast_a_fleet_that_is_read_anew(relay):

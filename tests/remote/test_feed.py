@@ -25,7 +25,7 @@ needs_hooks = pytest.mark.needs(*answering.NEEDS)
 
 class Desk:
     def __init__(self, process, **settings):
-        self.process, self.pinging = process, True
+        self.process, self.pinging, self.week = process, True, None
         self._ping = Ping(
             0, **{"approvals": True, "wait_seconds": 600, "utc_offset": 0, **settings}
         )
@@ -47,6 +47,7 @@ class Desk:
             while not self._heard.empty():
                 if isinstance(message := self._heard.get(), kind) and condition(message):
                     return message
+            assert self.process.poll() is None, self.process.stderr.read().decode()
             return None
 
         return until(look)
@@ -60,6 +61,7 @@ class Desk:
         reader = LineReader(messages.FromFeed)
         while chunk := self.process.stdout.read(65536):
             for message in reader.feed(chunk):
+                self.week = getattr(message, "week", None) or self.week
                 self._heard.put(message)
 
     def _keep_pinging(self):
@@ -157,12 +159,12 @@ def test_today_is_the_desks_day(far, hours):
     spend(far.home, "late", 1, (midnight - timedelta(seconds=1)).astimezone(UTC))
     spend(far.home, "early", 20, midnight.astimezone(UTC))
 
-    def is_split_at_midnight(round):
-        day = round.week and round.week.days.get(midnight.date())
+    def is_split_at_midnight():
+        day = desk.week and desk.week.days.get(midnight.date())
         return day and day.tokens.output == 20
 
     with desk_of(far, utc_offset=int(hours * 3600)) as desk:
-        desk.next(Round, is_split_at_midnight)
+        until(is_split_at_midnight)
 
 
 @posix_only

@@ -11,6 +11,7 @@ import sys
 
 import pytest
 
+from sidelight.views.request import ALLOW
 from tests.remote.far import spend
 from tests.support import answering
 from tests.support.answering import allow, deny, enrol, offered, turn, turn_on_approvals
@@ -73,7 +74,7 @@ def test_a_remote_session_is_shown_opened_answered_and_goes_stale(far, ssh, micr
         far.hook("UserPromptSubmit", prompt="Build it")
         read = {"tool_name": "Read", "tool_input": {"file_path": "/srv/shop-api/cart.py"}}
         far.hook("PreToolUse", tool_use_id="t1", **read)
-        (row,) = shows("shop-api@devbox", "cart.py")["rows"]
+        (row,) = shows("shop-api@", "cart.py")["rows"]
         assert turn(board, row)["shape"] == "flow"
         shows("devbox", "cart.py")
         turn(board, "back")
@@ -91,9 +92,8 @@ def test_a_remote_session_is_shown_opened_answered_and_goes_stale(far, ssh, micr
             (far.home / "off").touch()
             far.signal(signal.SIGHUP)
             assert hook.verdict() is None
-        board.wait_for_view(lambda view: "deny" not in view)
-        if board.view["shape"] != "deck":
-            turn(board, "back")
+        assert ALLOW not in str(shows("No news").get("main"))
+        turn(board, "back")
         shows("devbox is offline")
 
         spend(far.home, "far2", 25)

@@ -132,6 +132,7 @@ class Relay:
         return settings
 
     async def _health(self, request: web.Request) -> web.Response:
+        sources = self.hub.sources.values()
         displays = [
             {
                 "name": display.name,
@@ -153,7 +154,7 @@ class Relay:
                 "version": version("sidelight"),
                 "pid": os.getpid(),
                 "loading": self.hub.loading,
-                "faults": self.hub.faults,
+                "faults": self.hub.faults + sum(each.diagnostics.faults for each in sources),
                 "sources": {name: each.diagnostics for name, each in self.hub.sources.items()},
                 "watch_problem": self._watcher.problem,
                 "settings_problem": self._settings_problem,

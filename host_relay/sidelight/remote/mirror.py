@@ -80,12 +80,17 @@ class Mirror:
             self._timeline[moment] = shifted(named, -self.ahead)
 
     def _replace_sessions(self, sessions: dict[str, Session]) -> None:
-        """A request stays the same object while it is the same request: its offer rests on that."""
+        """Sessions and requests stay the same objects, as notices and offers hold them."""
         for key, session in sessions.items():
-            known = {ask.id: ask for ask in self.sessions.get(key, session).requests}
+            if (before := self.sessions.get(key, session)) is session:
+                continue
+            known = {ask.id: ask for ask in before.requests}
             for index, ask in enumerate(session.requests):
                 if (old := known.get(ask.id)) and replace(old, opened=ask.opened) == ask:
                     old.opened, session.requests[index] = ask.opened, old
+            for name in session.__struct_fields__:
+                setattr(before, name, getattr(session, name))
+            sessions[key] = before
         self.sessions = sessions
 
     def _session(self, key: str, news: SessionNews) -> Session:

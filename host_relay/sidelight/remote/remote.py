@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 STALE_SECONDS = 6.0
 _FIRST_RETRY_SECONDS = 1.0
 _LAST_RETRY_SECONDS = 60.0
-_WSL_SECONDS = 5.0  # also lets `wsl --shutdown` finish before we ask what runs
+WSL_SECONDS = 5.0  # also lets `wsl --shutdown` finish before we ask what runs
 _SAME_CLOCK_SECONDS = 1.0
 
 
@@ -83,7 +83,7 @@ class Remote:
                 self._go_stale(str(error))
             if time.monotonic() - began > _LAST_RETRY_SECONDS:
                 pause = _FIRST_RETRY_SECONDS
-            pause = max(pause, _WSL_SECONDS if self.settings.wsl else _FIRST_RETRY_SECONDS)
+            pause = max(pause, WSL_SECONDS if self.settings.wsl else _FIRST_RETRY_SECONDS)
             await asyncio.sleep(pause)
             pause = min(2 * pause, _LAST_RETRY_SECONDS)
 

@@ -66,7 +66,8 @@ def _check_connected(display: Health) -> Iterator[Finding]:
 
 
 def _check_firmware(display: Health) -> Finding:
-    firmware, flash = display["firmware"], "Run `sidelight flash`."
+    firmware = display["firmware"]
+    flash = f"Run `sidelight flash{' --display NAME' if display['link'] != 'usb' else ''}`."
     summary = f"Version {firmware['version'] or 'unknown'}"
     if display["protocol"] > PROTOCOL:
         return Finding(
