@@ -20,7 +20,8 @@ def measure(quick: bool = False) -> list[Row]:
             history.write_session(home / "claude", mean_responses=2)
         open_sessions(home, 5)
         with simulated("cyd") as board, relay_process("--port", board.port) as relay:
-            board.wait_for_view(lambda view: "today" in view)
+            relay.get("/v1/state")  # answers once the files are read
+            board.wait_for_view()
             time.sleep(5)
             before = relay.cpu_seconds
             time.sleep(seconds)

@@ -1,6 +1,7 @@
 """Timing a change from its cause to its last pixel, on a simulated board."""
 
 import json
+import random
 import statistics
 import threading
 from collections.abc import Callable, Iterator
@@ -13,6 +14,9 @@ from tests.support.simulated import simulated
 
 View = dict[str, Any]
 
+# An ESP32 notices a byte on its console only at the next tick of FreeRTOS. The simulator has none.
+_TICK_SECONDS = 0.01
+
 
 class Stopwatch:
     """Reads the board's clock, which keeps step with real time and charges for link and chip."""
@@ -21,6 +25,8 @@ class Stopwatch:
         self.board = board
         self._wanted: Callable[[View], bool] | None = None
         self._on_the_line = False
+        self._dice = random.Random(1)
+        self._chunks = 0
         self._last_pixel = self._stopped_at = 0.0
         self._stopped = threading.Event()
         self._transfer = board.circuit.spi_transfer
@@ -31,14 +37,15 @@ class Stopwatch:
         """Seconds until the board has painted the first view that is as wanted."""
         self._stopped.clear()
         with self.board.chip.lock:
-            self._wanted = wanted
+            self._wanted, self._chunks = wanted, 0
             began: float = self.board.chip.clock.due()
         cause()
         if not self._stopped.wait(PATIENCE_SECONDS):
             raise TimeoutError(f"The change never reached the glass: {self.board.view}")
         if self._stopped_at < began:
             raise RuntimeError("The board painted nothing.")
-        return self._stopped_at - began
+        ticks = sum(self._dice.uniform(0, _TICK_SECONDS) for _ in range(self._chunks))
+        return self._stopped_at - began + ticks
 
     def _note_pixels(self, bus: int, data: bytes, now: float, read: bool = False) -> Any:
         before = self.board.circuit.revision
@@ -48,8 +55,10 @@ class Stopwatch:
         return answer
 
     def _listen(self, data: bytes, from_board: bool) -> None:
-        if not from_board and self._wanted and self._wanted(self.board.view):
-            self._wanted, self._on_the_line = None, True
+        if not from_board and self._wanted:
+            self._chunks += data.count(b"\n#M") + data.count(b"\n#E")
+            if self._wanted(self.board.view):
+                self._wanted, self._on_the_line = None, True
         elif from_board and self._on_the_line and b"#A" in data:  # the board has all of it
             self._on_the_line = False
             self.board.do(self._stop)  # when it next rests

@@ -124,10 +124,9 @@ def recorded(name):
 
 def test_what_it_sends_is_enough_for_tokens_and_outcomes(relay, tmp_path):
     (expected,) = truth.expected("opencode", "simple")["sessions"]
-    sessions = relay.hub.fleet.sessions
     with plugin(tmp_path) as process:
         send(process, *recorded("simple"))
-        session = until(lambda: sessions.get(f"opencode:{expected['id']}"))
+        session = until(lambda: relay.hub.fleet.sessions.get(f"opencode:{expected['id']}"))
         until(lambda: session.turns and session.turns[0].ending == "stop")
         assert session.main.spend.tokens == truth.tokens(expected["tokens_by_model"])
         outcomes = [call["outcome"].split("_")[0] for call in expected["turns"][0]["tool_calls"]]

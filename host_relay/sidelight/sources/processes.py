@@ -29,15 +29,15 @@ class Holder(NamedTuple):
 def is_alive(pid: int, started_by: float | None, start_ticks: str | None = None) -> bool:
     """A process that began after `started_by` has merely been given the same pid."""
     try:
+        if sys.platform == "linux" and start_ticks and start_ticks.isdigit():
+            # Exact, and unmoved by changes of the clock.
+            stat = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+            return stat[0] != b"Z" and stat[19] == start_ticks.encode()
         process = psutil.Process(pid)
         if process.status() == psutil.STATUS_ZOMBIE:
             return False
-        if sys.platform == "linux" and start_ticks and start_ticks.isdigit():
-            # Exact, and unmoved by changes of the clock.
-            stat = Path(f"/proc/{pid}/stat").read_bytes()
-            return stat.rpartition(b")")[2].split()[19] == start_ticks.encode()
         return started_by is None or process.create_time() <= started_by + _CLOCK_SLACK_SECONDS
-    except psutil.AccessDenied:
+    except (psutil.AccessDenied, PermissionError):
         return True
     except (psutil.Error, OSError, ValueError, OverflowError):
         return False

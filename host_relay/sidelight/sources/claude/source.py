@@ -32,6 +32,8 @@ class ClaudeSource:
         self._sessions: dict[str, ClaudeSession] = {}
         self._files: dict[str, SessionFiles] = {}
         self._entries: dict[Path, registry.Entry] = {}
+        self._homes: dict[str, Path] = {}  # the config directory of each entry's session
+        self._keeps_registry = False
         self._live: dict[str, registry.Entry] = {}
         self._buried: set[tuple[str, float]] = set()
         self._owners: dict[Path, str] = {}  # of agent files that lie beside the transcripts
@@ -40,7 +42,8 @@ class ClaudeSource:
         return self._roots
 
     def scan(self, now: float, since: float) -> Iterator[list[ev.Event]]:
-        yield self._read_registry(now, bury=False)
+        self._read_registry()
+        yield self._judge_registry(now, bury=False)
         found = []
         for config_dir in self._accounts:
             for project in _listing(config_dir / "projects"):
@@ -61,7 +64,8 @@ class ClaudeSource:
         for config_dir in self._accounts:
             match path.parts[len(config_dir.parts) :] if is_within(path, config_dir) else ():
                 case "sessions", _:
-                    yield self._read_registry(now)
+                    self._read_registry()
+                    yield self._judge_registry(now)
                 case "projects", _:  # its first file may predate the watch
                     for file in _listing(path):
                         if _modified(file) > now - 60:
@@ -70,12 +74,11 @@ class ClaudeSource:
                     yield from files.read(path)
 
     def poll(self, now: float) -> Iterator[list[ev.Event]]:
-        events = self._read_registry(now)
-        keeps_registry = any((each / "sessions").is_dir() for each in self._accounts)
+        events = self._judge_registry(now)
         for id in self._files.keys() - self._live.keys():
             session = self._sessions[id]
             patience = _AFTER_CLOSING_SECONDS if session.closed_its_books else _UNREGISTERED_SECONDS
-            proven = (session.closed_its_books or keeps_registry) and not session.hooked
+            proven = (session.closed_its_books or self._keeps_registry) and not session.hooked
             if proven and 0 < session.written_at < now - patience:
                 events += self._bury(session, session.written_at, session.written_at)
         yield events
@@ -142,14 +145,17 @@ class ClaudeSource:
                 return None
         return self._owners[path]
 
-    def _read_registry(self, now: float, bury: bool = True) -> list[ev.Event]:
-        entries, homes = {}, {}
+    def _read_registry(self) -> None:
+        self._keeps_registry = any((each / "sessions").is_dir() for each in self._accounts)
+        entries, self._homes = {}, {}
         for config_dir in self._accounts:
             for path, read in registry.entries(config_dir):
                 if entry := read or self._entries.get(path):
-                    entries[path], homes[entry.session_id] = entry, config_dir
+                    entries[path], self._homes[entry.session_id] = entry, config_dir
         self._entries = entries
-        before = self._live
+
+    def _judge_registry(self, now: float, bury: bool = True) -> list[ev.Event]:
+        entries, homes, before = self._entries, self._homes, self._live
         self._live = {entry.session_id: entry for entry in entries.values() if entry.alive}
         events: list[ev.Event] = []
         for id, entry in self._live.items():
