@@ -116,6 +116,17 @@ def test_times_come_onto_our_clock_and_a_waiting_request_stays_the_same_one():
     assert min(moment.at for moment in line.mirror.timeline) == NOW + 60
 
 
+def test_absurd_numbers_from_a_feed_can_still_be_worded():
+    fleet, line = fleet_of("a"), Line()
+    fleet.apply(ev.LimitRead("a", NOW, 300, 40.0, resets_at=1e300))
+    for message in line.changes.since_last(fleet, [], None):
+        if isinstance(message, messages.AgentNews):
+            message.agent.context_tokens = 10**400
+        (line.mirror.finish if isinstance(message, Round) else line.mirror.expect)(message)
+    assert date.fromtimestamp(line.mirror.limits[0].resets_at).year == 2242
+    assert line.mirror.sessions["far/a"].main.context_tokens == 2**53
+
+
 def test_every_number_in_the_model_is_known_to_be_a_time_or_not():
     floats = {
         name

@@ -10,6 +10,7 @@ T = TypeVar("T")
 # Not `resets_at`, which the vendor's server sets.
 TIMES = {"at", "started", "ended", "last_active", "since", "opened", "advisor_at", "read_at"}
 _LATEST = 2.0**33  # the year 2242; no system can word every time
+_LARGEST = 2**53
 _CLOSE_ENOUGH_SECONDS = 0.5
 
 
@@ -20,7 +21,7 @@ def corrected(ahead: float, their_now: float, our_now: float, round_trip: float)
 
 
 def shifted(value: T, seconds: float) -> T:
-    """A copy of any part of the fleet, with each of its times moved."""
+    """A copy of any part of the fleet, with its times moved and no number too large to word."""
     result: Any = value
     if isinstance(value, list | set):
         result = type(value)(shifted(each, seconds) for each in value)
@@ -30,8 +31,10 @@ def shifted(value: T, seconds: float) -> T:
         changes: dict[str, object] = {}
         for name in value.__struct_fields__:
             part = getattr(value, name)
-            if name in TIMES and part is not None:
-                changes[name] = min(max(part + seconds, 0.0), _LATEST)
+            if part is not None and (name in TIMES or name == "resets_at"):
+                changes[name] = min(max(part + seconds * (name in TIMES), 0.0), _LATEST)
+            elif isinstance(part, int | float) and abs(part) > _LARGEST:
+                changes[name] = _LARGEST
             elif isinstance(part, Struct | list | set | dict):
                 changes[name] = shifted(part, seconds)
         result = replace(value, **changes)

@@ -68,7 +68,7 @@ class Mirror:
         self._replace_sessions(sessions)
         self._session_news, self._agent_news = {}, {}
         self.limits = shifted(round.limits, -self.ahead)
-        self.week = round.week or self.week
+        self.week = shifted(round.week, 0) or self.week
         self.holds = [
             Hold(self.ours(hold.session), self.ours(hold.request), hold.holds_up_agent)
             for hold in round.holds
@@ -104,6 +104,7 @@ class Mirror:
             stale_since=None,
             requests=[replace(ask, id=self.ours(ask.id)) for ask in news.session.requests],
             agents={id: agent for id, agent in agents.items() if id not in dropped},
+            workflows={each.id: each for each in news.session.workflows.values() if each.id},
             turns=turns[: news.turns_kept] + news.turns,
         )
 
