@@ -1,8 +1,6 @@
-"""Runs in MicroPython for firmware_speed.py: times the real screen and LCD driver on no wires."""
+"""Runs in MicroPython for firmware_speed.py: times the real screen and LCD driver."""
 
-import gc
 import json
-import sys
 import time
 
 TYPE_CHECKING = False
@@ -10,63 +8,41 @@ if TYPE_CHECKING:
     from typing import Any
 
 _time: "Any" = time
-_gc: "Any" = gc
-
-
-class Wires:
-    """Stands in for `machine` and an SPI bus. Built-in functions cost what a C method would."""
-
-    SPI = None
-    write: "Any" = len
-    sent = 0
-
-    class Pin:
-        OUT = 1
-
-        def __new__(cls, *_: object, **__: object) -> "Any":
-            return bool
-
-
-def _count(data: bytes) -> None:
-    Wires.sent += len(data)
+_RUNS = 10  # in a batch, so that each has its share of collections
 
 
 def main() -> None:
-    modules: Any = sys.modules
-    modules["machine"] = Wires
+    spi = _load("no_wires").SPI()
     with open("job.json") as file:
         job = json.load(file)
     with open("board.json") as file:
         wiring = json.load(file)["display"]
-
-    def load(name: str) -> "Any":
-        return __import__(name, None, None, ["*"])
-
-    lcd = load("sidelight_fw.drivers." + wiring["chip"]).Driver(wiring, Wires)
+    _load("sidelight_fw.start").load_app(".")  # for a heap as full as a board's
+    lcd = _load("sidelight_fw.drivers." + wiring["chip"]).Driver(wiring, spi)
     lcd.configure(job["turns"], {})
-    panel = load("sidelight_layouts.panel").Panel(*job["panel"])
-    screen = load("sidelight_fw.screen").Screen(lcd, panel)
-    local = load("sidelight_layouts.local").Local()
-    print(json.dumps(_measure(screen, local, job["steps"], job["runs"])))
+    panel = _load("sidelight_layouts.panel").Panel(*job["panel"])
+    screen = _load("sidelight_fw.screen").Screen(lcd, panel)
+    local = _load("sidelight_layouts.local").Local()
+    spi.write = len
+    for _ in range(job["batches"]):
+        print(sum(_run(screen, local, job["steps"]) for _ in range(_RUNS)) // _RUNS)
+    sizes: list[int] = []
+    _run(screen, local, job["steps"][:-1])
+    spi.write = lambda data: sizes.append(len(data))
+    _run(screen, local, job["steps"][-1:])
+    print(sum(sizes))
 
 
-def _measure(screen: "Any", local: "Any", steps: "Any", runs: int) -> "list[int]":
-    """The last step's least and median microseconds, bytes to the panel and bytes allocated."""
-    times = [0] * runs
-    for run in range(runs):
-        gc.collect()
-        for view, local.clock, afresh in steps:
-            Wires.write, Wires.sent = len if run < runs - 1 else _count, 0
-            if afresh:
-                screen.canvas.parts = []
-                screen.invalidate()
-            before = _gc.mem_alloc()
-            start = _time.ticks_us()
-            screen.show(view, local)
-            times[run] = _time.ticks_diff(_time.ticks_us(), start)
-            allocated = _gc.mem_alloc() - before
-    times.sort()
-    return [times[0], times[runs // 2], Wires.sent, allocated]
+def _load(name: str) -> "Any":
+    return __import__(name, None, None, ["*"])
 
 
-main()
+def _run(screen: "Any", local: "Any", steps: "Any") -> int:
+    """The last step's microseconds."""
+    for view, local.clock, afresh in steps:
+        if afresh:
+            screen.canvas.parts = []
+            screen.invalidate()
+        began: int = _time.ticks_us()
+        screen.show(view, local)
+    return int(_time.ticks_us() - began)

@@ -5,7 +5,7 @@ from struct import pack
 from framebuf import GS2_HMSB, MONO_HLSB, RGB565, FrameBuffer
 
 from sidelight_fw.glyph_store import RECORD_BYTES
-from sidelight_layouts.canvas import BOX, WORDS
+from sidelight_layouts.canvas import BOX, CUSTOM, WORDS
 from sidelight_layouts.theme import BACKGROUND
 
 TYPE_CHECKING = False
@@ -34,7 +34,8 @@ class Painter:
         self._reader = (source, record, glyphs.block.seek, glyphs.block.readinto)
         self._inks = [self._blend(color, color, 3) for color in panel.colors]
         self._mixed: dict[int, FrameBuffer] = {}
-        self._corners: dict[int, memoryview] = {}
+        self._corners: dict[int, Any] = {}
+        self.band: Any = None
         self.left = self.top = self.right = self.bottom = 0
 
     def forget(self) -> None:
@@ -48,7 +49,7 @@ class Painter:
 
         On an LCD a band is as tall as a line of text if it can be, and as wide as that leaves.
         """
-        one_bit, buffer, ground = self._panel.one_bit, self._buffer, self._inks[BACKGROUND]
+        one_bit, buffer = self._panel.one_bit, self._buffer
         most = max(_LINE_ROWS, len(buffer) // 2 // (right - left))
         if one_bit:
             most = min(_ONE_BIT_ROWS, len(buffer) // ((right + 7) & -8) * 8)
@@ -70,23 +71,9 @@ class Painter:
                 width = right - x if one_bit else min(right - x, len(buffer) // 2 // rows)
                 self.left, self.right = x, x + width
                 self.band = FrameBuffer(buffer, width, rows, MONO_HLSB if one_bit else RGB565)
-                self.band.fill(ground)
-                for stroke in strokes:
-                    if stroke[3] < x or stroke[2] > x + width or stroke[0] >= end:
-                        continue
-                    if stroke[4] == WORDS:
-                        self._words(stroke)
-                    elif stroke[4] == BOX:
-                        self._box(stroke)
-                    else:
-                        stroke[7](self, stroke)
-                yield (
-                    x,
-                    top,
-                    width,
-                    rows,
-                    buffer[: ((width + 7) // 8 if one_bit else 2 * width) * rows],
-                )
+                self._paint(strokes)
+                size = ((width + 7) // 8 if one_bit else 2 * width) * rows
+                yield x, top, width, rows, buffer[:size]
                 x += width
             top = end
         self._glyphs.close()
@@ -101,44 +88,51 @@ class Painter:
             self._mixed[color * 32 + ground] = shades
         return shades
 
-    def _words(self, stroke: "Stroke") -> None:
-        y, _, x, _, _, color, ground, font, codes = stroke
-        x, y, right = x - self.left - 1, y - self.top, self.right - self.left
+    def _paint(self, strokes: "list[Stroke]") -> None:
+        """One function, since a call with this many variables takes its frame from the heap."""
+        left, top, right, bottom = self.left, self.top, self.right, self.bottom
+        blit, fill, inks, mixed = self.band.blit, self.band.fill_rect, self._inks, self._mixed
         source, record, seek, read = self._reader
-        palette, blit = self.palette(color, ground), self.band.blit
-        places, advances = self._glyphs.places[font], font.advances
-        for code in codes:
-            after = x + (advances[code] if code < 256 else font.advance(code))
-            if after > -2 and code != 32:
-                seek(places[code] if code in places else self._glyphs.load(font, code))
-                read(record)
-                source[1] = record[0]
-                source[2] = record[1]
-                blit(source, x + record[2], y + record[3], _CLEAR, palette)
-                if after >= right:
-                    return
-            x = after
+        self.band.fill(inks[BACKGROUND])
+        for stroke in strokes:
+            if stroke[3] < left or stroke[2] > right or stroke[0] >= bottom:
+                continue
+            if stroke[4] == CUSTOM:
+                stroke[7](self, stroke)
+                continue
+            x, y, color = stroke[2] - left, stroke[0] - top, stroke[5]
+            if stroke[4] == BOX:
+                width, height, radius = stroke[3] - stroke[2], stroke[1] - stroke[0], stroke[7]
+                if not radius or (y + radius <= 0 and stroke[1] - radius >= bottom):
+                    fill(x, y, width, height, inks[color])
+                    continue
+            palette = mixed.get(color * 32 + stroke[6]) or self.palette(color, stroke[6])
+            if stroke[4] == BOX:
+                fill(x, y + radius, width, height - 2 * radius, inks[color])
+                for corners in self._corners.get(radius) or self._round(radius):
+                    if -radius < y < bottom - top:
+                        fill(x + radius, y, width - 2 * radius, radius, inks[color])
+                        blit(corners[0], x, y, _CLEAR, palette)
+                        blit(corners[1], x + width - radius, y, _CLEAR, palette)
+                    y += height - radius
+                continue
+            font, x, width = stroke[7], x - 1, right - left
+            places, advances = self._glyphs.places[font], font.advances
+            for code in stroke[8]:
+                after = x + (advances[code] if code < 256 else font.advance(code))
+                if after > -2 and code != 32:
+                    seek(places[code] if code in places else self._glyphs.load(font, code))
+                    read(record)
+                    source[1] = record[0]
+                    source[2] = record[1]
+                    blit(source, x + record[2], y + record[3], _CLEAR, palette)
+                    if after >= width:
+                        break
+                x = after
 
-    def _box(self, stroke: "Stroke") -> None:
-        top, bottom, left, right, _, color, ground, radius = stroke
-        band, ink, width = self.band, self._inks[color], right - left
-        x, y, height = left - self.left, top - self.top, bottom - top
-        band.fill_rect(x, y + radius, width, height - 2 * radius, ink)
-        if radius and (y + radius > 0 or bottom - radius < self.bottom):
-            if radius not in self._corners:
-                self._corners[radius] = _corners(radius, self._panel.one_bit)
-            corners, palette = self._corners[radius], self.palette(color, ground)
-            size = len(corners) // 4
-            for start in (0, 2 * size):
-                if -radius < y < self.bottom - self.top:
-                    band.fill_rect(x + radius, y, width - 2 * radius, radius, ink)
-                    if x > -radius:
-                        corner: Any = (corners[start:], radius, radius, GS2_HMSB)
-                        band.blit(corner, x, y, _CLEAR, palette)
-                    if right - radius < self.right:
-                        corner = (corners[start + size :], radius, radius, GS2_HMSB)
-                        band.blit(corner, x + width - radius, y, _CLEAR, palette)
-                y += height - radius
+    def _round(self, radius: int) -> "Any":
+        self._corners[radius] = _corners(radius, self._panel.one_bit)
+        return self._corners[radius]
 
     def _blend(self, color: int, ground: int, thirds: int) -> int:
         if self._panel.one_bit:
@@ -151,10 +145,10 @@ class Painter:
         return red & 0xF8 | green >> 5 | (green & 0x1C) << 11 | (blue & 0xF8) << 5
 
 
-def _corners(radius: int, crisp: bool) -> memoryview:
-    """Top left, top right, bottom left and bottom right, one under another, as coverage."""
-    corners = bytearray((radius + 3) // 4 * radius * 4)
-    pixel = FrameBuffer(corners, radius, 4 * radius, GS2_HMSB).pixel
+def _corners(radius: int, crisp: bool) -> "Any":
+    """The upper two and the lower two, as coverage."""
+    size = (radius + 3) // 4 * radius
+    corners = [FrameBuffer(bytearray(size), radius, radius, GS2_HMSB) for _ in range(4)]
     last, edge = radius - 1, 6 * radius
     for y in range(radius):
         for x in range(radius):
@@ -162,8 +156,8 @@ def _corners(radius: int, crisp: bool) -> memoryview:
             level = 3 * (distance < edge * edge)
             if not crisp:
                 level = level // 3 + (distance < (edge - 2) ** 2) + (distance < (edge + 2) ** 2)
-            pixel(last - x, last - y, level)
-            pixel(x, radius + last - y, level)
-            pixel(last - x, 2 * radius + y, level)
-            pixel(x, 3 * radius + y, level)
-    return memoryview(corners)
+            corners[0].pixel(last - x, last - y, level)
+            corners[1].pixel(x, last - y, level)
+            corners[2].pixel(last - x, y, level)
+            corners[3].pixel(x, y, level)
+    return (corners[0], corners[1]), (corners[2], corners[3])

@@ -8,11 +8,19 @@ from sidelight_fw import storage
 from sidelight_fw.buffers import keep_buffers
 from sidelight_fw.drivers.pins import hold_levels
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _LOADING_GARBAGE_BYTES = 2048
 _RUNNING_GARBAGE_BYTES = 16_384
 
 
 def main(slot: str) -> None:
+    load_app(slot).main(slot)
+
+
+def load_app(slot: str) -> "Any":
     _prepare(slot)
     # Collecting often while the code loads packs it tightly, and leaves one large gap above it.
     gc.threshold(_LOADING_GARBAGE_BYTES)
@@ -22,7 +30,7 @@ def main(slot: str) -> None:
     from sidelight_fw import app
 
     gc.threshold(_RUNNING_GARBAGE_BYTES)
-    app.main(slot)
+    return app
 
 
 def _prepare(slot: str) -> None:

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 BOX, WORDS, CUSTOM = range(3)
 LEFT, CENTRE, RIGHT = range(3)
+_LEAST_GROUND = 10  # pixels; a lower box, such as a dot, lies under the next box at most
 
 
 class Part:
@@ -86,7 +87,11 @@ class Canvas:
             )
             stroke = (y, y + height, x, x + width, BOX, color, ground, radius)
             self._part.strokes.append(stroke)
-            self._boxes.append(stroke)
+            boxes = self._boxes
+            if boxes and boxes[-1][1] - boxes[-1][0] < _LEAST_GROUND:
+                boxes[-1] = stroke
+            else:
+                boxes.append(stroke)
 
     def outline(
         self, x: int, y: int, width: int, height: int, color: int, fill: int, radius: int, line: int

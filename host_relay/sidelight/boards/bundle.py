@@ -32,8 +32,11 @@ def slot_files(board: Board, compiled: bool) -> dict[str, bytes]:
     """Each file by its path within a slot."""
     files = _sources(board)
     files["firmware.json"] = _json(_identity(files))
-    panel = {"one_bit": board.kind == "epaper", "round": board.round}
-    return compile_program(files, panel) if compiled else files
+    return compiled_for(board, files) if compiled else files
+
+
+def compiled_for(board: Board, files: dict[str, bytes]) -> dict[str, bytes]:
+    return compile_program(files, {"one_bit": board.kind == "epaper", "round": board.round})
 
 
 def firmware_identity(board: Board) -> dict[str, str]:
