@@ -2,6 +2,7 @@
 
 import typing
 from datetime import date
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -15,6 +16,7 @@ from sidelight.fleet.machines import Machine, distinct_limits
 from sidelight.fleet.model import Limit, Spend, Text, Tokens
 from sidelight.fleet.reducer import Fleet
 from sidelight.fleet.steps import MOST_STEPS
+from sidelight.relay.desk import shows
 from sidelight.remote import lines, messages
 from sidelight.remote.changes import Changes
 from sidelight.remote.clock import TIMES, corrected
@@ -22,6 +24,7 @@ from sidelight.remote.lines import BrokenFeed, LineReader, LineWriter
 from sidelight.remote.messages import Beat, FromFeed, Round
 from sidelight.remote.mirror import Mirror
 from sidelight.remote.totals import joined_week
+from sidelight.settings.schema import DisplaySettings
 from sidelight.usage.summary import Week
 from tests.support import claude_captures
 from tests.support.replay import in_order
@@ -125,6 +128,21 @@ def test_absurd_numbers_from_a_feed_can_still_be_worded():
         (line.mirror.finish if isinstance(message, Round) else line.mirror.expect)(message)
     assert date.fromtimestamp(line.mirror.limits[0].resets_at).year == 2242
     assert line.mirror.sessions["far/a"].main.context_tokens == 2**53
+
+
+def test_a_file_name_that_is_not_text_costs_one_character():
+    line = Line()
+    line.carry(fleet_of("a\udcff"))
+    assert [each.id for each in line.mirror.sessions.values()] == ["a?"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"), [(" CAFÉ", True), ("café@far", True), ("café@near", False)]
+)
+def test_a_displays_filter_may_name_the_machine(typed, shown):
+    (session,) = machine_of(fleet_of("a")).sessions.values()
+    display = SimpleNamespace(settings=DisplaySettings(projects=[typed]))
+    assert shows(display, replace(session, project="cafe\u0301")) == shown
 
 
 def test_every_number_in_the_model_is_known_to_be_a_time_or_not():

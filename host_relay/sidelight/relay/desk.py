@@ -5,6 +5,7 @@ import hashlib
 import logging
 import secrets
 import time
+import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -121,8 +122,14 @@ class Desk:
 
 
 def shows(display: Display, session: Session) -> bool:
-    wanted = {project.casefold() for project in display.settings.projects}
-    return not wanted or (session.project or "").casefold() in wanted
+    wanted = set(map(_plain, display.settings.projects))
+    project = session.project or ""
+    return not wanted or bool({_plain(project), _plain(f"{project}@{session.machine}")} & wanted)
+
+
+def _plain(name: str) -> str:
+    """macOS may store a folder's accents apart from their letters."""
+    return unicodedata.normalize("NFC", name.strip().casefold())
 
 
 def _digest(secret: str) -> str:

@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-import msgspec
 from aiohttp import web
 
+from sidelight.fleet.encoding import encoded
 from sidelight.relay.hub import Hub
 from sidelight.report.state import session_json, state_json
 
@@ -16,7 +16,7 @@ _BETWEEN_EVENTS_SECONDS = 0.2
 
 
 def json_response(body: object) -> web.Response:
-    return web.Response(body=msgspec.json.encode(body), content_type="application/json")
+    return web.Response(body=encoded(body), content_type="application/json")
 
 
 async def event_stream(
@@ -30,7 +30,7 @@ async def event_stream(
         while True:
             if news:
                 news.clear()
-            data = msgspec.json.encode(value())
+            data = encoded(value())
             await response.write(b":\n\n" if data == sent else b"data: " + data + b"\n\n")
             sent = data
             await asyncio.sleep(_BETWEEN_EVENTS_SECONDS)

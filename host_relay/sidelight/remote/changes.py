@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
+from sidelight.fleet.encoding import encoded
 from sidelight.fleet.model import Agent, Moment, Session
 from sidelight.fleet.reducer import Fleet
 from sidelight.remote.messages import AgentNews, Hold, Round, SessionNews
@@ -81,4 +82,4 @@ def _of_agent(key: str, agent: Agent, told: _Told) -> AgentNews:
 
 
 def _hash(part: msgspec.Struct) -> int:
-    return hash(msgspec.msgpack.encode(part))
+    return hash(encoded(part))

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar, get_args
 import msgspec
 
 from sidelight.errors import UserError
+from sidelight.fleet.encoding import encoded
 
 M = TypeVar("M")
 
@@ -23,7 +24,7 @@ class LineWriter:
         self._written = 0
 
     def line(self, message: msgspec.Struct) -> bytes:
-        body = msgspec.json.encode(message)
+        body = encoded(message)
         self._written += 1
         # A banner may have left its last line open.
         return b"%s%s%d,%s\n" % (b"\n" * (self._written == 1), _START, self._written, body[1:])
