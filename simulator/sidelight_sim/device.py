@@ -50,7 +50,8 @@ class Device:
         self._bare = root is not None
         self._settings = settings or {}
         self.root = (root or self._scratch / "flash").absolute()
-        self._cable = make_cable(self._scratch, over_socket)
+        # A pty that is not there yet cannot be shown to a relay as a simulator's.
+        self._cable = make_cable(self._scratch, over_socket or not plugged)
         self.port = self._cable.name
         self.plugged = plugged
         serial = secrets.randbits(24) if serial is None else serial

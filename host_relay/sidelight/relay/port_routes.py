@@ -1,4 +1,4 @@
-"""The routes by which `sim` attaches a board and `flash` borrows a port, while they stay connected."""
+"""How `sim` attaches a board and `flash` borrows a port, for as long as they stay connected."""
 
 import msgspec
 from aiohttp import web

@@ -68,9 +68,7 @@ class Wlan:
     PM_NONE, PM_PERFORMANCE, PM_POWERSAVE = range(3)
     _chip: "Chip"
 
-    def __init__(self, interface: int = 0) -> None:
-        if interface:
-            raise ValueError("only the station is simulated")
+    def __init__(self) -> None:
         air = self._chip.air
         if air.nimble and not self._chip.has_psram:
             raise OSError("WiFi Out of Memory")
@@ -117,8 +115,8 @@ class Wlan:
             raise ValueError("unexpected key")
         return ("127.0.0.1", "255.0.0.0") if self._station.connected else ("0.0.0.0", "0.0.0.0")
 
-    def scan(self) -> list[tuple[str, str, int, int, int, bool]]:
-        """A board gives bytes where this gives text."""
+    def heard(self) -> list[tuple[str, int, int, int, bool]]:
+        """The stand-in makes `scan` of this."""
         if not self._station.active:
             raise OSError("STA must be active")
         router = self._chip.air.router
@@ -126,7 +124,7 @@ class Wlan:
             return []
         self._chip.spend(_SCAN_SECONDS)
         name, security = "" if router.hidden else router.ssid, _WPA2 if router.password else _OPEN
-        return [(name, "", 6, -50, security, False)] * (router.on and router.gigahertz == 2.4)
+        return [(name, 6, -50, security, False)] * (router.on and router.gigahertz == 2.4)
 
     def _started(self) -> Station:
         if not self._station.active:

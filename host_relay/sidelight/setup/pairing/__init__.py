@@ -1,0 +1,1 @@
+"""Giving a display a key and a radio, and taking them back."""

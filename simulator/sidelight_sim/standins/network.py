@@ -1,0 +1,19 @@
+"""The part of `network` that a proxy cannot be: `scan` gives bytes."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+try:
+    from sidelight_sim.standins import core
+except ImportError:  # on MicroPython
+    core = __import__("core")
+
+_driver = core.board.module("network")
+hostname = _driver.hostname
+
+
+def WLAN() -> "Any":
+    made = _driver.WLAN()
+    made.scan = lambda: [(each[0].encode(), bytes(6)) + tuple(each[1:]) for each in made.heard()]
+    return made
