@@ -9,10 +9,12 @@ SCREENS = ("deck", "menu", "flow", "agents", "agent", "call", "timeline", "usage
 # What each adds to `sidelight sim --scene design`.
 PICTURES = {
     **{screen: f"--screen {screen}" for screen in SCREENS},
+    "request": "--screen request",
     "workflow": "--screen workflow",
     "workflow-crowd": "--screen workflow --scene crowd",
     "deck-one": "--scene one",
     "deck-trouble": "--scene trouble",
+    "deck-light": "--theme light --scene two",
     "deck-scripts": "--scene scripts",
     "flow-light": "--screen flow --size 240x320 --theme light",
     "deck-round": "--board waveshare-1.28",
@@ -22,7 +24,7 @@ PICTURES = {
     "flow-long": "--board t-display-s3-pro --screen flow",
     "deck-large": "--board sunton-35c",
     "flow-tag": "--board heltec-e290 --screen flow",
-    "deck-paper": "--board trmnl",
+    "epaper": "--board trmnl",
     "usage-paper": "--board trmnl --screen usage",
     "deck-matrix": "--board tc001",
 }

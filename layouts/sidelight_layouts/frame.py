@@ -101,8 +101,10 @@ def cover(canvas: "Canvas", state: "int | None", text: str) -> None:
     x, room = x + panel.gap, room - side - 2 * panel.gap
     if font.width(text) > room:
         font = panel.label if panel.label.width(text) <= room else panel.small
-    while font.width(text) > room and " · " in text:
-        text = text[: text.rfind(" · ")]
+    parts = text.split(" · ")
+    while font.width(text) > room and len(parts) > 2:  # a toast's second part is only a duration
+        parts.pop(1 if len(parts) == 3 else -1)
+        text = " · ".join(parts)
     width = min(room, font.width(text))
     x += (room - width) // 2
     if state is not None:

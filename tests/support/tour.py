@@ -47,6 +47,8 @@ def tour(board, hand):
     """Return a Stop for each screen reached, in order. It ends on the deck."""
     walk = _Walk(board, hand(board))
     walk.arrive("deck")
+    walk.go("2", "request", "web-1")
+    walk.back(None)
     walk.go("1", "flow", "monorepo")
     walk.go("w0", "workflow", "Audit")
     walk.go("p1-0", "agents", "Fix")

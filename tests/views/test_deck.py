@@ -208,3 +208,9 @@ def test_the_dial_shows_one_session_and_pages_through_the_rest():
         texts(deck.view, panel)
     )
     assert deck.tap("next").page.route == Route(page=1)
+
+
+def test_a_silent_machine_is_not_all_quiet_and_keeps_its_name():
+    stage = Stage()
+    working(stage, "shop-api", machine="devbox").session.stale_since = NOW - 60
+    assert {"1 unknown", "shop-api@devbox"} <= set(texts(deck_of(stage).view, CYD))

@@ -9,7 +9,7 @@ from sidelight.views.doing import doing, when
 from sidelight.views.names import fitted_names
 from sidelight.views.page import Context, View
 from sidelight.views.sheet import WIDEST_TEXT, fitted, one_line
-from sidelight.views.text import cut_command, cut_phrase
+from sidelight.views.text import ELLIPSIS, cut_command, cut_phrase
 from sidelight_layouts.local import worded
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.plans.deck import Plan
@@ -31,7 +31,11 @@ def rows(
     side, pad = plan.side, panel.pad
     widest = max((side.width(str(each)) for each in times if ctx.epaper), default=0)
     widest = widest or side.width("00m ago")
-    names = fitted_names(shown, listed, plan.name_room(widest), plan.name.width, ctx.privacy)
+    for font in (plan.name, panel.title, panel.strong):  # smaller type is better than a cut name
+        plan.name = font if font.size < plan.name.size else plan.name
+        names = fitted_names(shown, listed, plan.name_room(widest), plan.name.width, ctx.privacy)
+        if plan.lines < 3 or ELLIPSIS not in "".join(names):
+            break
     column = max(map(plan.name.width, names), default=0) + 2 * pad if plan.inline else 0
     view: View = {"grid": plan.grid(column)}
     for index, session in enumerate(shown):

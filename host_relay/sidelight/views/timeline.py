@@ -55,10 +55,10 @@ def _row(sheet: Sheet, listing: Listing, moment: Moment) -> Row:
     terse = listing.ems < (30 if listing.lines == 1 else 20)
     speaks_for_itself = text and (terse or (not agent and moment.kind in ("prompt", "done")))
     detail = text if speaks_for_itself else f"{what}: {text}" if text else what
-    if ask:
+    time, narrow = sheet.when(moment.at), listing.ems < 12
+    if ask and not narrow:
         question = asking(ask, sheet.ctx.privacy)
         detail = question.before + question.subject + question.after
-    time, narrow = sheet.when(moment.at), listing.ems < 12
     return Row(
         action=sheet.link(action, route),
         style=URGENT * bool(ask),
@@ -66,5 +66,5 @@ def _row(sheet: Sheet, listing: Listing, moment: Moment) -> Row:
         title=session_name(sheet, session, listing.width * 3 // 5),
         right="" if narrow else time,
         detail=f"{time} {detail}" if narrow else detail,
-        shorten=cut_command if moment.kind == "request" else cut,
+        shorten=cut_command if moment.kind == "request" and not narrow else cut,
     )

@@ -4,7 +4,7 @@ from sidelight_layouts.canvas import RIGHT
 from sidelight_layouts.font import MENU
 from sidelight_layouts.frame import key, pager, two_lines
 from sidelight_layouts.shapes.deck_status import power, timed
-from sidelight_layouts.theme import ALERT, CARD, MUTED, NEEDS_YOU, ON_FILL, TEXT, WORKING
+from sidelight_layouts.theme import ALERT, CARD, MUTED, NEEDS_YOU, ON_FILL, TEXT, UNKNOWN, WORKING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +55,9 @@ def _header(
     if counts[NEEDS_YOU] == 1:
         pieces[0] = "1 needs you"
     state = min([state for state in range(WORKING + 2) if counts[state]] or [-1])
-    title = pieces.pop(0) if state >= 0 else "All quiet" if sum(counts) else "Sidelight"
+    title = "All quiet" if sum(counts) else "Sidelight"
+    if state >= 0 or counts[UNKNOWN]:  # what is unknown may not be quiet
+        title = pieces.pop(0 if state >= 0 else -1)
     color = state if 0 <= state < WORKING else TEXT
     if only:
         pieces = [only]

@@ -33,10 +33,11 @@ def power(
         canvas.outline(x, y, width, height, color, BACKGROUND, 2, 1)
         canvas.box(x + width, y + height // 3, 2, height - height // 3 * 2, color)
         canvas.box(x + 2, y + 2, max(1, (width - 4) * min(battery, 100) // 100), height - 4, color)
-        right = x - gap
+        right = x - 2 * gap
     if link in ("wifi", "ble"):
         right -= font.size + gap
         canvas.mark(
             right + gap, middle - font.size // 2, WIFI if link == "wifi" else BLUETOOTH, font, MUTED
         )
+        right -= gap
     return right

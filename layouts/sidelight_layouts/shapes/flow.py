@@ -10,6 +10,7 @@ from sidelight_layouts.theme import (
     MUTED,
     NEEDS_YOU,
     ON_FILL,
+    PRESSED,
     TEXT,
     TRACK,
     WORKING,
@@ -139,18 +140,21 @@ def _strip(
     x, y, width, height = box
     pad, gap, pitch, line = panel.pad, panel.gap, style[2], style[3]
     side = (pitch + 1) // 3 * 2
-    if zones:
-        canvas.card(x, y, width, height)
-    edges = [x + (first and pad + first * pitch) for _, first in zones] + [x + width + gap]
-    for index, zone in enumerate(zones):
-        left, wide = edges[index], edges[index + 1] - edges[index]
-        if zone[0] in (local.pressed, local.focus):
-            canvas.card(left, y, wide - gap, height, zone[0])
-        else:
-            canvas.target(left - gap // 2, y - gap // 2, wide, height + gap, zone[0])
     spare = height - bool(dots) * side - len(recent) * line
     between = min(pad, spare // 3) * bool(dots)
-    y += min(pad + 1, (spare - between + 3) // 2) if zones else spare // 2
+    above = min(pad + 1, (spare - between + 3) // 2) if zones else spare // 2
+    if zones:
+        canvas.card(x, y, width, height, None if len(zones) > 1 else zones[0][0])
+    if len(zones) > 1:
+        edges = [x + (first and pad + first * pitch) for _, first in zones] + [x + width + gap]
+        for index, (action, _) in enumerate(zones):
+            left, wide = edges[index], edges[index + 1] - edges[index]
+            canvas.target(left - gap // 2, y - gap // 2, wide, height + gap, action)
+            if action in (local.pressed, local.focus):  # its dots light, and not the text below
+                start, tall = max(x, left - 3), above + side + between
+                wide = min(x + width, left + wide - 1) - start
+                canvas.outline(start, y, wide, tall, TEXT, PRESSED, panel.radius, 1)
+    y += above
     for index, dot in enumerate(dots):
         left, kind = x + pad + index * pitch, dot.lower()
         radius = side // 2 if kind == dot else 1 - panel.one_bit

@@ -20,7 +20,7 @@ def sheet(panel: "Panel") -> tuple[int, int, int, int]:
     x, _, width, height = panel.area
     pitch = max(panel.mono.height, panel.body.height, panel.label.height)
     pitch += 1 if height > 8 * pitch else 0
-    count = (height - panel.gap // 2 - 2 * panel.stroke - 2) // pitch
+    count = (height - panel.gap // 2 - 2 * panel.stroke - max(2, 2 * panel.gap - 6)) // pitch
     inset = panel.pad // 2 if panel.round else panel.pad
     return x + inset, width - 2 * inset, pitch, max(1, min(count, _MOST_LINES))
 
