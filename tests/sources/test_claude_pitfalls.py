@@ -51,6 +51,59 @@ def test_a_redrawn_status_line_does_not_freshen_a_limit_and_a_reset_clears_it(st
     assert story.play.fleet.limits == []
 
 
+def test_an_idle_session_does_not_bring_back_an_old_limit(story, tmp_path):
+    def reading(used):
+        return {"five_hour": {"used_percentage": used, "resets_at": 1_800_009_000}}
+
+    story.finish()
+    story.play.wait(3600)
+    Story(tmp_path, story.play, id="busy").hook(None, rate_limits=reading(80))
+    story.hook(None, rate_limits=reading(42))
+    assert [each.used_percent for each in story.play.fleet.limits] == [80]
+    story.hook(None, rate_limits=reading(81))
+    assert [each.used_percent for each in story.play.fleet.limits] == [81]
+
+
+@pytest.mark.parametrize("hooked", [True, False])
+def test_a_turn_that_the_users_stop_hook_sends_back_is_done_once(story, hooked):
+    story.register("busy")
+    for feedback in ("Stop hook feedback:\nThe tests fail", None):
+        story.finish()
+        if hooked:
+            story.hook("Stop")
+        story.play.wait(40)
+        if feedback:
+            story.user(feedback, isMeta=True)
+        story.append(story.encode("system", subtype="stop_hook_summary"))
+        assert story.session.main.state == ("working" if feedback else "done")
+    story.register("idle")
+    assert story.play.states["s1"] == ["working", "done"]
+    assert story.session.since == pytest.approx(story.play.now)
+
+
+def test_a_shell_command_that_the_model_answers_is_a_turn(story):
+    story.finish()
+    story.user("<bash-input>make</bash-input>")
+    story.user("<bash-stdout>built</bash-stdout>")
+    assert story.session.state == "done"
+    story.finish()
+    assert [turn.prompt for turn in story.session.turns] == ["Fix the cart", "!make"]
+
+
+def test_a_call_whose_end_nobody_saw_has_no_duration(story):
+    story.call("t1", command="sleep 100")
+    story.play.wait(2 * 3600)
+    call = story.session.main.steps[-1]
+    assert (call.outcome, call.ended) == ("interrupted", None)
+
+
+def test_a_workflow_is_named_by_its_script_until_its_snapshot(story):
+    story.call("t1", "Workflow")
+    launched = {"taskId": "w1", "runId": "wf_1", "scriptPath": "/scripts/audit-wf_1.js"}
+    story.result("t1", toolUseResult=launched)
+    assert story.session.workflows["wf_1"].name == "audit"
+
+
 def test_esc_ends_a_turn_and_its_request_but_the_same_words_in_a_result_do_not(story):
     story.call("t1", command="grep interrupted log")
     story.result("t1", "[Request interrupted by user]")
@@ -145,6 +198,7 @@ def test_not_every_file_is_a_session(story):
     line = story.encode("user", message={"content": "Hi"}, isSidechain=True)
     story.play.append(story.transcript.with_name("agent-a1.jsonl"), line)
     story.play.append(story.transcript.with_name("journal.jsonl"), b'{"type":"launched"}\n')
+    story.play.append(story.transcript.with_name("._s1.jsonl"), b"\0\5\x16\7Mac OS X\n")
     assert list(story.play.scan().sessions) == ["s1"]
     assert list(story.session.agents) == ["", "a1"]
 

@@ -153,6 +153,7 @@ def test_any_real_date_is_taken(home):
 )
 def test_appends_cut_anywhere_end_in_the_same_totals(home, lines, cuts):
     shutil.rmtree(home / ".claude", ignore_errors=True)
+    assert read_report(Settings(), None).totals.tokens.total == 0
     for name in "ab":
         data = b"".join(
             reply(id, n, f"2026-12-1{n}T12:00:00Z") for file, id, n in lines if file == name

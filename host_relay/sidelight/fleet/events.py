@@ -68,7 +68,7 @@ class FilesRead(Fact, frozen=True):
 class Inherited(Fact, frozen=True):
     """Everything up to now was copied from another session."""
 
-    origin: str
+    origin: str | None
 
 
 class AgentSeen(Fact, frozen=True):

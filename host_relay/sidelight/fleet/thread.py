@@ -48,7 +48,8 @@ class Thread:
     def finish(self, event: Finished) -> None:
         for call in list(self.pending.values()):
             if call.started <= event.at:
-                call.outcome, call.ended = "interrupted", event.at
+                call.outcome = "interrupted"
+                call.ended = event.at if event.at > call.started else None  # nobody saw when
                 del self.pending[call.id]
         if event.at < self.active_at:
             return

@@ -17,6 +17,7 @@ SILENT_SECONDS = 60 * 60
 _UNANSWERED_SECONDS = 12 * 3600
 _LAST_WORD_SECONDS = 60
 _IDLE_PARENT_SECONDS = 5 * 60
+_HELD_SECONDS = 10 * 60  # the time that a hook gets by default
 _WAKING_SECONDS = 2.0  # a background agent's end wakes the main thread a moment later
 _MOST_AGENTS = 2000
 _MAY_HAVE_FAILED = (State.FAILED, State.REFUSED, State.ENDED)
@@ -55,7 +56,7 @@ class Tracker:
         self._agents_seen = 0
         self._main = self.thread(MAIN, first.at)
         self._status: ev.StatusRead | None = None
-        self._alive_at = self._exited_at = self._background_ended_at = NEVER
+        self._alive_at = self._exited_at = self._background_ended_at = self._released_at = NEVER
         self._understood: bool | None = None  # None until its files are read
 
     @property
@@ -187,14 +188,13 @@ class Tracker:
             return State.UNKNOWN, session.last_active
         if session.requests:
             return State.NEEDS_YOU, session.requests[0].opened
-        # The client may try a refused turn again, or with another model.
-        retrying = main.end is not None and main.end.ending == "refusal"
-        busy = status and status.status == "busy" and (status.at > main.ended_at or retrying)
+        held = self._is_held() and now - main.ended_at < _HELD_SECONDS
+        busy = held or (status and status.status == "busy" and status.at > main.ended_at)
         woken = self._background_ended_at
         waking = woken > main.ended_at and now - woken < _WAKING_SECONDS
         if self._running or workflows or busy or waking:
             began = session.turns[-1].started if session.turns else session.started
-            if status and busy and not self._running and not workflows:
+            if status and busy and not held and not self._running and not workflows:
                 began = status.at
             return State.WORKING, began
         session.compacting = session.advisor_busy = False
@@ -202,9 +202,16 @@ class Tracker:
             return State.IDLE, session.last_active
         state = State(OUTCOMES.get(main.end.ending, "idle"))
         if state == State.DONE:
-            since = max(main.end.at, woken)
+            since = max(main.end.at, woken, self._released_at)
             return (state if now - since < DONE_SECONDS else State.IDLE), since
         return state, main.end.at
+
+    def _is_held(self) -> bool:
+        """A client that stays busy may go on: its user's hook objects, or another model tries."""
+        status, end = self._status, self._main.end
+        if status is None or end is None:
+            return False
+        return status.status == "busy" and status.at <= end.at and end.ending in ("stop", "refusal")
 
     def _prompt(self, event: ev.Prompted) -> None:
         turn, news = self.turns.start(event)
@@ -249,6 +256,8 @@ class Tracker:
         self._note("ended", "ended", at)
 
     def _read_status(self, event: ev.StatusRead) -> None:
+        if event.status == "idle" and self._is_held():
+            self._released_at = event.at
         self._status = event
         self._alive_at = max(self._alive_at, event.at)
         self._requests.read_status(event)

@@ -1,6 +1,7 @@
 """Which project a directory belongs to, and which account a config directory is."""
 
 import os
+from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 
@@ -40,6 +41,14 @@ def _repository_name(checkout: Path) -> str:
 def is_within(path: Path, root: Path) -> bool:
     """For paths that came from `root`. Every file event asks, and `is_relative_to` is slow."""
     return f"{path}{os.sep}".startswith(f"{root}{os.sep}")
+
+
+def dir_holding(file: str | None, dirs: Collection[Path]) -> Path | None:
+    """By the path that a client used, since two accounts may link to one history."""
+    if len(dirs) == 1 or not file:
+        return None
+    above = (Path(os.path.realpath(each)) for each in Path(file.replace("\0", "")).parents)
+    return next((each for each in above if each in dirs), None)
 
 
 def account_names(dirs: list[Path]) -> dict[Path, str | None]:

@@ -25,7 +25,7 @@ _KINDS: dict[ToolKind, str] = {
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
 _TARGETS = (
     "command", "cmd", "filepath", "notebookpath", "pattern", "url", "query", "path",
-    "description", "taskname", "subject", "skill", "name",
+    "subject", "description", "taskname", "skill", "name",
 )  # fmt: skip
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 

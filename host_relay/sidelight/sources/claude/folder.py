@@ -18,7 +18,7 @@ from sidelight.sources.tail import Tail
 class SessionFiles:
     def __init__(self, session: ClaudeSession, transcript: Path, diagnostics: Diagnostics) -> None:
         self._session = session
-        self._transcript = session.transcript = transcript
+        self.transcript = session.transcript = transcript
         self._diagnostics = diagnostics
         self._tails: dict[Path, Tail] = {}
         self._journals: dict[Path, Journal] = {}
@@ -27,8 +27,8 @@ class SessionFiles:
         self.beside: list[Path] = []  # agents' files of the old layout that came before its own
 
     def read_all(self) -> Iterator[list[ev.Event]]:
-        yield from self._read(self._transcript)
-        yield from self._read_below(self._transcript.with_suffix(""))
+        yield from self._read(self.transcript)
+        yield from self._read_below(self.transcript.with_suffix(""))
         for path in self.beside:
             yield from self._read(path)
         yield from self._verdict()
@@ -41,11 +41,11 @@ class SessionFiles:
         yield from self._verdict()
 
     def _verdict(self) -> Iterator[list[ev.Event]]:
-        main = self._tails.get(self._transcript)
+        main = self._tails.get(self.transcript)
         met = main and (self._session.announced or not main.understood)
         if main and met and main.understood != self._understood:
             self._understood = main.understood
-            at = self._stamps[self._transcript][0] / 1e9
+            at = self._stamps[self.transcript][0] / 1e9
             read = ev.FilesRead(self._session.key, at, main.understood)
             yield [read] if main.understood else [self._session.seen(at, "file"), read]
 
@@ -72,9 +72,9 @@ class SessionFiles:
         self._stamps[path] = status.st_mtime_ns, status.st_size
         name, modified = path.name, status.st_mtime
         agent = name.removeprefix("agent-").partition(".")[0]
-        if path == self._transcript or (name.startswith("agent-") and path.suffix == ".jsonl"):
+        if path == self.transcript or (name.startswith("agent-") and path.suffix == ".jsonl"):
             if path not in self._tails:
-                owner = MAIN if path == self._transcript else agent
+                owner = MAIN if path == self.transcript else agent
                 reader = Transcript(self._session, path, owner, modified)
                 self._tails[path] = Tail(path, reader.events, self._diagnostics)
             yield from self._tails[path].read()
@@ -104,6 +104,11 @@ class SessionFiles:
                 else []
             )
         meta = decode(AGENT_META, read_whole(path))
+        # /clear hands agents on to the next session as bare copies of this file.
+        handed_on = not path.with_name(f"agent-{agent}.jsonl").exists()
+        if handed_on and meta.finished:
+            del self._stamps[path]  # it may yet be woken
+            return [ev.Finished(key, at, "recovered", agent)]
         if meta.tool_use_id:
             self._session.join(agent, meta.tool_use_id)
         seen = ev.AgentSeen(
@@ -117,7 +122,7 @@ class SessionFiles:
             workflow=path.parent.name if path.parent.parent.name == "workflows" else None,
             background=meta.request_shape == "background" or None,
         )
-        return [seen]
+        return [seen, ev.Started(key, at, agent)] if handed_on else [seen]
 
     def _plausible(self, modified: float) -> float:
         """Copying a folder renews its files' times, which must not pass for activity."""

@@ -1,6 +1,7 @@
 """Every response in Claude Code's transcripts."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -42,12 +43,18 @@ class _Bookmark(Struct, array_like=True):
 _LINE = msgspec.json.Decoder(_Line)
 
 
+@cache
+def projects_of(directory: Path) -> Path:
+    """Resolved, because some file watchers report real paths."""
+    return (directory / "projects").resolve()
+
+
 def files(directory: Path) -> Iterator[str]:
-    return json_lines_below(directory / "projects")
+    return json_lines_below(projects_of(directory))
 
 
 def file_of(directory: Path, changed: Path) -> str | None:
-    ours = changed.suffix == ".jsonl" and is_within(changed, directory / "projects")
+    ours = changed.suffix == ".jsonl" and is_within(changed, projects_of(directory))
     return str(changed) if ours else None
 
 

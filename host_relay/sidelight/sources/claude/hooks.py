@@ -74,14 +74,18 @@ def status_line_events(hook: Hook, session: ClaudeSession, now: float) -> Iterat
     cost = hook.cost.total_cost_usd if hook.cost else None
     yield session.seen(now, None, hook.cwd, client_cost_usd=cost)
     yield _model(hook, session.key, MAIN, now)
+    if not hook.rate_limits:
+        session.limits = ()
     # The line is redrawn without a new response, and then its figures are no fresher.
-    if hook.rate_limits and session.limits != (hook.rate_limits, cost):
+    elif session.limits != (hook.rate_limits, cost):
+        # The first that we hear of a session that was already open may be hours old.
+        at = min(now, session.answered_at or now) if session.limits is None else now
         session.limits = hook.rate_limits, cost
         for name, minutes in _WINDOWS.items():
             window = msgspec.convert(hook.rate_limits.get(name) or {}, Window)
             if window.used_percentage is not None:
                 yield ev.LimitRead(
-                    session.key, now, minutes, window.used_percentage, window.resets_at
+                    session.key, at, minutes, window.used_percentage, window.resets_at
                 )
 
 

@@ -46,6 +46,10 @@ class Quota(Struct, rename="camel"):
     resets_at: float | None = None
 
 
+class Origin(Struct, rename="camel"):
+    session_id: str | None = None
+
+
 class Kind(Struct):
     type: str
 
@@ -58,7 +62,10 @@ class Record(Struct, rename="camel"):
     timestamp: str | None = None
     session_id: str | None = None
     request_session_id: str | None = None  # in a fork, the session that the line came from
+    forked_from: Origin | None = None  # the same, after /branch
+    first_session_id: str | None = msgspec.field(default=None, name="session_id")
     cwd: str | None = None
+    relocated_cwd: str | None = None
     git_branch: str | None = None
     is_sidechain: bool = False
     agent_id: str | None = None
@@ -95,6 +102,7 @@ class AgentMeta(Struct, rename="camel"):
     parent_agent_id: str | None = None
     model: str | None = None
     request_shape: str | None = None
+    finished: bool | None = False
 
 
 KIND = msgspec.json.Decoder(Kind)

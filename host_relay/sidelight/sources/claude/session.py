@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
 from sidelight.fleet import events as ev
@@ -35,7 +35,8 @@ class ClaudeSession:
         self.warm_ups: set[str] = set()  # agents that old clients run by themselves at start
         self.written_at = 0.0  # of its newest record
         self.closed_its_books = False  # its last record is the one written on exit
-        self.limits: object = None
+        self.answered_at = 0.0  # of its newest response
+        self.limits: object = None  # None until it is known what its status line last said
         self._calls: dict[str, tuple[str, dict[str, Any], str]] = {}  # tool, input, caller
         self._agent_of_call: dict[str, str] = {}
         self._unjoined: dict[str, str] = {}  # agent by prompt, in layouts that name no call
@@ -75,7 +76,9 @@ class ClaudeSession:
         run, task = _string(result, "runId"), _string(result, "taskId")
         if run and task:
             self._workflow_of_task[task] = run
-            yield ev.WorkflowSeen(self.key, at, run, _string(result, "workflowName"), id)
+            script = PureWindowsPath(_string(result, "scriptPath") or "").stem
+            name = _string(result, "workflowName") or script.removesuffix(f"-{run}")
+            yield ev.WorkflowSeen(self.key, at, run, name, id)
         elif tool in _SPAWNERS and (
             agent := _string(result, "agentId") or self._agent_of_call.get(id)
         ):

@@ -1,5 +1,6 @@
 """Claude Code's hooks, transcripts and registry, over all its config directories."""
 
+import glob
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,11 +11,12 @@ from sidelight.fleet import events as ev
 from sidelight.sources.base import BadHook, Diagnostics
 from sidelight.sources.claude import registry
 from sidelight.sources.claude.folder import SessionFiles
+from sidelight.sources.claude.history import projects_of
 from sidelight.sources.claude.hooks import HOOK, hook_events, status_line_events
 from sidelight.sources.claude.records import RECORD
 from sidelight.sources.claude.session import ClaudeSession
 from sidelight.sources.lines import LONGEST_LINE
-from sidelight.sources.places import account_names, is_within
+from sidelight.sources.places import account_names, dir_holding, is_within
 from sidelight.sources.records import Unreadable, decode
 
 # How long a transcript must be silent before its absence from the registry proves an exit.
@@ -28,7 +30,10 @@ class ClaudeSource:
     def __init__(self, dirs: list[Path]) -> None:
         self.diagnostics = Diagnostics()
         self._accounts = account_names(dirs)
-        self._roots = [each / name for each in dirs for name in ("projects", "sessions")]
+        # By their real paths. One that accounts share goes to the first, until a hook says whose.
+        self._projects = {projects_of(each): each for each in reversed(dirs)}
+        self._registries = {(each / "sessions").resolve() for each in dirs}
+        self._roots = [*self._projects, *self._registries]
         self._sessions: dict[str, ClaudeSession] = {}
         self._files: dict[str, SessionFiles] = {}
         self._entries: dict[Path, registry.Entry] = {}
@@ -45,32 +50,32 @@ class ClaudeSource:
         self._read_registry()
         yield self._judge_registry(now, bury=False)
         found = []
-        for config_dir in self._accounts:
-            for project in _listing(config_dir / "projects"):
+        for projects in self._projects:
+            for project in _listing(projects):
                 for file in _listing(Path(project.path)):
                     if file.name.endswith(".jsonl"):
                         live = file.name.removesuffix(".jsonl") in self._live
                         if (modified := _modified(file)) >= since or live:
                             beside = file.name.startswith("agent-")
-                            found.append((beside, not live, -modified, config_dir, Path(file.path)))
+                            found.append((beside, not live, -modified, projects, Path(file.path)))
                 yield []
-        for *_, config_dir, path in sorted(found):
-            if files := self._files_for(config_dir, path):
+        for *_, projects, path in sorted(found):
+            if files := self._files_for(projects, path):
                 batches = files.read(path) if path.name.startswith("agent-") else files.read_all()
                 yield from self.diagnostics.guarding(batches)
         yield from self.poll(now)
 
     def changed(self, path: Path, now: float) -> Iterator[list[ev.Event]]:
-        for config_dir in self._accounts:
-            match path.parts[len(config_dir.parts) :] if is_within(path, config_dir) else ():
-                case "sessions", _:
-                    self._read_registry()
-                    yield self._judge_registry(now)
-                case "projects", _:  # its first file may predate the watch
+        if path.parent in self._registries:
+            self._read_registry()
+            yield self._judge_registry(now)
+        for projects in self._projects:
+            match path.parts[len(projects.parts) :] if is_within(path, projects) else ():
+                case [_]:  # its first file may predate the watch
                     for file in _listing(path):
                         if _modified(file) > now - 60:
                             yield from self.changed(Path(file.path), now)
-                case "projects", _, *_ if files := self._files_for(config_dir, path):
+                case _, *_ if files := self._files_for(projects, path):
                     yield from files.read(path)
 
     def poll(self, now: float) -> Iterator[list[ev.Event]]:
@@ -86,7 +91,8 @@ class ClaudeSource:
     def hook(self, body: bytes, now: float) -> list[ev.Event]:
         try:
             hook = decode(HOOK, body)
-            session = self._session(hook.session_id, self._dir_holding(hook.transcript_path))
+            config_dir = dir_holding(hook.transcript_path, self._accounts)
+            session = self._session(hook.session_id, config_dir)
             if hook.hook_event_name is None:
                 return list(status_line_events(hook, session, now))
         except (Unreadable, msgspec.ValidationError) as error:
@@ -111,28 +117,21 @@ class ClaudeSource:
             self._sessions[id].account = self._accounts[config_dir]
         return self._sessions[id]
 
-    def _dir_holding(self, transcript: str | None) -> Path | None:
-        if len(self._accounts) == 1 or not transcript:
+    def _files_for(self, projects: Path, path: Path) -> SessionFiles | None:
+        folder, name = path.parts[len(projects.parts) :][:2]
+        id = self._owner_of(path) if name.startswith("agent-") else name.removesuffix(".jsonl")
+        if not id or id == "journal" or id.startswith("."):
             return None
-        real = Path(os.path.realpath(transcript.replace("\0", "")))
-        return next((each for each in self._accounts if real.is_relative_to(each)), None)
-
-    def _files_for(self, config_dir: Path, path: Path) -> SessionFiles | None:
-        parts = path.parts[len(config_dir.parts) + 1 :]  # from its project's folder
-        id = (
-            self._owner_of(path)
-            if parts[1].startswith("agent-")
-            else parts[1].removesuffix(".jsonl")
-        )
-        if id and id not in self._files:
-            transcript = config_dir / "projects" / parts[0] / f"{id}.jsonl"
-            if id == "journal" or not transcript.is_file():
-                return None
-            self._files[id] = SessionFiles(
-                self._session(id, config_dir), transcript, self.diagnostics
-            )
-            self._files[id].beside = [each for each, owner in self._owners.items() if owner == id]
-        return self._files.get(id or "")
+        known = self._files.get(id)
+        transcript = _in_use(projects / folder / f"{id}.jsonl", known.transcript if known else None)
+        if transcript is None or (known and transcript == known.transcript):
+            return known
+        session = self._session(id, None)
+        if session.account is None or (known and id not in self._live):
+            session.account = self._accounts[self._projects[projects]]
+        files = self._files[id] = SessionFiles(session, transcript, self.diagnostics)
+        files.beside = [each for each, owner in self._owners.items() if owner == id]
+        return files
 
     def _owner_of(self, path: Path) -> str | None:
         if path not in self._owners:
@@ -190,6 +189,16 @@ def _announce(
     return events
 
 
+def _in_use(found: Path, known: Path | None) -> Path | None:
+    """A transcript moves with /cd or into a worktree, and people copy one to another account."""
+    if known is None or found == known:
+        if found.is_file():
+            return found
+        moved = known.parent.parent.glob(f"*/{glob.escape(known.name)}") if known else ()
+        return next(iter(moved), None)
+    return found if _modified(found) > _modified(known) else known
+
+
 def _listing(directory: Path) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(directory) as entries:
@@ -198,7 +207,7 @@ def _listing(directory: Path) -> list[os.DirEntry[str]]:
         return []
 
 
-def _modified(file: os.DirEntry[str]) -> float:
+def _modified(file: os.DirEntry[str] | Path) -> float:
     try:
         return file.stat().st_mtime
     except OSError:

@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Outcome, Problem, Text
+from sidelight.sources.claude.forks import Origins
 from sidelight.sources.claude.records import KIND, RECORD, Block, Message, Record
 from sidelight.sources.claude.session import ClaudeSession, is_notification
 from sidelight.sources.claude.spend import SYNTHETIC, responses
@@ -15,7 +16,7 @@ from sidelight.sources.tools import text_of
 
 _READ = {
     "user", "assistant", "system", "attachment", "queue-operation",
-    "ai-title", "custom-title", "summary", "cost-state",
+    "ai-title", "custom-title", "summary", "cost-state", "relocated",
 }  # fmt: skip
 _IGNORED = (
     "agent-name", "agent-color", "api-request", "atis-latch", "call-started", "declined-call",
@@ -50,6 +51,8 @@ class Transcript:
         self._unanswered: tuple[str, float] | None = None  # a prompt's parent line, and its time
         self._sidechains: dict[str, str] = {}  # agent by line, in the oldest layout
         self._warm_up: bool | None = None if agent != MAIN else False
+        self._sent_back = False  # by a Stop hook of the user's
+        self._origins = Origins(session.id, path)
         self._refusals: list[str] = []
         self._category: str | None = None
 
@@ -64,6 +67,7 @@ class Transcript:
             raise Unreadable("no message")
         if at := unix_time(record.timestamp):
             self._at = at
+            self._origins.note_time(record, at)
             self._session.written_at = max(self._session.written_at, at)
         if self._own_agent == MAIN and (at or kind == "cost-state"):
             self._session.closed_its_books = kind == "cost-state"
@@ -83,6 +87,8 @@ class Transcript:
             "branch": record.git_branch if record.git_branch not in ("", self._branch) else None,
             "cwd": None if self._session.cwd else record.cwd,
         }
+        if record.relocated_cwd:
+            facts["cwd"] = self._session.cwd = record.relocated_cwd
         self._branch = record.git_branch or self._branch
         self._unannounced |= {name: value for name, value in facts.items() if value is not None}
         # A line without a time would date the session by its file.
@@ -124,11 +130,15 @@ class Transcript:
         text = text_of("\n".join(block.text for block in message.blocks if block.type == "text"))
         if self._warm_up is None:
             self._warm_up = text.text == "Warmup"
+        if text.text.startswith("Stop hook feedback:") and record.is_meta:
+            self._sent_back = True
+            yield ev.Active(key, at, agent)
         if record.is_meta or self._warm_up:
             return
         if text.text.startswith("[Request interrupted by user"):
             yield ev.Finished(key, at, "interrupt", agent)
         elif is_notification(text):
+            self._command = None
             yield from self._session.notified(at, text.text)
             yield ev.Active(key, at, agent)
         elif agent != MAIN:
@@ -142,11 +152,10 @@ class Transcript:
                 yield ev.Finished(key, (self._unanswered[1] + at) / 2, "interrupt")
             self._unanswered = (record.parent_uuid, at) if record.parent_uuid else None
             yield ev.Prompted(key, at, record.prompt_id or record.uuid, text, "file")
-        else:  # a slash command is a turn only if the model answers it
-            self._command = None
-            if typed := _COMMAND.search(text.text[:2000]):
-                words = Text(" ".join(filter(None, typed.groups())))
-                self._command = ev.Prompted(key, at, record.prompt_id or record.uuid, words, "file")
+        elif not text.text.startswith("<bash-std"):
+            words = _command_in(text.text[:2000])  # a turn only if the model answers it
+            id = record.prompt_id or record.uuid
+            self._command = ev.Prompted(key, at, id, Text(words), "file") if words else None
 
     def _result(self, record: Record, block: Block) -> Text:
         result = record.tool_use_result
@@ -172,8 +181,8 @@ class Transcript:
         if self._command and agent == MAIN and message.model != SYNTHETIC:
             yield self._command
             self._command = None
-        if origin := self._origin(record):
-            yield ev.Inherited(key, at, origin)
+        if self._own_agent == MAIN and self._origins.is_copy(record, at):
+            yield ev.Inherited(key, at, self._origins.origin)
         elif message.usage:
             for id, model, tokens in responses(
                 message.id or record.uuid, message.model, message.usage
@@ -186,15 +195,6 @@ class Transcript:
         elif message.model != SYNTHETIC:
             yield from self._reply(record, message)
 
-    def _origin(self, record: Record) -> str | None:
-        own = self._session.id
-        if record.request_session_id not in (None, own):
-            return record.request_session_id
-        other = record.session_id
-        # Older clients copied lines unchanged when resuming.
-        copied = other and other != own and self._own_agent == MAIN and "/" not in other
-        return other if copied and (self._path.parent / f"{other}.jsonl").exists() else None
-
     def _reply(self, record: Record, message: Message) -> Iterator[ev.Event]:
         key, at, agent = self._key, self._at, self._agent
         effort = record.effort if isinstance(record.effort, str) else None
@@ -203,6 +203,7 @@ class Transcript:
             yield ev.AgentSeen(key, at, agent, model=message.model, effort=effort)
         if message.usage and message.usage.context:
             yield ev.ContextFilled(key, at, message.usage.context, agent)
+        self._session.answered_at = max(self._session.answered_at, at)
         yield ev.Active(key, at, agent)
         answer = Text()
         for index, block in enumerate(message.blocks):
@@ -251,7 +252,8 @@ class Transcript:
     def _system(self, record: Record) -> Iterator[ev.Event]:
         key, at, agent = self._key, self._at, self._agent
         if record.subtype in ("turn_duration", "stop_hook_summary"):
-            if record.subtype == "turn_duration" or not self._session.hooked:
+            goes_on, self._sent_back = self._sent_back, False
+            if record.subtype == "turn_duration" or not (self._session.hooked or goes_on):
                 yield ev.Finished(key, at, "stop", agent)
         elif record.subtype == "compact_boundary":
             yield ev.Said(key, at, record.uuid, "note", Text("Context compacted"), agent)
@@ -270,6 +272,13 @@ class Transcript:
             else:
                 refusal = Message(model=record.original_model or "", stop_reason="refusal")
                 yield self._failure(record, refusal)
+
+
+def _command_in(text: str) -> str:
+    if text.startswith("<bash-input>"):
+        return "!" + text.removeprefix("<bash-input>").removesuffix("</bash-input>")
+    typed = _COMMAND.search(text)
+    return " ".join(filter(None, typed.groups())) if typed else ""
 
 
 def _outcome(record: Record, block: Block) -> Outcome:

@@ -45,7 +45,7 @@ class Liveness:
         if watches and (died or abs(now - self._surveyed) >= _SURVEY_SECONDS):
             self._surveyed, held = now, holders("codex")
             for watch in watches:
-                yield from _judge(watch, held.get(watch.path), now)
+                yield from _judge(watch, held.get(watch.path.resolve()), now)
         for watch in watches:
             if watch.holder and watch.session.asked:
                 yield from _allowed(watch.session, watch.holder.pid, now)

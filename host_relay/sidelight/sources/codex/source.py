@@ -1,6 +1,5 @@
 """Codex's hooks and rollouts, over all its config directories."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from sidelight.sources.codex.liveness import Liveness
 from sidelight.sources.codex.records import TITLE, Payload
 from sidelight.sources.codex.rollout import Rollout
 from sidelight.sources.codex.session import CodexSession
-from sidelight.sources.places import account_names
+from sidelight.sources.places import account_names, dir_holding
 from sidelight.sources.processes import holders
 from sidelight.sources.records import Unreadable, decode
 from sidelight.sources.tail import Tail
@@ -59,12 +58,12 @@ class CodexSource:
                 found.append((stamp[0], thread, path))
             if count % _FILES_PER_BATCH == 0:
                 yield []
-        held = holders("codex") if found else {}
-        found.sort(key=lambda each: (each[2] in held, each[0]), reverse=True)
+        held = {path.name for path in holders("codex")} if found else set()
+        found.sort(key=lambda each: (each[2].name in held, each[0]), reverse=True)
         yield from self._read_titles()
         headless = []  # last, since only its parent can tell that one is a subagent
         for modified, thread, path in found:
-            if modified < since and path not in held:
+            if modified < since and path.name not in held:
                 continue
             if thread in self._files or layout.has_head(path):
                 yield from self._read_session_of(thread)
@@ -99,7 +98,7 @@ class CodexSource:
             raise BadHook(str(error)) from error
         self.diagnostics.hooks += 1
         self.diagnostics.last_hook_at = now
-        session = self._session(hook.session_id, hook.transcript_path)
+        session = self._session(hook.session_id, hook.transcript_path, hooked=True)
         session.hooked = True
         return list(hook_events(hook, session, now))
 
@@ -112,14 +111,12 @@ class CodexSource:
         self._understood.pop(id, None)
         self._liveness.forget(id)
 
-    def _session(self, id: str, rollout: str | None) -> CodexSession:
+    def _session(self, id: str, rollout: str | None, hooked: bool = False) -> CodexSession:
         if id not in self._sessions:
             self._sessions[id] = CodexSession(id, self._owners)
         session = self._sessions[id]
-        if len(self._accounts) > 1 and rollout and session.account is None:
-            real = Path(os.path.realpath(rollout.replace("\0", "")))
-            homes = (name for home, name in self._accounts.items() if real.is_relative_to(home))
-            session.account = next(homes, None)
+        if (hooked or session.account is None) and (home := dir_holding(rollout, self._accounts)):
+            session.account = self._accounts[home]
         return session
 
     def _read_session_of(self, thread: str) -> Iterator[list[ev.Event]]:
