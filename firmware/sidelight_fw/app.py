@@ -7,7 +7,7 @@ from binascii import hexlify
 
 import machine
 
-from sidelight_fw import storage, unload, wire
+from sidelight_fw import drop_constructors, storage, unload, wire
 from sidelight_fw.caller import open_caller
 from sidelight_fw.gestures import Gestures
 from sidelight_fw.hardware import Hardware
@@ -46,6 +46,9 @@ class App:
         self._ticks = time.ticks_ms()
         self._now = self._health_at = 0
         self._open_glass()
+        hardware = self._hardware
+        drop_constructors(self, self._signals, self._gestures, hardware)
+        drop_constructors(hardware.display, hardware.touch, hardware.buttons)
 
     def run(self) -> None:
         while True:

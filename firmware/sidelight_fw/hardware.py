@@ -1,6 +1,7 @@
 """A board's parts, built from its board.json. Only the drivers that it names are imported."""
 
-from machine import I2C, PWM, Pin
+import machine
+from machine import PWM, Pin
 
 from sidelight_fw.drivers.buttons import Buttons
 from sidelight_fw.drivers.pins import hold_levels, open_spi, output
@@ -21,7 +22,7 @@ class Hardware:
         self._buzzer_pin = board.get("buzzer")
         self._buzzer: PWM | None = None
         self.has_buzzer = self._buzzer_pin is not None
-        self._i2c: dict[int, I2C] = {}
+        self._i2c: dict[int, machine.I2C] = {}
         self._open_lights(board.get("backlight"), board.get("led"))
         self.buttons = Buttons(board)
 
@@ -87,10 +88,10 @@ class Hardware:
         self._led_dark = dark = bool(led and led["active_low"])
         self._leds = [Pin(number, Pin.OUT, value=dark) for number in led["pins"]] if led else []
 
-    def _open_i2c(self, wiring: "dict[str, Any]") -> I2C:
+    def _open_i2c(self, wiring: "dict[str, Any]") -> "machine.I2C":
         buses, sda = self._i2c, wiring["sda"]
         if sda not in buses:
-            buses[sda] = I2C(len(buses), sda=Pin(sda), scl=Pin(wiring["scl"]), freq=400_000)
+            buses[sda] = machine.I2C(len(buses), sda=Pin(sda), scl=Pin(wiring["scl"]), freq=400_000)
         return buses[sda]
 
     def _open_touch(self, wiring: "dict[str, Any]", display: "dict[str, Any]", spi: "Any") -> "Any":

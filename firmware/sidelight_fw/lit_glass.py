@@ -40,8 +40,8 @@ class Glass:
         facts = (local.clock, local.pressed, local.focus, local.hold, local.banner, local.link)
         paint = view is not self.view or facts != self._painted
         if paint:
+            self.view, self._painted = view, facts  # first, so that the old view's heap is free
             self._screen.show(view, local)
-            self.view, self._painted = view, facts
         # Lit only after painting, since the panel's memory starts out as noise.
         self._light(max(1, brightness // 3) if idle > _DIM_AFTER_MS else brightness)
         return paint

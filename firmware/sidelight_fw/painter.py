@@ -34,7 +34,8 @@ class Painter:
         self._reader = (source, record, glyphs.block.seek, glyphs.block.readinto)
         self._inks = [self._blend(color, color, 3) for color in panel.colors]
         self._mixed: dict[int, FrameBuffer] = {}
-        self._corners: dict[int, Any] = {}
+        self._corners: dict[int, memoryview] = {}
+        self._corner: Any = [None, 0, 0, GS2_HMSB]
         self.band: Any = None
         self.left = self.top = self.right = self.bottom = 0
 
@@ -109,11 +110,18 @@ class Painter:
             palette = mixed.get(color * 32 + stroke[6]) or self.palette(color, stroke[6])
             if stroke[4] == BOX:
                 fill(x, y + radius, width, height - 2 * radius, inks[color])
-                for corners in self._corners.get(radius) or self._round(radius):
+                if radius not in self._corners:
+                    self._corners[radius] = _corners(radius, self._panel.one_bit)
+                corners, corner = self._corners[radius], self._corner
+                size = len(corners) // 4
+                corner[1] = corner[2] = radius
+                for start in (0, 2 * size):
                     if -radius < y < bottom - top:
                         fill(x + radius, y, width - 2 * radius, radius, inks[color])
-                        blit(corners[0], x, y, _CLEAR, palette)
-                        blit(corners[1], x + width - radius, y, _CLEAR, palette)
+                        corner[0] = corners[start:]
+                        blit(corner, x, y, _CLEAR, palette)
+                        corner[0] = corners[start + size :]
+                        blit(corner, x + width - radius, y, _CLEAR, palette)
                     y += height - radius
                 continue
             font, x, width = stroke[7], x - 1, right - left
@@ -130,10 +138,6 @@ class Painter:
                         break
                 x = after
 
-    def _round(self, radius: int) -> "Any":
-        self._corners[radius] = _corners(radius, self._panel.one_bit)
-        return self._corners[radius]
-
     def _blend(self, color: int, ground: int, thirds: int) -> int:
         if self._panel.one_bit:
             return color & 1
@@ -145,10 +149,10 @@ class Painter:
         return red & 0xF8 | green >> 5 | (green & 0x1C) << 11 | (blue & 0xF8) << 5
 
 
-def _corners(radius: int, crisp: bool) -> "Any":
-    """The upper two and the lower two, as coverage."""
-    size = (radius + 3) // 4 * radius
-    corners = [FrameBuffer(bytearray(size), radius, radius, GS2_HMSB) for _ in range(4)]
+def _corners(radius: int, crisp: bool) -> memoryview:
+    """Top left, top right, bottom left and bottom right, one under another, as coverage."""
+    corners = bytearray((radius + 3) // 4 * radius * 4)
+    pixel = FrameBuffer(corners, radius, 4 * radius, GS2_HMSB).pixel
     last, edge = radius - 1, 6 * radius
     for y in range(radius):
         for x in range(radius):
@@ -156,8 +160,8 @@ def _corners(radius: int, crisp: bool) -> "Any":
             level = 3 * (distance < edge * edge)
             if not crisp:
                 level = level // 3 + (distance < (edge - 2) ** 2) + (distance < (edge + 2) ** 2)
-            corners[0].pixel(last - x, last - y, level)
-            corners[1].pixel(x, last - y, level)
-            corners[2].pixel(last - x, y, level)
-            corners[3].pixel(x, y, level)
-    return (corners[0], corners[1]), (corners[2], corners[3])
+            pixel(last - x, last - y, level)
+            pixel(x, radius + last - y, level)
+            pixel(last - x, 2 * radius + y, level)
+            pixel(x, 3 * radius + y, level)
+    return memoryview(corners)

@@ -53,6 +53,7 @@ class Glass:
         if view is self.view and facts == self._painted and not overdue:
             return False
         self._painted = facts
+        self.view = self._coming = {}  # the old view's heap is needed
         still = _still_copy(local, hold)
         if not overdue and not self._screen.differs(view, still):
             self.view = view

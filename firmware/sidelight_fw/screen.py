@@ -1,7 +1,5 @@
 """Keeps the glass equal to a view, laying out and painting only what has changed."""
 
-import gc
-
 from sidelight_fw import unload
 from sidelight_fw.buffers import buffers
 from sidelight_fw.glyph_store import GlyphStore
@@ -161,7 +159,6 @@ class Screen:
         self._painter.forget()
         self.invalidate()
         unload(_SHAPES)
-        gc.collect()
         try:
             self._draw_shape = __import__(_SHAPES + shape, None, None, ["draw"]).draw
         except ImportError:  # from a newer relay

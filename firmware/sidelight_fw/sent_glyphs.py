@@ -1,5 +1,6 @@
 """Glyphs that the relay draws for us: which to ask for, and a bounded store of the answers."""
 
+import gc
 from binascii import a2b_base64
 
 from sidelight_fw.glyph_store import RECORD_BYTES, record_size
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 _PAGE_BYTES = 1024  # taken one at a time, since a used heap has no large gaps
 _MOST_PAGES = 8
+_SURE_PAGES = 4  # which hold a page of a request
+_SPARE_BYTES = 8192  # that any further one must leave free
 _MOST_GLYPHS = 160
 _ASKED_AT_ONCE = 48
 
@@ -102,6 +105,10 @@ class SentGlyphs:
             return
         try:
             if number == len(self._pages):
+                if number >= _SURE_PAGES and hasattr(gc, "mem_free"):
+                    gc.collect()
+                    if gc.mem_free() < _SPARE_BYTES:
+                        return
                 self._pages.append(bytearray(_PAGE_BYTES))
             self._places[key] = number * _PAGE_BYTES + start
         except MemoryError:  # a stand-in is better than a restart

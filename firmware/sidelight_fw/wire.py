@@ -54,7 +54,8 @@ class Channel:
         self._outbox: list[bytes] = []
         self._unacknowledged = b""
         self._expected = 0
-        self._partial: bytes | None = b""  # None while skipping an oversized message
+        self._chunks: list[bytes] = []
+        self._received = 0  # bytes, of the message that is coming
         self._output = b""
         self.lines_heard = 0
         self.chunks_acknowledged = 0
@@ -120,14 +121,21 @@ class Channel:
             self._send_chunk()
 
     def _collect(self, chunk: bytes, last: bool) -> "tuple[str, Any] | None":
-        message = self._partial
-        if message is not None:
-            message = message + chunk if len(message) + len(chunk) <= MESSAGE_BYTES else None
-        self._partial = b"" if last else message
-        if not last or message is None:
+        # Joined only at the end, since a used heap seldom has two large gaps.
+        self._received += len(chunk)
+        chunks, fits = self._chunks, self._received <= MESSAGE_BYTES
+        if fits and (chunk or not chunks):
+            chunks.append(chunk)
+        if not last:
             return None
-        space = message.find(b" ")
-        kind, payload = message[: max(space, 0)], _decode(message[space + 1 :])
+        self._chunks, self._received = [], 0
+        space = chunks[0].find(b" ") if fits else -1
+        if space < 1:
+            return None
+        kind, chunks[0] = chunks[0][:space], chunks[0][space + 1 :]
+        text = b"".join(chunks)
+        chunks.clear()
+        payload = _decode(text)
         return (kind.decode(), payload) if kind.isalpha() and payload is not None else None
 
 

@@ -1,6 +1,7 @@
 """Buttons on pins of their own, or on a resistor ladder."""
 
-from machine import ADC, Pin
+import machine
+from machine import Pin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,12 +14,12 @@ _FIRST_WITHOUT_PULL = 34  # on the classic ESP32
 class Buttons:
     def __init__(self, board: "dict[str, Any]") -> None:
         self._pins: list[tuple[int, Pin, bool]] = []
-        self._rungs: list[tuple[int, ADC, int, int]] = []
+        self._rungs: list[tuple[int, machine.ADC, int, int]] = []
         self._last_rungs = 0
         for role, button in board["buttons"].items():
             number, pressed = button["pin"], button["active_high"]
             if "adc" in button:
-                adc = ADC(Pin(number), atten=ADC.ATTN_11DB)
+                adc = machine.ADC(Pin(number), atten=machine.ADC.ATTN_11DB)
                 self._rungs.append((_BITS[role], adc, button["adc"][0], button["adc"][1]))
             elif board["mcu"] == "esp32" and number >= _FIRST_WITHOUT_PULL:
                 self._pins.append((_BITS[role], Pin(number, Pin.IN), pressed))

@@ -41,7 +41,7 @@ _MISSING_BUILTINS = (
     "format",
     "vars",
 )
-_STAND_INS = ("framebuf", "neopixel", "socket", "bluetooth", "cryptolib")  # beside this file
+_STAND_INS = ("framebuf", "neopixel", "socket", "bluetooth", "cryptolib", "network")
 
 
 class _Port:
