@@ -27,9 +27,13 @@ def board_reset_mid_frame(place):
 
 
 def board_unplugged_mid_frame(place):
-    _in_the_next_frame(place, place.board.unplug)
+    board, by_cable = place.board, place.link == "usb"
+    _in_the_next_frame(place, board.unplug if by_cable else board.lose_power)
     place.work_for(place.random.uniform(0.2, 2))
-    place.board.plug()
+    if by_cable:
+        board.plug()
+    else:
+        board.reset()
 
 
 def relay_killed(place):
@@ -104,11 +108,14 @@ def host_sleeps(place):
         relay.resume()
 
 
-MISHAPS = [
+ON_THE_LINK = [
     bytes_dropped_flipped_and_repeated,
     board_reset_mid_frame,
     board_unplugged_mid_frame,
     relay_killed,
+    host_sleeps,
+]
+IN_THE_COMPUTER = [
     disk_full,
     disk_read_only,
     cache_corrupt,
@@ -117,7 +124,6 @@ MISHAPS = [
     config_directory_cannot_be_watched,
     clock_jumps_forward,
     clock_jumps_back,
-    host_sleeps,
 ]
 
 

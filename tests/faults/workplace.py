@@ -21,15 +21,17 @@ _SESSIONS = 4
 
 
 class Workplace:
-    def __init__(self, stack, board, random):
-        self.board, self.random = board, random
-        self.line = NoisyLine(lambda: int(board.port.rpartition(":")[2]))
+    def __init__(self, stack, board, link, random):
+        self.board, self.link, self.random = board, link, random
+        self.line = board.air
+        if link == "usb":
+            self.line = NoisyLine(lambda: int(board.port.rpartition(":")[2]))
+            stack.callback(self.line.close)
         self.clock_error = 0.0
         self.relay = None
         self._changes = 0
         self._troubles = Path(os.environ["HOME"], "troubles")
         self._troubles.write_bytes(bytes(troubled_computer.LAYOUT.size))
-        stack.callback(self.line.close)
         stack.callback(self.kill_relay)
         update_settings({("notices", "mode"): "off", ("approval_wait_seconds",): 33})
         self.settings = settings_path().read_bytes()
@@ -44,7 +46,8 @@ class Workplace:
 
     def start_relay(self):
         command = [sys.executable, troubled_computer.__file__, self._troubles, "run"]
-        command += ["--port", f"socket://127.0.0.1:{self.line.port}"]
+        if self.link == "usb":
+            command += ["--port", f"socket://127.0.0.1:{self.line.port}"]
         self.relay = RelayProcess(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
 
     def kill_relay(self):
@@ -85,7 +88,8 @@ class Workplace:
         """Until the glass has the latest work on it and equals that of a display started now."""
         started = time.monotonic()
         latest = self.work()
-        with simulated(self.board.board, relay=find_relay()) as fresh:
+        link = self.link  # the glass names it
+        with simulated(self.board.board, relay=find_relay(), link=link) as fresh:
 
             def healed():
                 if not fresh.host.is_settled() or latest not in json.dumps(fresh.view):
@@ -97,10 +101,11 @@ class Workplace:
 
 
 @contextmanager
-def workplace(random, micropython=None):
+def workplace(random, link="usb", micropython=None):
+    options = {"over_socket": True} if link == "usb" else {"link": link, "remembered": "desk"}
     with ExitStack() as stack:
-        board = stack.enter_context(simulated("cyd", micropython, over_socket=True))
-        place = Workplace(stack, board, random)
+        board = stack.enter_context(simulated("cyd", micropython, **options))
+        place = Workplace(stack, board, link, random)
         for _ in range(_SESSIONS):
             latest = place.work()
         place.start_relay()
