@@ -4,6 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from PIL import Image
+
+_LED = 8  # pixels
 FOLDER = Path(__file__).parent.parent / "docs" / "pictures"
 SCREENS = ("deck", "menu", "flow", "agents", "agent", "call", "timeline", "usage", "today")
 # What each adds to `sidelight sim --scene design`.
@@ -34,8 +37,21 @@ def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     for name in sys.argv[1:] or PICTURES:
         command = [sys.executable, "-m", "sidelight", "sim", "--scene", "design"]
-        command += [*PICTURES[name].split(), "--screenshot", str(FOLDER / f"{name}.png")]
-        subprocess.run(command, check=True)
+        path = FOLDER / f"{name}.png"
+        subprocess.run([*command, *PICTURES[name].split(), "--screenshot", str(path)], check=True)
+        if name == "deck-matrix":
+            _as_leds(path)
+
+
+def _as_leds(path: Path) -> None:
+    """Enlarged, with a gap around each, since a browser would blur them."""
+    with Image.open(path) as small:
+        large = small.resize((small.width * _LED, small.height * _LED), Image.Resampling.NEAREST)
+    for x in range(0, large.width, _LED):
+        large.paste("black", (x, 0, x + 1, large.height))
+    for y in range(0, large.height, _LED):
+        large.paste("black", (0, y, large.width, y + 1))
+    large.save(path)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ def glasses(draw):
     """Panel's arguments. Glass that is under three fingers wide has buttons instead."""
     kind = draw(st.sampled_from(["lcd", "lcd", "epaper"]))
     is_round = kind == "lcd" and draw(st.integers(0, 4)) == 4
-    short = draw(st.integers(200 if is_round else 128, 480))
+    short = draw(st.integers(200 if is_round else 120, 480))
     long = short if is_round else draw(st.integers(max(short, 200), 800))
     dpi = draw(st.integers(100, 250))
     touch = kind == "lcd" and draw(st.booleans()) and short * 25.4 / dpi >= 24

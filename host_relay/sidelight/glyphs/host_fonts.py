@@ -69,7 +69,10 @@ def _rank(path: Path, bold: bool) -> tuple[object, ...]:
 def _coverage(path: Path) -> bytes:
     try:
         with TTFont(path, fontNumber=0, lazy=True) as font:
-            codes = list(font.getBestCmap() or ())
+            font.setGlyphOrder([".notdef"])  # the real names would take a CJK font 30 MB to read
+            mapping = font.getBestCmap() or {}
+            codes = list(mapping)
+            mapping.clear()  # or it lingers until the next full collection
     except Exception:  # fontTools fails in many ways on a damaged or unusual file
         return b""
     bits = bytearray(max(codes, default=0) // 8 + 1)

@@ -82,6 +82,9 @@ class Plan:
         panel = self._panel
         gap, pad, strong, body = panel.gap, panel.pad, panel.strong, panel.body
         one_line = strong.height + gap + pad // 4 + panel.one_bit * panel.stroke
+        # Capitals are centred, and tails must clear the outline of the focus.
+        tails = strong.cap + 2 * (strong.height - strong.ascent + panel.stroke) + gap - 1
+        one_line = max(one_line, tails)
         two_lines = strong.height + body.height + gap + (2 * panel.stroke if panel.one_bit else 1)
         least = max(two_lines if width < 16 * body.size else one_line, panel.finger)
         bare, footed = max(1, height // least), max(1, (height - self.foot) // least)
@@ -103,7 +106,7 @@ class Plan:
         if has_more:
             most = max(most, panel.huge.height + (details + 1) * (body.height + gap) + 3 * pad)
         self._is_grand = has_more and self.pitch >= roomy + 4 * (body.height + gap)
-        if self.pitch > most * 3 // 2:  # a little over is better than a ragged gap
+        if 2 * self.pitch > most * max(3, rows):  # a little over is better than a ragged gap
             self.pitch = most
         self.height = self.pitch - gap
         self.lines = 3 if has_more else 1 if self.pitch < two_lines else 2

@@ -33,10 +33,14 @@ class Plan:
             if spare >= (others if lines == 3 else 0):
                 break
         self.fits, self.lines, self.font, self.bare = spare >= 0, lines, font, strip != full
+        self._main_line = 0
         if self.stacked:
             self.per_page = 1 + max(0, spare) // (self.card + gap)
             rows = min(cards, self.per_page)
             spare -= max(0, rows - 1) * (self.card + gap)
+            if lines == 2 and spare >= panel.body.height:  # too narrow for bars beside its title
+                self._main_line = panel.body.height
+                spare -= self._main_line
         else:
             self.per_page = max(1, (self.width + gap) // (panel.body.size * (5 + 2 * lines)))
             rows = min(cards, 1)
@@ -53,7 +57,8 @@ class Plan:
     @property
     def style(self) -> list[int]:
         """As a view carries it."""
-        return [self.lines, self._panel.fonts.index(self.font), self.pitch, self.line]
+        font = self._panel.fonts.index(self.font)
+        return [self.lines, font, self.pitch, self.line, 3 if self._main_line else self.lines]
 
     @property
     def strip_box(self) -> Box:
@@ -61,15 +66,15 @@ class Plan:
 
     @property
     def advisor_box(self) -> Box:
-        return self.x + self.width - self.advisor, self.y, self.advisor, self.card
+        return self.x + self.width - self.advisor, self.y, self.advisor, self.card + self._main_line
 
     def main_box(self, advised: bool) -> Box:
         taken = self.advisor + 2 * self._panel.pad if advised else 0
-        return self.x, self.y, self.width - taken, self.card
+        return self.x, self.y, self.width - taken, self.card + self._main_line
 
     def card_box(self, index: int, count: int) -> Box:
         """For one of the `count` cards on a page."""
-        gap, top = self._panel.gap, self.y + self.card + self.drop
+        gap, top = self._panel.gap, self.y + self.card + self._main_line + self.drop
         if self.stacked:
             indent = 5 * self._panel.pad // 2
             return self.x + indent, top + index * (self.card + gap), self.width - indent, self.card

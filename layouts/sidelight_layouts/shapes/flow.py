@@ -33,18 +33,18 @@ def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
     heading(canvas, view)
     cards, advisor, style = view["cards"], view.get("advisor"), view["style"]
     x, y, width, height = view["main"][6]
-    canvas.part(_card, style, view["main"], view["effort"], view["bars"])
+    canvas.part(_card, style[4], style[1], view["main"], view["effort"], view["bars"])
     if advisor:
         _wire(canvas, x + width, y + height // 2, 2 * panel.pad, 0, advisor[1])
-        canvas.part(_card, style, advisor)
+        canvas.part(_card, style[4], style[1], advisor)
     for card in cards:
-        canvas.part(_card, style, card)
+        canvas.part(_card, style[0], style[1], card)
     stacked, top = panel.height > panel.width, y + height
     trunk = x + (panel.pad if stacked else width // 2)
     # The wires share a trunk, so the most urgent is drawn last.
     for glow in range(3):
         for card in cards:
-            state, (left, y, wide, _) = card[1], card[6]
+            state, (left, y, wide, height) = card[1], card[6]
             if _glow(state) == glow:
                 bend = y + height // 2 if stacked else (top + y) // 2 - 1
                 end = left if stacked else trunk if len(cards) == 1 else left + wide // 2
@@ -68,9 +68,11 @@ def _wire(canvas: "Canvas", x: int, y: int, width: int, height: int, state: int)
         canvas.box(x, y, width or line, height or line, state if lit else TRACK)
 
 
-def _card(canvas: "Canvas", style: "Any", card: "Any", effort: int = 0, bars: "Any" = ()) -> None:
+def _card(
+    canvas: "Canvas", lines: int, face: int, card: "Any", effort: int = 0, bars: "Any" = ()
+) -> None:
     panel = canvas.panel
-    lines, font = style[0], panel.fonts[style[1]]
+    font = panel.fonts[face]
     action, state, title, doing, foot, urgent, (x, y, width, height) = card
     canvas.card(x, y, width, height, action, ALERT if urgent else CARD)
     ink, soft = (ON_FILL, ON_FILL) if urgent else (TEXT, MUTED)
