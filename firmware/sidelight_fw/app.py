@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 _FAILED = 1
 _POLL_MS = 20
+GARBAGE_BYTES, _LEAST_GARBAGE_BYTES = 16_384, 1536  # between collections
+_GAP_BYTES = 7168
 _HEALTH_EVERY_MS = 60_000
 _PAPER_WAITS_MS = 2500  # at start, for a relay, which would cost a second refresh
 
@@ -45,6 +47,7 @@ class App:
         self._card: object = None  # the "at" of the view on the glass
         self._ticks = time.ticks_ms()
         self._now = self._health_at = 0
+        self._garbage = GARBAGE_BYTES
         self._open_glass()
         hardware = self._hardware
         drop_constructors(self, self._signals, self._gestures, hardware)
@@ -200,6 +203,7 @@ class App:
         if card != self._card:
             self._card = card
             self._caller.send("shown", [card])
+            self._collect()
         missing = self._screen.missing_glyphs() if self._caller.connected else None
         if missing:
             self._caller.send("need", missing)
@@ -207,9 +211,19 @@ class App:
     def _check_health(self) -> None:
         if self._now >= self._health_at and self._caller.connected:
             self._health_at = self._now + _HEALTH_EVERY_MS
-            gc.collect()
             self._local.battery = self._hardware.battery_percent()
-            self._caller.send("health", {"heap": gc.mem_free(), "battery": self._local.battery})
+            self._caller.send("health", {"heap": self._collect(), "battery": self._local.battery})
+
+    def _collect(self) -> int:
+        """Return the free heap. The less there has been, the sooner garbage is collected.
+
+        What lasts would otherwise land wherever the garbage had got to, and break up the last gap.
+        """
+        gc.collect()
+        free: int = gc.mem_free()
+        self._garbage = max(_LEAST_GARBAGE_BYTES, min(self._garbage, free - _GAP_BYTES))
+        gc.threshold(self._garbage)
+        return free
 
 
 def main(slot: str) -> None:

@@ -39,7 +39,12 @@ class GlyphStore:
                 return places[STAND_IN] if STAND_IN in places else self.load(font, STAND_IN)
         if self._end + len(record) > GLYPH_BYTES:
             self.forget()
-        place = places[code] = self._end
+        try:
+            places[code] = self._end
+        except MemoryError:  # a used heap may have no gap for a larger table
+            self.forget()
+            places[code] = 0
+        place = self._end
         self.block.seek(place)
         self._end += self.block.write(record)
         return place

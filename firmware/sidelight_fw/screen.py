@@ -93,16 +93,19 @@ class Screen:
         if not moved and view is self._view and facts == self._facts and feel == self._feel:
             return
         if feel != self._feel:
-            actions = feel[:2] + self._feel[:2]
-            for part in self.canvas.parts:
-                for target in part.targets:
-                    if target[4] in actions:
-                        part.key = None
+            self._outdate(feel[:2] + self._feel[:2])
         self._view, self._facts, self._feel = view, facts, feel
         self._load("matrix" if self._panel.kind == "matrix" else view["shape"])
         self.canvas.lay_out(self._draw, view, local)
         if self._glyphs.sent:
             self._glyphs.sent.stale = True
+
+    def _outdate(self, actions: "tuple[Any, ...]") -> None:
+        """Not inline: a variable left holding a part would keep the old shape in the heap."""
+        for part in self.canvas.parts:
+            for target in part.targets:
+                if target[4] in actions:
+                    part.key = None
 
     def _compare(self, before: "Any", after: "Any") -> None:
         """Soil all but the strokes that both have, in the same order."""

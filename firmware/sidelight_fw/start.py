@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LOADING_GARBAGE_BYTES = 2048
-_RUNNING_GARBAGE_BYTES = 16_384
 
 
 def main(slot: str) -> None:
-    load_app(slot).main(slot)
+    run = load_app(slot)
+    run(slot)
 
 
 def load_app(slot: str) -> "Any":
@@ -27,10 +27,10 @@ def load_app(slot: str) -> "Any":
     from sidelight_fw.caller import open_radio
 
     open_radio()  # it needs memory that the heap would take as it grows
-    from sidelight_fw import app
+    from sidelight_fw.app import GARBAGE_BYTES, main
 
-    gc.threshold(_RUNNING_GARBAGE_BYTES)
-    return app
+    gc.threshold(GARBAGE_BYTES)
+    return main
 
 
 def _prepare(slot: str) -> None:
