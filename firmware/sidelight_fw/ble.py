@@ -19,7 +19,7 @@ def _uuid(number: int) -> "Any":
 
 
 class _Connection:
-    def __init__(self, ble: "Any", handle: int, outlet: int) -> None:
+    def __init__(self, ble: "Any", handle: int, outlet: "Any") -> None:
         self._ble, self._handle, self._outlet = ble, handle, outlet
         self.unread = b""
         self.mtu = 23

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MOST_PEERS = 2  # a classic ESP32 has three BLE connections, and one must stay free
-_PATIENCE_MS = 10_000  # a computer may take seconds to discover the BLE service
+_PROOF_MS = 10_000  # a computer may take seconds to discover the BLE service
+_SILENCE_MS = 4000  # BlueZ keeps up the connection of a relay that has died
 _LONGEST_UNSENT = 512
 _BRISK_MS = 100  # after a frame, when the next is likely
 _USB_HELLO_EVERY_MS = 3000  # each holds up the loop while it is written
@@ -21,7 +22,7 @@ class _Peer:
         self.lines = LineReader(LONGEST_LINE)
         self.cipher: Any = None
         self.unsent = b""
-        self.heard_at = now
+        self.deadline = now + _PROOF_MS
 
 
 class RadioLink:
@@ -50,7 +51,7 @@ class RadioLink:
             try:
                 _flush(owner)
             except OSError:
-                owner.heard_at = -_PATIENCE_MS
+                owner.deadline = 0
 
     def serve(self, now: int) -> None:
         peers = self._peers
@@ -70,7 +71,7 @@ class RadioLink:
         if owner and owner is not self.owner and owner in peers:
             self._drop(owner)  # the relay has dialled again
         owner = self.owner
-        self._brisk = owner is not None and now - owner.heard_at < _BRISK_MS
+        self._brisk = owner is not None and owner.deadline - now > _SILENCE_MS - _BRISK_MS
 
     def _hear(self, peer: _Peer, now: int) -> None:
         data = peer.stream.read(512)
@@ -81,11 +82,11 @@ class RadioLink:
                 continue
             try:
                 self._heard += peer.cipher.unseal(line)
-                self.owner, peer.heard_at = peer, now
+                self.owner, peer.deadline = peer, now + _SILENCE_MS
             except ValueError:
                 if peer is not self.owner:  # whose damaged frame costs only itself
                     raise
-        if data == b"" or now - peer.heard_at >= _PATIENCE_MS:
+        if data == b"" or now >= peer.deadline:
             raise OSError
 
     def _drop(self, peer: _Peer) -> None:

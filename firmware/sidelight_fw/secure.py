@@ -18,8 +18,11 @@ def hmac_key(key: bytes) -> "tuple[bytes, bytes]":
     return bytes([byte ^ 0x36 for byte in key]), bytes([byte ^ 0x5C for byte in key])
 
 
-def hmac(key: "tuple[bytes, bytes]", data: bytes) -> bytes:
-    return sha256(key[1] + sha256(key[0] + data).digest()).digest()
+def hmac(key: "tuple[bytes, bytes]", data: "bytes | memoryview") -> bytes:
+    inner = sha256(key[0])
+    inner.update(data)
+    tag: bytes = sha256(key[1] + inner.digest()).digest()
+    return tag
 
 
 def hkdf(secret: bytes, salt: bytes, info: bytes, count: int) -> list[bytes]:
@@ -55,7 +58,7 @@ class Cipher:
         return lines
 
     def unseal(self, line: bytes) -> bytes:
-        frame = a2b_base64(line)
+        frame = memoryview(a2b_base64(line))  # each copy would need a gap in the heap
         frame, tag = frame[:-32], frame[-32:]
         number = int.from_bytes(frame[:4], "big")
         # Comparing hashes of the tags takes a time that says nothing of the right one.

@@ -75,26 +75,27 @@ class BlueZ:
             central.on_notification = lambda handle, data: None
             central.disconnect()
         self._bus.disconnect()
-        await self._bus.wait_for_disconnect()
+        await self._bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
 
     def _answer(self, call: Message) -> Message | bool | None:
         if call.message_type != MessageType.METHOD_CALL:
             return None
+        path = call.path or "/"
         if call.member in self.hangs_on:
             return True
         if call.member == "GetManagedObjects":
             self._follow_adapter()
             objects = {path: _interfaces(*each) for path, each in self._objects.items()}
             return Message.new_method_return(call, "a{oa{sa{sv}}}", [objects])
-        if self._objects.get(call.path, [None])[0] != call.interface:
-            return Message.new_error(call, "org.freedesktop.DBus.Error.UnknownObject", call.path)
+        if self._objects.get(path, [None])[0] != call.interface:
+            return Message.new_error(call, "org.freedesktop.DBus.Error.UnknownObject", path)
         try:
-            self._obey(call)
+            self._obey(call, path)
         except _Refusal as refusal:
             return Message.new_error(call, f"org.bluez.Error.{refusal.args[0]}", refusal.args[1])
         return Message.new_method_return(call)
 
-    def _obey(self, call: Message) -> None:
+    def _obey(self, call: Message, path: str) -> None:
         match call.member:
             case "SetDiscoveryFilter":
                 pass
@@ -105,14 +106,14 @@ class BlueZ:
             case "StopDiscovery":
                 self._scanners.discard(call.sender)
             case "Connect":
-                self._connect(call.path)
+                self._connect(path)
             case "Disconnect":
-                if central := self._centrals.get(call.path):
+                if central := self._centrals.get(path):
                     central.disconnect()
-            case "StartNotify" if "notify" in self._objects[call.path][1]["Flags"]:
-                self._notifying.add(call.path)
+            case "StartNotify" if "notify" in self._objects[path][1]["Flags"]:
+                self._notifying.add(path)
             case "WriteValue":
-                self._write(call.path, bytes(call.body[0]), call.body[1]["type"].value == "command")
+                self._write(path, bytes(call.body[0]), call.body[1]["type"].value == "command")
             case _:
                 raise _Refusal("NotSupported", "Operation is not supported")
 

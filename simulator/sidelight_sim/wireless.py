@@ -23,7 +23,7 @@ def paired(device: Device, radio: RadioName) -> Iterator[Pairing]:
 
             in_range = stack.enter_context(private_bluez()).in_range
             in_range.append(device.air)
-            stack.callback(lambda: device.air in in_range and in_range.remove(device.air))
+            stack.callback(in_range.remove, device.air)
         address = router.address if radio == "wifi" else None
         pairing = Pairing(device.chip.unique_id.hex(), radio, secrets.token_hex(32), address)
         path = device.root / BOARD_FILE

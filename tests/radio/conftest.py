@@ -39,9 +39,15 @@ def hosts(monkeypatch):
     return routers
 
 
-@pytest.fixture(params=[pytest.param("bluez", marks=needs_bluez)])
-def bluez():
+@pytest.fixture
+def private_bluez():
     from sidelight_sim.bluez import private_bluez
 
     with private_bluez() as stand_in:
         yield stand_in
+
+
+@pytest.fixture(params=[pytest.param("bluez", marks=needs_bluez)])
+def bluez(private_bluez):
+    """The same, and it marks the test."""
+    return private_bluez

@@ -6,15 +6,16 @@ import pytest
 from bleak import BleakClient, BleakScanner
 from bleak.exc import BleakError
 
+from sidelight.boards.catalogue import any_size_board
 from sidelight.links import ble_link
 from tests.support.radio import links_of, wait_for_new_call, why_absent
 from tests.support.simulated import running_relay, simulated
 
 
 @pytest.mark.parametrize("mtu", [23, 185])
-def test_long_views_in_any_script_arrive_whole(bluez, micropython, mtu):
+def test_long_views_in_any_script_arrive_whole(bluez, mtu):
     bluez.mtu, sizes = mtu, set()
-    with simulated("cyd", micropython, scene="scripts", link="ble") as board:
+    with simulated(any_size_board(480, 480, "lcd", False), scene="scripts", link="ble") as board:
         board.air.listeners.append(lambda data, from_board, _: sizes.add((from_board, len(data))))
         board.settle()
         assert len(str(board.wait_for_view()).encode()) > 600

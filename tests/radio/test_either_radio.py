@@ -31,7 +31,11 @@ def shows(board, project):
 
 
 @pytest.mark.needs(*answering.NEEDS)
-def test_micropython_shows_the_deck_and_answers_and_a_capture_tells_nothing(link, micropython):
+def test_micropython_shows_the_deck_and_answers_and_a_capture_tells_nothing(
+    link, micropython, request
+):
+    if link == "ble":
+        request.getfixturevalue("private_bluez").mtu = 23
     turn_on_approvals()
     capture = {True: b"", False: b""}
 
@@ -73,6 +77,14 @@ def test_the_picture_is_that_of_usb_but_for_the_mark_of_the_link(link, tmp_path)
             pictures.append(picture.convert("RGB"))
     _, _, _, bottom = ImageChops.difference(*pictures).getbbox()
     assert bottom < 40
+
+
+def test_the_battery_is_told_over_the_air():
+    with running_relay() as relay, simulated("t-display", relay=relay, link="wifi") as board:
+        board.wait_for_view()
+        assert (
+            0 < board.wait_until(lambda: relay.get("/v1/health")["displays"][0]["battery"]) <= 100
+        )
 
 
 def test_usb_wins_while_it_is_plugged_in(link):

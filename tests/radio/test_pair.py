@@ -21,8 +21,7 @@ PASSWORD = "pä ss'\"\\word "
 
 
 @pytest.fixture
-def board(hosts, monkeypatch):
-    monkeypatch.setattr(network, "JOIN_SECONDS", 6)
+def board(hosts):
     with simulated(over_socket=True) as board:
         board.air.router.password = PASSWORD
         hosts["127.0.0.1"] = board.air.router
@@ -31,6 +30,8 @@ def board(hosts, monkeypatch):
 
 
 def pair(board, *arguments, **options):
+    if not board.chip.in_repl:
+        board.pass_time(0.5)  # an LCD's model complains of a Ctrl-C inside a command
     return sidelight("pair", "--port", board.port, *arguments, **options).output
 
 
@@ -99,12 +100,15 @@ def test_an_open_hidden_network_and_a_fixed_address(board, hosts):
         ({}, "x" * 65, "at most 64 bytes"),
     ],
 )
-def test_it_says_why_it_cannot_join_and_changes_nothing(board, router, password, words):
+def test_it_says_why_it_cannot_join_and_changes_nothing(
+    board, monkeypatch, router, password, words
+):
+    monkeypatch.setattr(network, "JOIN_SECONDS", 2)
+    board.set_speed(20)
     vars(board.air.router).update(router)
     assert words in pair(board, "--wifi", "--ssid=Simulated", input=password + "\n", code=1)
     assert stored(board) is None and not keys_path().exists() and not load_settings().displays
-    call = board.usb.hello["call"]
-    board.wait_until(lambda: board.usb.hello["call"] != call or board.chip.boots == 2)
+    board.wait_until(lambda: board.chip.boots == 2, "the display to start again")
 
 
 def test_a_display_that_cannot_be_reached_stays_paired(board, hosts, monkeypatch):
@@ -125,6 +129,7 @@ def test_without_an_adapter_the_board_is_not_touched(bluez, board):
 
 def test_an_empty_board_is_sent_to_flash(home):
     with simulated(root=home / "board", over_socket=True) as board:
+        board.wait_until(lambda: board.chip.in_repl)
         assert "Run `sidelight flash` first" in pair(board, "--wifi", code=1)
 
 

@@ -68,7 +68,8 @@ def test_ble_cuts_writes_and_notifications_and_runs_out_of_buffers(run):
         while 3 not in events:
             poller.poll(20)
         said.append(ble.gatts_read(handle))
-        print("=", said + [max(refusal(ble.gatts_notify, 0, handle, bytes(99)) or 0 for _ in range(60))])
+        burst = [refusal(ble.gatts_notify, 0, handle, bytes(99)) or 0 for _ in range(60)]
+        print("=", said + [max(burst)])
     """
     with run(program) as board:
         central = board.wait_until(lambda: board.air.nimble and board.air.nimble.connect(23))

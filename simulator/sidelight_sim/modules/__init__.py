@@ -23,7 +23,6 @@ def built_in_modules(chip: "Chip") -> dict[str, object]:
     return {
         "machine": Machine(chip),
         "micropython": MicroPython(chip),
-        "network": Network(chip),
         "os": Os(chip),
         "select": Select(),
         "sys": Sys(chip),
@@ -33,4 +32,4 @@ def built_in_modules(chip: "Chip") -> dict[str, object]:
 
 def behind_stand_ins(chip: "Chip") -> dict[str, object]:
     """The same for modules that have a file of their name in `standins`."""
-    return {"bluetooth": Bluetooth(chip), "socket": Lwip(chip)}
+    return {"bluetooth": Bluetooth(chip), "network": Network(chip), "socket": Lwip(chip)}

@@ -50,7 +50,9 @@ class Central:
             self._nimble.events.append((_WRITTEN, self.handle, handle, data))
 
     def disconnect(self) -> None:
-        if self.connected and self._nimble.centrals.pop(self.handle, None):
+        # The board's thread and the computer's may both come here; only one gets it.
+        central = self._nimble.centrals.pop(self.handle, None) if self.connected else None
+        if central:
             self._nimble.events.append((_DISCONNECTED, self.handle, 0, b""))
             self.on_disconnection()
 

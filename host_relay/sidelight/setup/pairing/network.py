@@ -88,12 +88,8 @@ def _why_not(network: Network, status: int) -> str:
     if status in _BAD_PASSWORD:
         return f"{name} refused the password."
     if status in _OTHER_SECURITY:
-        need = (
-            "has a kind of security that the board lacks"
-            if network.password
-            else "needs a password"
-        )
-        return f"{name} {need}."
+        lack = "has a kind of security that the board lacks"
+        return f"{name} {lack if network.password else 'needs a password'}."
     if status in _STILL_TRYING:
         return f"{name} gave the display no address. Check the router's DHCP and device filter."
     return f"The display cannot stay on {name} (reason {status}). Try it nearer the router."
