@@ -52,7 +52,8 @@ def _await_deck(link: socket.socket) -> None:
     board = find_board("cyd")
     hello = {"protocol": wire.PROTOCOL, "call": 1, "id": "bench", "board": board.id}
     hello["capacity"] = capacity(Panel(board.width, board.height, board.dpi, touch=True))
-    lines, channel, view = wire.LineReader(4096), wire.Channel(1, wire.BOARD), {}
+    lines, channel = wire.LineReader(4096), wire.Channel(1, wire.BOARD)
+    view: dict[str, object] = {}
     link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     link.settimeout(0.01)
     deadline = time.monotonic() + PATIENCE_SECONDS

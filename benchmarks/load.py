@@ -71,7 +71,8 @@ def _run(session_count: int, seconds: int) -> Outcome:
             sending = sender.submit(_send, home, cues, start, rate)
             time.sleep(max(0, start - time.time()))
             began, before = time.time(), relay.cpu_seconds
-            view, delays, dice = stopwatch.board.view, [], random.Random(1)
+            view, dice = stopwatch.board.view, random.Random(1)
+            delays: list[float] = []
             probe = next(s for s in sessions if s.cwd.endswith(view[view["rows"][0]][1]))
             while time.time() < start + seconds - 1:
                 time.sleep(dice.uniform(0.2, 0.5))

@@ -28,6 +28,7 @@ _TARGETS = (
     "subject", "description", "taskname", "skill", "name",
 )  # fmt: skip
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
+_UNIFIED_HEAD = re.compile(r"^Index: (.+)\n=+\n--- \1\n\+\+\+ \1$", re.MULTILINE)
 
 
 def describe(tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
@@ -82,6 +83,7 @@ def _take(fields: dict[str, Any], name: str) -> str:
 def _edit(fields: dict[str, Any], target: str) -> tuple[list[str], str]:
     if patch := _take(fields, "command") or _take(fields, "patchtext") or _take(fields, "diff"):
         files = _PATCHED_FILE.findall(patch)
+        patch = _UNIFIED_HEAD.sub(r"@ \1", patch)
         lines = [_patch_line(line) for line in patch.rstrip("\n").split("\n")]
         shown = [line for line in lines if line not in ("@ Begin Patch", "@ End Patch")]
         return shown, files[0] if files else _take(fields, "filepath")

@@ -61,6 +61,7 @@ class Cache:
     def _transact(
         self, database: sqlite3.Connection, work: Callable[[Ledger, bool], T], behind: bool
     ) -> T:
+        database.execute("PRAGMA cache_size = 32")  # pages: the system caches the file anyway
         database.execute("BEGIN IMMEDIATE")
         with database:
             ledger = Ledger(database)

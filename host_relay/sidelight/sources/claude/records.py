@@ -1,4 +1,4 @@
-"""The parts of a Claude transcript line that we read. Thinking and signatures are not among them."""
+"""What we read of a Claude transcript line. Thinking and signatures are left out."""
 
 from typing import Any
 

@@ -106,7 +106,8 @@ class Transcript:
         elif record.operation == "enqueue" and is_notification(text := text_of(record.content)):
             yield from self._session.notified(self._at, text.text)
         elif record.attachment and record.attachment.type == "queued_command":
-            if not is_notification(text := text_of(record.attachment.prompt)):
+            text = text_of(record.attachment.prompt)
+            if not is_notification(text):
                 yield ev.Said(self._key, self._at, record.uuid, "prompt", text, self._agent)
 
     def _agent_of(self, record: Record) -> str:
