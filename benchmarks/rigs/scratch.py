@@ -27,7 +27,9 @@ def scratch_home() -> Iterator[Path]:
     """For this process and those that it starts. Each client's directory bears its name."""
     with tempfile.TemporaryDirectory(prefix="sl-") as name:
         home = Path(name).resolve()
-        with patch.dict(os.environ, {key: str(home / each) for key, each in _BELOW_HOME.items()}):
+        variables = {key: str(home / each) for key, each in _BELOW_HOME.items()}
+        variables["DBUS_SYSTEM_BUS_ADDRESS"] = f"unix:path={home}/no-bus"  # no real Bluetooth
+        with patch.dict(os.environ, variables):
             yield home
 
 
