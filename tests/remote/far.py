@@ -83,3 +83,5 @@ def spend(home, session, output, at=None):
     record = {"type": "assistant", "uuid": session, "sessionId": session, "cwd": "/srv/shop-api"}
     record |= {"timestamp": (at or datetime.now(UTC)).isoformat(), "message": message}
     path.write_text(json.dumps(record) + "\n")
+    if at:
+        os.utime(path, (at.timestamp(),) * 2)

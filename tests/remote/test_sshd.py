@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -58,7 +59,8 @@ def ssh(far, home):
 
 def test_a_remote_session_is_shown_opened_answered_and_goes_stale(far, ssh, micropython):
     turn_on_approvals()
-    far.set_clock(3 * 3600)
+    ahead = timedelta(hours=3)
+    far.set_clock(ahead.total_seconds())
     login = f"printf 'Welcome to devbox'; test -e ~/off || exec {shlex.join(far.command())}"
     assert "It answers" in sidelight("remote", "add", "devbox", "--", *ssh, login).output
     with (
@@ -96,6 +98,6 @@ def test_a_remote_session_is_shown_opened_answered_and_goes_stale(far, ssh, micr
         turn(board, "back")
         shows("devbox is offline")
 
-        spend(far.home, "far2", 25)
+        spend(far.home, "far2", 25, datetime.now(UTC) + ahead)
         (far.home / "off").unlink()
         board.wait_for_view(lambda view: view.get("rows") and "offline" not in str(view))

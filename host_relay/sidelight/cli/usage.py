@@ -58,7 +58,7 @@ def _with_machines(
         stream = relay.stream(f"/v1/remotes/usage?since={since or ''}")
         with suppress(RelayGone), closing(stream):
             others = next((each for each in stream if each is not None), {})
-    missing = []
+    missing: list[str] = []
     for name in machines:
         joined = joined_report(report, name, others.get(name))
         report, missing = (joined, missing) if joined else (report, [*missing, name])

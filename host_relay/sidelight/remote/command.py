@@ -97,9 +97,9 @@ class Command(asyncio.SubprocessProtocol):
         self._hear(message)
 
     def _explain_exit(self) -> None:
-        advice = "" if self.hello else "The command must end in `sidelight feed`."
         status = self._process.get_returncode()
-        self._end(f"It ended with status {status}. {self._said() or advice}")
+        advice = "" if self.hello or status else "The command must end in `sidelight feed`."
+        self._end(f"It ended with status {status}. {advice} {self._said()}")
 
     def _said(self) -> str:
         lines = [line for line in self._complaint.splitlines() if line.strip()][-2:]

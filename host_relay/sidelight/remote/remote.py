@@ -96,9 +96,9 @@ class Remote:
         if self.machine.state != "connected":
             return None
         id = next(self._numbers)
-        self._reports[id] = report = asyncio.Future()
+        self._reports[id] = asyncio.Future()
         self._send(messages.UsageWanted(id, since))
-        return await report
+        return await self._reports[id]
 
     def _begin(self) -> None:
         self._mirror = Mirror(self.machine.name)

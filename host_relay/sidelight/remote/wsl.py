@@ -2,12 +2,11 @@
 
 import os
 import subprocess
-import sys
 
 from sidelight.errors import UserError
 
 # Otherwise a relay with no console, such as the service, opens one for each command.
-NO_WINDOW = subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0
+NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 # Where uv and pipx install. No quotes, which would have to survive Windows' command line.
 _FEED = "PATH=$PATH:$HOME/.local/bin; exec sidelight feed"
