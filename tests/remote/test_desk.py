@@ -196,6 +196,12 @@ async def test_the_real_client_runs_a_command_that_the_desk_allows(far, relay):
         await soon(lambda: relay.hub.fleet.sessions[answer.session].state == "done")
 
 
+async def test_the_deck_names_a_machine_that_was_never_reached(relay):
+    update_settings({("remotes", "gone", "command"): ["no-such-program"]})
+    await soon(lambda: relay.desk.warning == "Cannot reach gone")
+    assert relay.hub.machines["far"].state == "connected"
+
+
 async def test_its_sessions_and_week_outlast_a_fleet_that_is_read_anew(relay):
     before = relay.hub.fleet
     update_settings({("prices", "mine"): {"input": 1, "output": 2}})

@@ -15,9 +15,10 @@ from sidelight.remote import messages
 from sidelight.remote.lines import LineReader, LineWriter
 from sidelight.remote.messages import Beat, Ping, Receipt, Round, SessionNews, Verdict
 from sidelight.settings.store import update_settings
+from sidelight.setup.doctor import examine
 from tests.remote.far import spend
 from tests.support import answering
-from tests.support.commands import posix_only
+from tests.support.commands import posix_only, sidelight
 from tests.support.relay import relay_process, until
 
 needs_hooks = pytest.mark.needs(*answering.NEEDS)
@@ -141,6 +142,8 @@ def test_beside_a_relay_it_reads_the_files_and_takes_the_hooks_once_that_stops(f
         until(far.takes_hooks)
         far.hook("UserPromptSubmit", prompt="Go")
         desk.next(Beat, lambda beat: beat.hooks == 1)
+        assert "working" in sidelight("status").output
+        assert any("another machine's feed" in finding.summary for finding in examine()[0])
 
 
 def test_it_never_keeps_out_the_relay_of_a_machine_with_displays(far):
