@@ -1,7 +1,7 @@
 """How long a 320x240 ESP32 board would take to paint. An estimate: no board is involved.
 
 Desktop MicroPython runs the board's compiled screen, painter and LCD driver. The estimate is 100
-times its time, garbage collection in the capped heap included, plus the bytes' time on the SPI wire.
+times its time, with garbage collection in the capped heap, plus the bytes' time on the SPI wire.
 The time is the mean of the best batch of ten runs, to leave out a busy machine. A board's flash is
 slower than that ratio, so the first use of a shape or a glyph takes longer than is counted here.
 """

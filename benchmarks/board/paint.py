@@ -1,5 +1,7 @@
 """Runs in MicroPython for firmware_speed.py: times the real screen and LCD driver."""
 
+# ruff: noqa: PTH123 (MicroPython has no pathlib)
+
 import json
 import time
 

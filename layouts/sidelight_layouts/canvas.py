@@ -204,6 +204,10 @@ class Canvas:
         stroke = (y, y + height, x, x + width, CUSTOM, color, BACKGROUND, paint, argument)
         self._part.strokes.append(stroke)
 
+    def strokes(self) -> "list[Stroke]":
+        """All of them, from the bottom up."""
+        return [stroke for part in self.parts for stroke in part.strokes]
+
     def _draw(self, key: object, draw: "Callable[..., None]", args: "tuple[object, ...]") -> None:
         outer, boxes, index = self._part, self._boxes, self._count
         part = self._part = Part(key)
