@@ -1,14 +1,12 @@
 """The board's side of an update. Each step can be repeated, and none alters the running slot."""
 
 import os
-import sys
 from binascii import a2b_base64, hexlify
 from hashlib import sha256
 
 import machine
 
-import sidelight_fw
-from sidelight_fw import storage
+from sidelight_fw import storage, unload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,13 +14,12 @@ if TYPE_CHECKING:
 
 _POINTER = "sidelight/slot"
 _NEXT = "sidelight/next"
-_PAGE = 12  # files to hash in one step, which holds up the glass
+_PAGE = 8  # files in one answer, which must fit a crowded heap
 
 
 def obey(slot: str, request: "Any") -> "list[Any]":
     """`[number, step, ...]` in, `[number, error, result]` out."""
-    del sys.modules[__name__]  # the heap has no room to keep it
-    delattr(sidelight_fw, "updater")
+    unload("sidelight_fw.updater")  # the heap has no room to keep it
     number = None
     try:
         number = request[0]

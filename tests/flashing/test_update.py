@@ -13,6 +13,7 @@ from sidelight.boards.catalogue import find_board
 from sidelight.settings.store import update_settings
 from sidelight_sim.interpreter import install_firmware
 from sidelight_sim.modules.files import Flash
+from tests.links.desk import shows, start_session
 from tests.support.flashing import RACE, files_in, flash, power_up
 from tests.support.simulated import running_relay, simulated
 
@@ -30,7 +31,7 @@ def running_files(root):
 
 
 @contextmanager
-def old_display(root, micropython, board_id=BOARD, **options):
+def old_display(root, micropython, board_id=BOARD, link="usb", **options):
     """Its spare slot has a version older still: one file lacking, one other, one too many."""
     install_firmware(root, find_board(board_id), compiled=True)
     running, spare = root / "sidelight" / "a", root / "sidelight" / "b"
@@ -42,29 +43,34 @@ def old_display(root, micropython, board_id=BOARD, **options):
     shutil.copytree(running, spare)
     (spare / "sidelight_fw" / "wire.mpy").unlink()
     (spare / "sidelight_fw" / "app.py").write_text("raise SystemExit")
+    options |= {"link": link, "remembered": None if link == "usb" else "desk"}
     with simulated(board_id, micropython, root=root, speed=BRISK, **options) as board:
-        hello = board.wait_until(lambda: board.wire.hello)
-        update_settings({("displays", "desk"): {"id": hello["id"], "port": board.port}})
+        if link == "usb":
+            hello = board.wait_until(lambda: board.wire.hello)
+            update_settings({("displays", "desk"): {"id": hello["id"], "port": board.port}})
         yield board
 
 
-def steps(board):
-    return [payload[1] for kind, payload in board.wire.to_board if kind == "update"]
+def sent(board, wanted):
+    return [payload for kind, payload in board.wire.to_board if kind == wanted]
 
 
-def test_it_is_updated_with_no_relay_running_and_keeps_its_old_version_and_keys(root, micropython):
-    with old_display(root, micropython, "cyd") as board:
+def test_a_running_relay_carries_it_over_wifi_to_a_display_with_a_full_deck(root, micropython):
+    with old_display(root, micropython, "cyd", "wifi") as board, running_relay():
         shutil.rmtree(root / "sidelight" / "b")
-        (root / "sidelight" / "keys.json").write_bytes(b"{}")
         old = running_files(root)
+        for number in range(8):
+            start_session(f"project-{number}")
+        shows(board, "project-")
 
         output = flash("--display", "Desk")
         assert "Sending 3 of" in output
         assert "desk now runs" in output
         assert running_files(root) == new_files("cyd")
         assert files_in(root / "sidelight" / "a") == old
-        assert (root / "sidelight" / "keys.json").exists()
-        assert board.serial.dropped == 0
+        assert "Updating" in [view.get("title") for view in sent(board, "view")]
+        shows(board, "project-")
+        assert board.serial.received == 0
 
         boots, until = board.chip.boots, board.now + 130
         board.set_speed(RACE)
@@ -72,8 +78,8 @@ def test_it_is_updated_with_no_relay_running_and_keeps_its_old_version_and_keys(
         assert board.chip.boots == boots  # the watchdog is off again
 
 
-def test_a_running_relay_carries_the_update_and_a_second_changes_nothing(root, micropython):
-    with old_display(root, micropython) as board, running_relay():
+def test_it_needs_no_running_relay_and_a_second_update_changes_nothing(root, micropython):
+    with old_display(root, micropython, link="wifi") as board:
         flash("--display", "desk")
         assert running_files(root) == new_files()
         before, boots = files_in(root), board.chip.boots
@@ -85,15 +91,15 @@ def test_a_running_relay_carries_the_update_and_a_second_changes_nothing(root, m
     ("module", "old", "new", "sign"),
     [
         ("start", "import machine", "import absent", b"ImportError"),
-        ("wire", '_seal(b"H"', '_seal(b"?"', b"#?{"),
+        ("wifi", "import network", "import absent", b"no radio"),
         ("updater", "import machine", "import absent", b"ImportError"),
     ],
-    ids=["does not load", "finds no relay", "crashes and could never be updated"],
+    ids=["does not load", "reaches no relay", "crashes and could never be updated"],
 )
 def test_a_new_version_that_fails_gives_way_to_the_old(
     root, micropython, monkeypatch, module, old, new, sign
 ):
-    with old_display(root, micropython, expect_problems=True) as board:
+    with old_display(root, micropython, link="wifi", expect_problems=True) as board:
         read, before = bundle._source, running_files(root)
 
         def released_with_a_fault(path):
@@ -108,7 +114,7 @@ def test_a_new_version_that_fails_gives_way_to_the_old(
         monkeypatch.setattr(bundle, "_source", released_with_a_fault)
         board.listeners.append(hurry_the_trial)
         assert "is back on 0.0.1 (old)" in flash("--display", "desk", code=1)
-        assert sign in board.wire.console
+        assert sign in board.usb.console
         assert board.wire.hello["firmware"] == OLD
         assert running_files(root) == before
 
@@ -179,7 +185,7 @@ def test_a_file_that_the_flash_damages_is_never_started(root, micropython):
     with old_display(root, micropython) as board:
 
         def wear_out(data, from_board):
-            if "write" in steps(board) and b'"list"' in data:
+            if b'"list"' in data and any("write" in step for step in sent(board, "update")):
                 (root / "sidelight" / "b" / "sidelight_fw" / "app.mpy").write_bytes(b"M\6")
 
         board.listeners.append(wear_out)

@@ -5,25 +5,32 @@ The files and the plan stay with `flash`, which may be newer than this relay.
 
 import asyncio
 import secrets
+import time
 from typing import Any
 
 import msgspec
 from aiohttp import web
 
-from sidelight.fleet.model import State
 from sidelight.links.display import Display
 from sidelight.relay.desk import Desk
 from sidelight.relay.state_routes import json_response
+from sidelight.views.page import Page, Route
 
 _ANSWER_SECONDS = 10.0
 _LOOK_SECONDS = 0.1
 _LONGEST_STEP_BYTES = 4096
+_COVER_SECONDS = 5.0
+# A full screen would leave the updater too little heap.
+_UPDATING = Page(
+    view={"shape": "notice", "state": None, "title": "Updating", "lines": ["Keep it powered."]},
+    route=Route("updating"),
+)
 
 
 class Step(msgspec.Struct):
     display: str  # its id
     step: list[str | int]
-    toast: str = ""
+    cover: bool = False
 
 
 def update_route(desk: Desk) -> web.RouteDef:
@@ -56,8 +63,8 @@ async def _ask(desk: Desk, display: Display, wish: Step) -> dict[str, Any] | Non
 
     display.on_updated = hear
     try:
-        if wish.toast:
-            display.notify(State.WORKING, wish.toast)
+        if wish.cover:
+            display.cover = (_UPDATING, time.monotonic() + _COVER_SECONDS)
         display.post("update", [number, *wish.step])
         deadline = loop.time() + _ANSWER_SECONDS
         while not answer.done() and display in desk.displays and loop.time() < deadline:

@@ -27,7 +27,6 @@ RESTART_SECONDS = 200.0  # main.py's watchdog, and then the old version's start
 _RETRY_SECONDS = 0.2
 _PIECE_BYTES = 768
 _MOST_FILES = 1000
-_TOAST_EVERY_SECONDS = 3.0
 
 
 class _Answer(msgspec.Struct):
@@ -43,14 +42,14 @@ class _Updater:
 
     def __init__(self, name: str, display_id: str) -> None:
         self._name, self._id = name, display_id
-        self._toast_at = 0.0
         self.if_lost = (
             "Check that it has power and is paired (`sidelight doctor`), or update it over USB."
         )
 
-    def ask(self, *step: str | int, patience: float | None = None, toast: str = "") -> Any:
-        deadline = time.monotonic() + (patience or AWAY_SECONDS)
-        while not (answer := self._ask_once({"display": self._id, "step": step, "toast": toast})):
+    def ask(self, *step: str | int, restarting: bool = False) -> Any:
+        deadline = time.monotonic() + (RESTART_SECONDS if restarting else AWAY_SECONDS)
+        body = {"display": self._id, "step": step, "cover": not restarting}
+        while not (answer := self._ask_once(body)):
             if time.monotonic() > deadline:
                 raise UserError(f"{self._name} does not answer. {self.if_lost}")
             time.sleep(_RETRY_SECONDS)
@@ -64,7 +63,7 @@ class _Updater:
     def digests(self, spare: bool) -> dict[str, str]:
         found: dict[str, str] = {}
         for _ in range(_MOST_FILES):
-            page = self._work("list", int(spare), len(found))
+            page = self.ask("list", int(spare), len(found))
             if not page:
                 return found
             found |= page
@@ -73,20 +72,14 @@ class _Updater:
     def write(self, name: str, content: bytes, sent: Callable[[int], None]) -> None:
         for at in range(0, len(content) or 1, _PIECE_BYTES):
             piece = content[at : at + _PIECE_BYTES]
-            self._work("write", name, at, base64.b64encode(piece).decode())
+            self.ask("write", name, at, base64.b64encode(piece).decode())
             sent(len(piece))
 
     def copy(self, name: str) -> None:
-        self._work("copy", name)
+        self.ask("copy", name)
 
     def remove(self, name: str) -> None:
-        self._work("remove", name)
-
-    def _work(self, *step: str | int) -> Any:
-        if time.monotonic() < self._toast_at:
-            return self.ask(*step)
-        self._toast_at = time.monotonic() + _TOAST_EVERY_SECONDS
-        return self.ask(*step, toast="Updating")
+        self.ask("remove", name)
 
     def _ask_once(self, body: dict[str, object]) -> _Answer | None:
         try:
@@ -117,9 +110,9 @@ def update(wish: str) -> None:
         updater.ask("try")
         click.echo("Restarting it. If the new version fails, the old one returns in two minutes.")
         # Both steps restart the board, so the answer comes from what runs afterwards.
-        updater.ask("restart", patience=RESTART_SECONDS)
+        updater.ask("restart", restarting=True)
         if updater.hello.firmware.build == new["build"]:
-            updater.ask("keep", patience=RESTART_SECONDS)
+            updater.ask("keep", restarting=True)
         if updater.hello.firmware.build != new["build"]:
             raise UserError(
                 f"The new version failed to start, lost power or did not reach the relay, so "
@@ -131,7 +124,7 @@ def update(wish: str) -> None:
 
 def _wait_out_trial(updater: _Updater) -> None:
     deadline = time.monotonic() + RESTART_SECONDS
-    while updater.ask("begin", patience=RESTART_SECONDS):
+    while updater.ask("begin", restarting=True):
         if time.monotonic() > deadline:
             raise UserError("It has not gone back. Switch it off and on, and run this again.")
         time.sleep(1)
