@@ -166,8 +166,8 @@ class FastBoard:
             "sleep_ms": lambda milliseconds: self.spend(milliseconds / 1000),
         }.items():
             monkeypatch.setattr(time, name, value, raising=False)
-        for name in ("collect", "mem_free"):
-            monkeypatch.setattr(gc, name, lambda: 0, raising=False)
+        for name in ("collect", "mem_free", "mem_alloc", "threshold"):
+            monkeypatch.setattr(gc, name, lambda *_: 0, raising=False)
         for name, module in {
             "machine": machine,
             "framebuf": framebuf,

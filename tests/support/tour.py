@@ -57,7 +57,8 @@ def tour(board, hand):
     walk.go("main", "agents", "monorepo")
     walk.go("a0", "agent", "monorepo")
     walk.go(walk.find_row("Edit"), "call", "Edit")
-    walk.go("next", "call", "Edit")
+    if "page" in board.view:
+        walk.go("next", "call", "Edit")
     walk.back("monorepo", "monorepo", "monorepo", None)
     walk.go("menu", "menu", "Menu")
     for screen in ("timeline", "usage", "today"):

@@ -21,7 +21,6 @@ from sidelight_sim.scenes.stage import Stage
 from tests.support.drawing import faults, laid_out
 from tests.support.glass import PANELS, context, strings_in
 
-BEHIND_THE_DECK = [name for name in SCREENS if name not in ("deck", "menu", "request")]
 OVERLAY_BYTES = 300  # the card, a toast and the message's own head
 
 floods = st.builds(str.__mul__, st.sampled_from('i"\\修🚀жW/'), st.sampled_from([30, 9000]))
@@ -122,13 +121,13 @@ def check(route, ctx, panel):
         assert unicodedata.category(character) != "Cc" and character != "\u202e"
     assert not faults(view, panel), (route, view)
     actions = [target[4] for target in laid_out(view, panel)[1]]
-    assert "back" in actions
+    assert ("menu" if route.screen == "deck" else "back") in actions
     return [page.links[action] for action in actions if action != "back"]
 
 
 def wander(ctx, panel, depth):
     """From each screen, follow one link of each sort; none may end on "gone"."""
-    routes, seen = [Route(screen) for screen in BEHIND_THE_DECK], set()
+    routes, seen = [Route(screen) for screen in SCREENS if screen != "request"], set()
     for _ in range(depth):
         links = [link for route in routes for link in check(route, ctx, panel)]
         sorts = {
@@ -137,7 +136,7 @@ def wander(ctx, panel, depth):
         routes = [link for link in sorts.values() if link not in seen and link.screen != "request"]
         seen |= set(routes)
         for link in routes:
-            title = build(link, ctx).view["title"]
+            title = build(link, ctx).view.get("title")
             assert title not in ("Session gone", "Agent gone", "Step gone", "No such agents")
 
 

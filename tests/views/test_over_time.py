@@ -11,6 +11,7 @@ from PIL import ImageChops
 
 from sidelight.fleet import events as ev
 from sidelight.links.pacing import PaperPacing
+from sidelight.relay.once import start_of_interest
 from sidelight.usage.report import read_week
 from sidelight.usage.summary import Week
 from sidelight.views.page import Route
@@ -163,7 +164,7 @@ def play_the_demo(board, seconds, each_second=lambda: None):
             hub.apply(events)
 
     for source in hub.sources.values():
-        take(source.scan(time.time(), time.time() - DAY))
+        take(source.scan(time.time(), start_of_interest(time.time())))
     hub.loading, cue, end = False, next(cues), board.now + seconds
     board.plug_in()
     for second in range(seconds):

@@ -254,11 +254,13 @@ def every_view(ctx):
         routes += links
 
 
-@pytest.mark.parametrize("scene", ["design", "trouble"])
+@pytest.mark.parametrize("scene", ["design", "two", "trouble"])
 def test_privacy_hides_prompts_commands_and_paths_everywhere(scene):
     def leaks(ctx):
-        text = " ".join(each for page in every_view(ctx) for each in strings_in(page.view))
+        views = [Glass(ctx, "deck").view, *(page.view for page in every_view(ctx))]
+        text = " ".join(strings_in(views))
         secrets = ("npm", "src/", ".ts", "/home", "callers", "RSS", "Migrate", "Survey", "broken")
+        secrets += ("Store order", "Move every")
         return {
             each for each in (*secrets, "checkout", "advisory", "rm -r", "train.py") if each in text
         }
