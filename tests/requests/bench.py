@@ -161,6 +161,7 @@ def open_bench(simulators_may_answer=False):
     time = SimpleNamespace(monotonic=loop.time, time=lambda: 1_800_000_000 + clock.now)
     with ExitStack() as stack:
         stack.callback(loop.close)
+        stack.callback(lambda: loop.run_until_complete(loop.shutdown_default_executor()))
         for module in _TIMED:
             stack.enter_context(patch(f"sidelight.{module}.time", time))
         bench = Bench(loop, time.time, simulators_may_answer)

@@ -92,3 +92,18 @@ def test_a_relay_that_stops_or_crashes_decides_nothing(relay, ending):
             getattr(relay.process, ending)()
             assert hook.verdict() is None
         board.host = None  # which has lost its relay
+
+
+def test_a_hook_cannot_wait_on_a_request_that_another_opened(relay, board):
+    def asked(command):
+        request = {"id": "per_1", "sessionID": "ses_1", "permission": "bash"}
+        request["metadata"] = {"command": command}
+        return {"client": "opencode", "type": "permission.asked", "properties": request}
+
+    info = {"id": "ses_1", "directory": "/home/dev/blog"}
+    relay.hook(None, client="opencode", type="session.created", properties={"info": info})
+    with asking(**asked("ls")):
+        offered(board, "ls")
+    board.wait_for_view(lambda view: view["main"][1] is None)  # still open, with no hook
+    with asking(**asked("rm -r ~")) as second:
+        assert second.verdict() is None

@@ -79,6 +79,13 @@ def test_an_invitation_ignores_a_hasty_hold_and_gives_way_to_the_deck(bench):
     assert (board.enrolment, board.view["shape"]) == (None, "deck")
 
 
+def test_an_invitation_never_hides_a_new_request_and_returns_when_that_is_opened(bench):
+    board, hook = bench.board(), bench.ask("make")
+    board.act(board.view["rows"][0][0])
+    board.enrol().act(ALLOW)
+    assert verdict(hook) == "allow"
+
+
 def test_a_simulator_needs_the_relays_flag_and_is_never_remembered(bench):
     assert bench.board(simulated=True).view["shape"] == "deck"
     with open_bench(simulators_may_answer=True) as allowing:
@@ -180,6 +187,16 @@ def test_a_page_that_never_reached_the_glass_is_not_seen(bench, board):
     assert board.view["main"] == ["Page 2", "next"]
 
 
+def test_a_page_whose_glyphs_are_still_coming_cannot_be_allowed(bench, board):
+    hook = bench.ask("echo 修复")
+    bench.wait(0.7)
+    (display,) = bench.desk.displays
+    display.call.inbox += [("need", [["mono13", "修复"]]), ("act", [board.view["at"], ALLOW])]
+    display.wake()
+    bench.wait(0.2)
+    assert (verdict(hook), board.toast) == ("waiting", "Not taken")
+
+
 def test_pages_read_on_one_display_count_for_no_other(bench, board):
     other, hook = bench.board("b2").enrol(), bench.ask(THREE_PAGES)
     board.act("next")
@@ -222,9 +239,9 @@ def test_choices_that_the_question_does_not_have_are_refused(bench, choices):
 
 def test_a_hidden_prompt_never_waits_for_a_display_that_cannot_answer(bench):
     assert verdict(bench.ask("make", holds_up=True)) is None
-    board = bench.board()
+    bench.board("b2")
     assert verdict(bench.ask("make", holds_up=True)) is None
-    board.enrol()
+    bench.board().enrol()
     ((name, entry),) = bench.hub.settings.displays.items()
     bench.set(displays={name: replace(entry, projects=["blog"])})
     assert verdict(bench.ask("make", holds_up=True)) is None

@@ -123,7 +123,7 @@ def test_what_would_not_show_is_an_escape(text, shown):
     st.sampled_from(PANELS),
     st.lists(st.text() | st.sampled_from(["\n", " ", " " * 50, "\t", "…", "›", "word" * 9]))
     .map("".join)
-    .filter(lambda command: 0 < len(command) < 150),
+    .filter(lambda command: 0 < len(command) < 150 and command[-1] != "\n"),
 )
 def test_the_rows_give_back_exactly_the_command(panel, command):
     pages = read_through(asked("Bash", {"command": command}, panel))
@@ -159,6 +159,11 @@ def test_too_many_pages_end_without_a_hold():
     assert len(pages) == MOST_PAGES + 1
     assert not any(ALLOW in page.links for page in pages)
     assert all("Too long" in str(page.view["main"]) for page in pages)
+
+
+def test_glass_with_no_room_for_a_line_cannot_allow():
+    pages = read_through(asked("Bash", {"command": "ls"}, Panel(160, 80, 180)))
+    assert ALLOW not in pages[-1].links
 
 
 def test_paper_shows_clock_times_and_time_alone_never_refreshes_it():

@@ -12,7 +12,9 @@ These read the view from `board.wait_for_view`, so they work on any link that fe
 
 import json
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+import psutil
 
 from sidelight.relay import published
 from sidelight.settings.store import update_settings
@@ -125,6 +127,9 @@ def asking(command=None, client="claude", **fields):
         process.stdin.close()
         yield Hook(process)
     finally:
-        process.kill()  # its curl ends with the relay
+        if process.poll() is None:
+            for part in [process, *psutil.Process(process.pid).children(recursive=True)]:
+                with suppress(psutil.Error):
+                    part.kill()
         process.wait()
         process.stdout.close()

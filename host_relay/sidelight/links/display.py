@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from sidelight.fleet.model import State
 from sidelight.links.call import Call
 from sidelight.links.pacing import PaperPacing
+from sidelight.links.pairings import SIMULATOR_ID
 from sidelight.links.patch import difference
 from sidelight.settings.schema import DisplaySettings, Settings
 from sidelight.views import prompts
@@ -27,9 +28,9 @@ _BEAT_SECONDS = 1.0
 _BREATH_SECONDS = 0.03  # between two updates, so that a burst of events makes one
 _GUARD_SECONDS = 0.5  # the board has a longer one; this does not rest on it
 _INVITATION_SECONDS = 60.0
+_MOST_DRAWINGS = 16
 _REFRESH_SECONDS = 3.0  # that e-paper may need before a toast can be read
 _BOARD_SETTINGS = ("rotation", "theme", "brightness", "invert", "color_order", "full_refresh_only")
-_SIMULATOR_ID = b"SIM".hex()
 
 
 class Desk(Protocol):
@@ -51,19 +52,22 @@ class Display:
     def __init__(self, call: Call, desk: Desk, home: Route | None = None) -> None:
         self.call = call
         self.hello = call.hello
-        self.simulated = call.link.simulated or self.hello.id.startswith(_SIMULATOR_ID)
+        self.simulated = call.link.simulated or self.hello.id.startswith(SIMULATOR_ID)
         self.enrolment = self.hello.enrolment  # the secret that it was given when enrolled
         self.health: dict[str, Any] = {}
         self.settled = False  # its glass shows a complete picture
         self.has_shown = False  # any view at all, in this call
         self.on_updated: Callable[[list[Any]], object] | None = None
+        self.cover: tuple[Page, float] | None = None  # in place of any other page, until then
         self._desk = desk
         self._navigator = Navigator(home or Route())
         self._pacing = PaperPacing() if self.hello.kind == "epaper" else None
         self._outbox: list[tuple[str, object]] = []
+        self._drawings: list[asyncio.Task[list[list[Any]]]] = []  # of glyphs that it lacks
         self._sent_settings: dict[str, Any] = {}
         self._toast: Toast | None = None
         self._invited_at: float | None = None
+        self._invited_over: set[str] = set()  # the requests that were open then
         self._declined = False
         self._occasion: object = None
         self._beat_at = 0.0
@@ -108,9 +112,12 @@ class Display:
 
     async def run(self) -> None:
         while True:
+            woken = self.call.news.is_set()
             self.call.news.clear()
             while self.call.inbox:
-                await self._take(*self.call.inbox.pop(0))
+                self._take(*self.call.inbox.pop(0))
+            while self._drawings and self._drawings[0].done():
+                self._outbox += [("glyph", glyph) for glyph in self._drawings.pop(0).result()]
             await self._send_settings()
             ctx = self._desk.context(self)
             await self._beat(ctx)
@@ -118,7 +125,7 @@ class Display:
             while self._outbox and not self.call.inbox:
                 await self.call.send(*self._outbox.pop(0))
                 await self._beat(ctx)
-            await asyncio.sleep(_BREATH_SECONDS)
+            await asyncio.sleep(_BREATH_SECONDS if woken else 0)
             with suppress(TimeoutError):
                 async with asyncio.timeout(self._beat_at - time.monotonic()):
                     await self.call.news.wait()
@@ -165,22 +172,28 @@ class Display:
         elif patch := difference(old, view):
             shorter = len(repr(patch)) < len(repr(view))
             await self.call.send(*(("set", patch) if shorter else ("view", view)))
-        self.settled = complete and self._shown_at is not None and not self._outbox
+        self.settled = complete and self._shown_at is not None and not self._is_owed()
 
     def _choose_page(self, ctx: Context, now: float) -> Page:
+        if self.cover and now < self.cover[1]:
+            return self.cover[0]
         if self.hello.protocol != PROTOCOL:
             return prompts.mismatch(board_is_older=self.hello.protocol < PROTOCOL)
         if not self._desk.may_enrol(self):
             self._invited_at, self._declined = None, False
         elif not self._declined:
-            self._invited_at = self._invited_at or now
+            waiting = {ask.id for session in ctx.sessions.values() for ask in session.requests}
+            if self._invited_at is None:
+                self._invited_at, self._invited_over = now, waiting
+            elif waiting - self._invited_over:  # it must not hide news
+                self._invited_at = float("-inf")
             if now - self._invited_at < _INVITATION_SECONDS:
                 return prompts.invitation()
         if self.hello.kind == "matrix":
             return build(Route(), ctx)
         return self._navigator.page(ctx, self._desk.settings.follow_subagents, now)
 
-    async def _take(self, kind: str, payload: Any) -> None:
+    def _take(self, kind: str, payload: Any) -> None:
         match kind, payload:
             case "shown", [self._card, *_] if self._page:
                 self._shown_at = time.monotonic()
@@ -192,9 +205,12 @@ class Display:
                     self._act(self._page, action)
                 elif action[:1] in ("!", "?"):
                     self.toast(State.FAILED, "Not taken: the request changed")
-            case "need", list():
-                glyphs = await asyncio.to_thread(lambda: _glyphs().render(payload))
-                self._outbox += [("glyph", glyph) for glyph in glyphs]
+            case "need", list() if len(self._drawings) < _MOST_DRAWINGS:
+                # In a thread and unawaited: the first scans the fonts, and beats must go on.
+                drawing = asyncio.create_task(asyncio.to_thread(lambda: _glyphs().render(payload)))
+                drawing.add_done_callback(lambda _: self.wake())
+                self._drawings.append(drawing)
+                self.settled = False
             case "health", dict():
                 self.health = payload
             case "updated", list() if self.on_updated:
@@ -207,7 +223,7 @@ class Display:
             if action == prompts.ENROL and self._is_deliberate():
                 self._desk.enrol(self)
         elif isinstance(link, Answer):
-            unread = link.verdict == "allow" and any(kind == "glyph" for kind, _ in self._outbox)
+            unread = link.verdict == "allow" and self._is_owed("glyph")
             taken = self._is_deliberate() and not unread and self._desk.answer(self, link)
             self.toast(*prompts.receipt(link, taken), seconds=2)
             self._page = None  # a new card, so that this one cannot be answered twice
@@ -217,6 +233,9 @@ class Display:
             self._navigator.go(link)
         elif action == "back":
             self._navigator.back()
+
+    def _is_owed(self, kind: str | None = None) -> bool:
+        return bool(self._drawings) or any(kind in (None, each) for each, _ in self._outbox)
 
     def _is_deliberate(self) -> bool:
         return self._shown_at is not None and time.monotonic() - self._shown_at >= _GUARD_SECONDS

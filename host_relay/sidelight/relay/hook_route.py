@@ -49,13 +49,19 @@ class HookRoute:
             events = source.hook(body, time.time())
         except BadHook as error:
             raise web.HTTPBadRequest(text=f"Not a hook event: {error}") from error
-        self._hub.apply(events)
         opened = [event for event in events if isinstance(event, RequestOpened)]
-        if len(opened) == 1 and self._answering():
+        asks = len(opened) == 1 and self._is_new(opened[0])
+        self._hub.apply(events)
+        if asks and self._answering():
             dirs = client_dirs(client, self._hub.settings)
             if waiting := CLIENTS[client].module("answers").waiting(body, dirs):
                 return await self._hold(request, opened[0], waiting)
         return web.Response(status=204)
+
+    def _is_new(self, opened: RequestOpened) -> bool:
+        """Only the hook that opened a request may wait on it: another may have asked otherwise."""
+        session = self._hub.fleet.sessions.get(opened.session)
+        return not session or all(ask.id != opened.id for ask in session.requests)
 
     async def _hold(
         self, request: web.Request, opened: RequestOpened, waiting: Waiting

@@ -97,16 +97,12 @@ class _Card:
             return [Passage(NOTE, "Hidden by the privacy setting.")]
         if not ask.tool:
             return [Passage(NOTE, "Only the terminal shows what it asks.")]
-        text = ask.content.text
+        text = ask.content.text.rstrip("\n")
         style = DIFF if ask.tool_kind == "edit" else CODE if ask.kind == "permission" else PROSE
         if style == DIFF and cwd and text.startswith((f"@ {cwd}/", f"@ {cwd}\\")):
             inside = text[len(cwd) + 3 :]
             text = f"@ {inside}" if inside[:1] not in "/\\~" else text
-        parts = [
-            Passage(style, text if style == CODE else text.rstrip("\n"))
-            if text
-            else Passage(NOTE, "No input")
-        ]
+        parts = [Passage(style, text) if text else Passage(NOTE, "No input")]
         if ask.content.cut:
             parts.append(Passage(NOTE, f"… {words.count(ask.content.cut, 'more character')}"))
         return parts
@@ -183,6 +179,8 @@ class _Card:
             return "Answer in the terminal", "Use terminal", "Terminal"
         if self._ctx.privacy:
             return "Hidden: allow it in the terminal", "Use terminal", "Hidden"
+        if self._plan.room < self._plan.pitch:
+            return "No room", "Terminal"
         if ask.content.cut or pages > MOST_PAGES:
             return "Too long: allow it in the terminal", "Too long"
         if ask.kind == "question" and not ask.questions:

@@ -89,7 +89,7 @@ def _rows(
         narrow = room - panel.label.size - plan.inset
         lines = list(_lines(panel, narrow, HEADING, part.label))
         lines += _lines(panel, narrow, NOTE, part.note) if part.note else ()
-        most = max(1, min(6, (height - 2 * panel.stroke - panel.gap) // plan.pitch))
+        most = max(1, min(6, (height - plan.rim) // plan.pitch))
         yield Tile(part.number, lines[:most])
         yield from lines[most:]
 

@@ -33,7 +33,8 @@ class Plan:
     """Where things go. It is the same whatever can be answered, so pages never break anew."""
 
     def __init__(self, panel: "Panel") -> None:
-        gap, pad, roomy = panel.gap, panel.pad, panel.height >= 200 and not panel.round
+        gap, pad = panel.gap, panel.pad
+        roomy = panel.height >= 10 * panel.strong.height and not panel.round
         bottom = panel.area[1] + panel.area[3]
         reach = panel.finger - gap - (panel.height - bottom) * panel.round
         tall = max(reach, panel.strong.height + (3 * pad if roomy else 10 if panel.round else 8))
@@ -48,6 +49,7 @@ class Plan:
         self.inset = pad if roomy else pad // 2 + 1
         self.pitch = max(panel.mono.height, panel.body.height, panel.label.height) + roomy
         self.edge = pad // 2 if roomy else 1 + panel.one_bit
+        self.rim = gap + 2 * (panel.stroke + self.edge * panel.one_bit * roomy)  # of an option
         self.room = self.bottom - self.card - 2 * self.edge
         self.has_foot = self.room >= 5 * self.pitch
         self.room -= panel.small.height * self.has_foot
@@ -59,7 +61,7 @@ def face(panel: "Panel", style: str) -> "Font":
 
 def option_height(panel: "Panel", plan: Plan, lines: int) -> int:
     """With its gap."""
-    return max(panel.finger, lines * plan.pitch + 2 * panel.stroke + panel.gap)
+    return max(panel.finger, lines * plan.pitch + plan.rim)
 
 
 def head_lines(panel: "Panel") -> "int | None":
