@@ -36,3 +36,8 @@ def _platform_dir(kind: str) -> Path:
     import platformdirs
 
     return Path(getattr(platformdirs.PlatformDirs("sidelight", appauthor=False), kind))
+
+
+def in_utf8(path: Path) -> str:
+    """For a file that other programs read, which they do as UTF-8 whatever our locale is."""
+    return os.fsencode(path.as_posix()).decode(errors="surrogateescape")

@@ -1,11 +1,19 @@
 """The relay with no hooks, following the clients' files."""
 
+import asyncio
+import json
 import shutil
 import time
 
+from sidelight.relay import watcher
+from sidelight.relay.hub import Hub
+from sidelight.settings.schema import Settings
 from sidelight.settings.store import settings_path, update_settings
 from tests.support.claude_session import Story
+from tests.support.codex_thread import Thread
+from tests.support.named_process import linux_only, running_as, tell
 from tests.support.relay import relay_process, until
+from tests.support.replay import Player
 
 
 def writer(directory, id="s1"):
@@ -36,3 +44,35 @@ def test_broken_settings_change_nothing_and_a_new_directory_is_taken_up(home):
         settings_path().unlink()
         update_settings({("clients", "claude", "dirs"): [str(home / "work")]})
         until(lambda: relay.states() == {"s1": "working"})
+
+
+@linux_only
+def test_a_yes_in_codex_does_not_wait_for_the_slow_poll(home, monkeypatch):
+    monkeypatch.setattr(watcher, "_POLL_SECONDS", 3600)
+    (home / "elsewhere").mkdir()
+    (home / ".codex").mkdir(exist_ok=True)
+    (home / ".codex" / "sessions").symlink_to(home / "elsewhere")
+    play = Player(None, home / ".codex")
+    play.now = time.time() - 2
+    thread = Thread(play, live=False)
+    thread.prompt()
+    asked = {"session_id": thread.id, "hook_event_name": "PermissionRequest", "tool_name": "Bash"}
+    body = json.dumps(asked | {"tool_input": {"command": "sleep 60"}}).encode()
+
+    async def states(codex):
+        hub = Hub(Settings())
+        source = hub.sources["codex"]
+        watching = asyncio.create_task(watcher.Watcher(hub, lambda paths: None).run())
+        while hub.loading:
+            await asyncio.sleep(0.02)
+        hub.apply(source.hook(body, time.time()))
+        (session,) = hub.fleet.sessions.values()
+        before = session.state
+        tell(codex, "sleep 60")
+        while source.expectant:
+            await asyncio.sleep(0.02)
+        watching.cancel()
+        return before, session.state
+
+    with running_as("codex", thread.path, home) as codex:
+        assert asyncio.run(asyncio.wait_for(states(codex), 30)) == ("needs_you", "working")

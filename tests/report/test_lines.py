@@ -13,7 +13,7 @@ from sidelight.report.detail import session_lines
 from sidelight.report.live import screen
 from sidelight.report.state import session_json, state_json
 from sidelight.report.terminal import render
-from sidelight.report.tree import fleet_lines
+from sidelight.report.tree import fleet_lines, when
 from sidelight.views.text import columns
 
 NOW = 1_798_000_000.0
@@ -124,3 +124,8 @@ def test_a_short_window_drops_finished_agents_first_and_says_so():
     fleet = state(session("s1", agents), session("s2", project="blog"))
     lines = [click.unstyle(line) for line in screen(fleet, NOW, 80, 6)]
     assert lines[3:] == ["  └ ◐ agent  working", "○ blog  idle 42s  s2", "… 8 more"]
+
+
+def test_a_date_of_another_year_names_it():
+    assert re.fullmatch(r"\d+ Dec", when(NOW - 9 * 86400, NOW))
+    assert re.fullmatch(r"\d+ Dec 2025", when(NOW - 374 * 86400, NOW))

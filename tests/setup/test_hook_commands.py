@@ -5,6 +5,7 @@ import os
 import shutil
 import socketserver
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ import pytest
 
 from sidelight.relay import published
 from sidelight.sources import hook_commands
+from tests.support import relay as processes
 from tests.support.commands import posix_only, sidelight
 
 pytestmark = [pytest.mark.needs("curl"), posix_only]
@@ -215,3 +217,17 @@ def test_a_project_does_not_hide_the_users_status_line(home, claude_settings, mo
     assert run(status_line(local)["command"]) == (0, EVENT, b"")
     sidelight("hooks", "uninstall", "--project", "--yes")
     assert status_line(local) is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names are always Unicode elsewhere")
+def test_a_locale_that_is_not_utf8_finds_the_same_paths(home, monkeypatch):
+    monkeypatch.setenv("SIDELIGHT_HOME", str(home / "é"))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "größe"))
+    legacy = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0"}
+    installed = processes.sidelight("hooks", "install", "--client", "claude", "--yes", env=legacy)
+    assert installed.returncode == 0
+    hooks = json.loads((home / "größe" / "settings.json").read_bytes())["hooks"]
+    assert f"{home}/é/run" in hooks["Stop"][0]["hooks"][0]["command"]
+    with processes.relay_process() as relay:
+        relay.hook("UserPromptSubmit", prompt="修复登录")
+        assert "修复登录" in processes.sidelight("status", env=legacy).stdout

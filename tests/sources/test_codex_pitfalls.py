@@ -256,6 +256,19 @@ def test_a_yes_in_the_terminal_shows_once_the_command_starts(play, thread, tmp_p
         assert thread.session.state == "working"
 
 
+def test_a_shell_command_is_its_own_turn_and_a_review_is_named(play, thread):
+    thread.event("task_complete")
+    ended = play.now
+    thread.event("task_started", turn_id="shell")
+    item = {"type": "CommandExecution", "id": "c", "command": "make", "source": "user_shell"}
+    thread.event("item_completed", item=item)
+    thread.event("task_complete")
+    first, second = thread.session.turns
+    assert (first.ended, second.prompt, second.ending) == (pytest.approx(ended), "!make", "stop")
+    review = Thread(play, source={"subagent": "review"}, session_id=thread.id)
+    assert thread.session.agents[review.id].type == "review"
+
+
 def test_a_session_that_nothing_holds_ends_once_silent_and_returns_when_written(play, thread):
     play.wait(300)
     assert thread.session.state == "working"

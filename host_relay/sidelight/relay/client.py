@@ -54,7 +54,7 @@ class RelayClient:
                 if self._socket_path and sys.platform != "win32":
                     http.sock = socket.socket(socket.AF_UNIX)
                     http.sock.settimeout(_TIMEOUT)
-                    http.sock.connect(self._socket_path)
+                    http.sock.connect(self._socket_path.encode(errors="surrogateescape"))
                 if body is None:
                     http.request("GET", path, headers=headers)
                 else:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from sidelight.errors import UserError
-from sidelight.paths import run_dir
+from sidelight.paths import in_utf8, run_dir
 
 VERSION = 1
 _LONGEST_SOCKET_PATH = 100  # bytes; macOS allows 103
@@ -78,16 +78,16 @@ def publish(clients: Iterable[str], port: int, hook_token: str, control_token: s
 
     socket = socket_path()
     origin = f"http://127.0.0.1:{port}"
-    common = {"version": VERSION, "socket": socket and str(socket)}
+    common = {"version": VERSION, "socket": socket and in_utf8(socket)}
     files = {control_file(): json.dumps({**common, "url": origin, "token": control_token})}
     for client in clients:
         url = f"{origin}/v1/hooks/{client}"
-        plugin = {**common, "url": url, "token": hook_token, "answers": str(answers_dir())}
+        plugin = {**common, "url": url, "token": hook_token, "answers": in_utf8(answers_dir())}
         files[hook_json(client)] = json.dumps(plugin)
         files[hook_file(client)] = _curl_options(url, hook_token, socket)
     try:
         for path, text in files.items():
-            write_atomically(path, text.encode())
+            write_atomically(path, text.encode(errors="surrogateescape"))
     except OSError as error:
         raise UserError(f"Cannot write to {run_dir()}: {error.strerror}.") from error
 
@@ -100,7 +100,7 @@ def _curl_options(url: str, token: str, socket: Path | None) -> str:
         ("header", "Expect:"),  # saves a round trip on large bodies
     ]
     if socket:
-        options.append(("unix-socket", str(socket)))
+        options.append(("unix-socket", in_utf8(socket)))
     escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
     return "".join(f'{name} = "{value.translate(escapes)}"\n' for name, value in options)
 

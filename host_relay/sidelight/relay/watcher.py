@@ -16,6 +16,7 @@ from sidelight.usage.prices import CATALOGUE
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 2.0
+_EXPECTANT_SECONDS = 0.4
 _SWEEP_SECONDS = 120.0  # a watch can miss things: network drives, an overflowing queue
 
 
@@ -35,12 +36,14 @@ class Watcher:
             stop = asyncio.Event()
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._watch(roots, stop))
+                expecting = group.create_task(self._poll_for_answers())
                 try:
                     await asyncio.sleep(0)  # the watch is set first, so that nothing falls between
                     await self._sweep()
                     await self._poll_while_unchanged(roots)
                 finally:
                     stop.set()
+                    expecting.cancel()
 
     def _roots(self) -> dict[Path, int]:
         """Those that exist, with their inodes: a watch does not follow one that is made anew."""
@@ -63,8 +66,8 @@ class Watcher:
             ):
                 await self._read({Path(name) for _, name in changes})
         except (OSError, RuntimeError, ExceptionGroup) as error:
-            self.problem = str(error)
-            log.warning("Cannot watch for changes, so looking every few seconds: %s", error)
+            self.problem = str(error.exceptions[0] if isinstance(error, ExceptionGroup) else error)
+            log.warning("Cannot watch for changes, so looking every few seconds: %s", self.problem)
 
     async def _read(self, paths: set[Path]) -> None:
         ordered = sorted(paths, key=str)
@@ -88,6 +91,17 @@ class Watcher:
             for source in self._hub.sources.values():
                 await self._hub.drain(source.poll(time.time()))
             self._hub.tick()
+
+    async def _poll_for_answers(self) -> None:
+        news = asyncio.Event()
+        with self._hub.watching(news.set):
+            while await news.wait():
+                await asyncio.sleep(_EXPECTANT_SECONDS)
+                news.clear()
+                for source in self._hub.sources.values():
+                    if source.expectant:
+                        news.set()
+                        await self._hub.drain(source.poll(time.time()))
 
     async def _sweep(self) -> None:
         now = time.time()

@@ -98,9 +98,11 @@ def spend_text(entry: Json) -> str:
 
 def when(at: float, now: float) -> str:
     try:
-        return words.when(datetime.fromtimestamp(at), datetime.fromtimestamp(now))
+        moment, today = datetime.fromtimestamp(at), datetime.fromtimestamp(now)
     except (OverflowError, OSError, ValueError):  # a client's figure, which may be anything
         return words.UNKNOWN
+    far = moment.year != today.year and abs((moment.date() - today.date()).days) > 6
+    return words.when(moment, today) + (f" {moment.year}" if far else "")
 
 
 def _below(nodes: list[Json], stem: str) -> list[tuple[Json, str, bool]]:

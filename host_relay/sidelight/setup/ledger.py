@@ -1,5 +1,6 @@
 """Which files we put hooks in, so that `uninstall` finds those of projects and old accounts."""
 
+import json
 from pathlib import Path
 
 import msgspec
@@ -22,8 +23,8 @@ class Ledger(msgspec.Struct):
 
 def entries() -> dict[str, Entry]:
     try:
-        return msgspec.json.decode(_path().read_bytes(), type=Ledger).files
-    except (OSError, ValueError, msgspec.DecodeError):
+        return msgspec.convert(json.loads(_path().read_bytes()), Ledger).files
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError):
         return {}  # the clients' usual files are found without it
 
 
@@ -38,8 +39,8 @@ def forget(path: Path) -> None:
 
 
 def _save(files: dict[str, Entry]) -> None:
-    try:
-        write_atomically(_path(), msgspec.json.encode(Ledger(files=files)))
+    try:  # not with msgspec, which refuses a name that is not UTF-8
+        write_atomically(_path(), json.dumps(msgspec.to_builtins(Ledger(files=files))).encode())
     except OSError as error:
         raise UserError(f"{_path()} cannot be written ({error.strerror})") from error
 

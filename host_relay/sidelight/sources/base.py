@@ -60,6 +60,10 @@ class Source(Protocol):
     client: str
     diagnostics: Diagnostics
 
+    @property
+    def expectant(self) -> bool:
+        """Whether only `poll` can notice the answer to a request that is open now."""
+
     def roots(self) -> list[Path]:
         """Directories to watch, with all below them. They need not exist."""
 

@@ -9,6 +9,8 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
+from sidelight.paths import in_utf8
+
 # The data comes before -K, so that curl drains its input even if that file is missing.
 _REPORT = "-q -sf -m 0.4 --data-binary {stdin} -K {file}"
 _ASK = "-q -sf --connect-timeout 0.4 -Y 1 -y 2 --data-binary {stdin} -K {file}"
@@ -71,7 +73,7 @@ def _sh(file: str, answers: str) -> Commands:
 
 
 def _quoted(path: Path) -> str:
-    return shlex.quote(path.as_posix())  # Git Bash would eat backslashes
+    return shlex.quote(in_utf8(path))  # with forward slashes, as Git Bash eats backslashes
 
 
 def _powershell_quoted(path: Path) -> str:

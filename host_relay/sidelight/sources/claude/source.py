@@ -26,6 +26,7 @@ _UNREGISTERED_SECONDS = 10 * 60
 
 class ClaudeSource:
     client = "claude"
+    expectant = False
 
     def __init__(self, dirs: list[Path]) -> None:
         self.diagnostics = Diagnostics()

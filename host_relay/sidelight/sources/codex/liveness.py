@@ -28,6 +28,10 @@ class Liveness:
         self._watches: dict[str, _Watch] = {}
         self._surveyed = float("-inf")
 
+    @property
+    def expectant(self) -> bool:
+        return any(watch.session.asked and not watch.ended for watch in self._watches.values())
+
     def written(self, session: CodexSession, path: Path, modified: float) -> None:
         watch = self._watches.get(session.id)
         if watch is None or watch.ended:

@@ -66,6 +66,7 @@ class Item(Struct):
     status: str | None = None
     content: Any = None
     command: list[str] | str = ""
+    source: Any = None
     exit_code: int | None = None
     aggregated_output: str | None = None
     duration: Duration | None = None

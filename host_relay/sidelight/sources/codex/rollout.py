@@ -8,7 +8,7 @@ from sidelight.fleet.model import MAIN, Ending, Problem, Text
 from sidelight.sources.codex.calls import Calls
 from sidelight.sources.codex.layout import parent_of
 from sidelight.sources.codex.records import RECORD, Item, Payload, Record, Window
-from sidelight.sources.codex.session import CodexSession
+from sidelight.sources.codex.session import CodexSession, command_line
 from sidelight.sources.codex.spend import Meter
 from sidelight.sources.records import Unreadable, decode, unix_time
 from sidelight.sources.tail import UnknownRecord
@@ -106,6 +106,9 @@ class Rollout:
         self._session.adopt(self._agent)
         parent = None if parent_of(head) == self._session.id else parent_of(head)
         kind, task = head.agent_role or head.agent_nickname, _task_name(head.agent_path)
+        match head.source:
+            case {"subagent": str(purpose)}:  # one of Codex's own, such as "review"
+                kind = kind or purpose
         yield ev.AgentSeen(self._key, at, self._agent, kind, task, parent)
 
     def _item(self, at: float, payload: Payload, item: Item) -> Iterator[ev.Event]:
@@ -115,6 +118,9 @@ class Rollout:
             case "AgentMessage":
                 yield ev.Said(self._key, at, item.id, "reply", text_of(item.content), self._agent)
             case "CommandExecution" | "FileChange" | "McpToolCall" | "WebSearch":
+                if item.source == "user_shell" and self._turn and not self._prompted:
+                    typed = Text(f"!{command_line(item.command)}")
+                    yield self._prompt(self._turn_began, item.id, typed)
                 took = item.duration.secs + item.duration.nanos / 1e9 if item.duration else 0
                 began = min(at - took, (payload.started_at_ms or at * 1000) / 1000)
                 yield from self._calls.completed(at, began, item)

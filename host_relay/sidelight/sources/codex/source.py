@@ -46,6 +46,10 @@ class CodexSource:
         self._indexes = [each / "session_index.jsonl" for each in dirs]
         self._index_tails: dict[Path, Tail] = {}
 
+    @property
+    def expectant(self) -> bool:
+        return self._liveness.expectant
+
     def roots(self) -> list[Path]:
         return self._roots
 

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from sidelight.errors import UserError
+from sidelight.paths import in_utf8
 from sidelight.sources.hook_commands import Wiring
 
 NEXT_STEP = "OpenCode loads the plugin when it next starts."
@@ -27,7 +28,7 @@ def installed(text: str, path: Path, dirs: list[Path], wiring: Wiring) -> str:
     if text.strip() and not is_installed(text):
         raise UserError("it is a plugin that Sidelight did not write")
     source = Path(__file__).with_name("plugin.js").read_text("utf-8")
-    return _HEADER + source.replace(_PLACEHOLDER, json.dumps(str(wiring.json_file)))
+    return _HEADER + source.replace(_PLACEHOLDER, json.dumps(in_utf8(wiring.json_file)))
 
 
 def uninstalled(text: str) -> str:

@@ -27,6 +27,7 @@ _AFTER_END_SECONDS = 60
 
 class OpenCodeSource:
     client = "opencode"
+    expectant = False
 
     def __init__(self, dirs: list[Path]) -> None:
         self.diagnostics = Diagnostics()
