@@ -52,6 +52,7 @@ class BlueZ:
         self.mtu = 517  # what it asks for
         self.has_adapter = self.powered = True
         self.bonded = False  # as after pairing in the system's settings, and a reset of the board
+        self.false_starts = 0  # connections to come that fail as they are made
         self.hangs_on: set[str] = set()  # methods that it never answers
         self._objects: dict[str, tuple[str, dict[str, Any]]] = {}
         self._boards: dict[str, Air] = {}
@@ -144,6 +145,11 @@ class BlueZ:
             self._change(path, RSSI=-50, UUIDs=advertisement.services, Paired=self.bonded)
 
     def _connect(self, path: str) -> None:
+        if self.false_starts:
+            self.false_starts -= 1
+            self._change(path, Connected=True)
+            self._change(path, Connected=False)
+            raise _Refusal("Failed", "le-connection-abort-by-local")
         air = self._boards[path]
         nimble = air.nimble if air in self.in_range and not self.bonded else None
         if not nimble or not (central := nimble.connect(self.mtu)):
@@ -224,14 +230,13 @@ def private_bluez() -> Iterator[BlueZ]:
         return
     bluez = BlueZ()
     with _private_bus() as address, in_background(lambda *rest: bluez.serve(address, *rest)):
-        before, os.environ[_BUS_VARIABLE] = os.environ.get(_BUS_VARIABLE), address
+        # For good: a relay that outlasts the block must not turn to the computer's own Bluetooth.
+        os.environ[_BUS_VARIABLE] = address
         _running.append(bluez)
         try:
             yield bluez
         finally:
             _running.clear()
-            del os.environ[_BUS_VARIABLE]
-            os.environ.update({_BUS_VARIABLE: before} if before else {})
 
 
 @contextmanager

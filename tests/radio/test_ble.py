@@ -8,7 +8,9 @@ from bleak.exc import BleakError
 
 from sidelight.boards.catalogue import any_size_board
 from sidelight.links import ble_link
+from sidelight.links.radios import dial
 from tests.support.radio import links_of, wait_for_new_call, why_absent
+from tests.support.relay import sidelight
 from tests.support.simulated import running_relay, simulated
 
 
@@ -37,6 +39,24 @@ def test_a_connection_that_hangs_is_given_up_and_delays_no_other_display(bluez, 
         monkeypatch.setattr(ble_link, "CONNECT_SECONDS", 15.0)
         bluez.hangs_on.clear()
         board.wait_for_view()
+
+
+def test_a_false_start_costs_nothing(bluez):
+    async def first_words(pairing):
+        async with dial(pairing) as link:
+            return await link.read()
+
+    bluez.false_starts = 2
+    with simulated(link="ble") as board:
+        board.wait_until(lambda: board.usb.hello)
+        assert asyncio.run(first_words(board.pairing)).startswith(b"\n#H")
+    assert bluez.false_starts == 0
+
+
+def test_sim_cannot_join_a_running_relay(bluez):
+    with running_relay():
+        done = sidelight("sim", "--link=ble", "--headless")
+    assert done.returncode == 1 and "add --demo" in done.stderr
 
 
 def test_two_displays_share_the_adapter(bluez):

@@ -142,8 +142,8 @@ def test_a_damaged_piece_costs_one_frame_and_not_the_connection(link):
     assert len(connections) == 1
 
 
-def test_idle_strangers_cannot_keep_the_owner_out_or_push_it_off(link):
-    with simulated(link=link, remembered="desk") as board, ExitStack() as stack:
+def test_idle_strangers_cannot_keep_the_owner_out_or_push_it_off(link, micropython):
+    with simulated("cyd", micropython, link=link, remembered="desk") as board, ExitStack() as stack:
         idle = [stack.enter_context(stranger(board)) for _ in range(3)]
         with running_relay():
             board.wait_for_view()

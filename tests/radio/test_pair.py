@@ -97,7 +97,8 @@ def test_an_open_hidden_network_and_a_fixed_address(board, hosts):
         ({}, "not the one", "Simulated refused the password"),
         ({}, "", "Simulated needs a password"),
         ({"gigahertz": 5}, PASSWORD, "5 GHz only"),
-        ({}, "x" * 65, "at most 64 bytes"),
+        ({}, "x" * 65, "8 to 64 bytes"),
+        ({}, "short", "8 to 64 bytes"),
     ],
 )
 def test_it_says_why_it_cannot_join_and_changes_nothing(
@@ -125,6 +126,11 @@ def test_without_an_adapter_the_board_is_not_touched(bluez, board):
     bluez.has_adapter = False
     assert "No Bluetooth adapters found" in pair(board, "--ble", code=1)
     assert board.serial.received == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it would use the real adapter")
+def test_without_a_bluetooth_service_it_says_so():
+    assert "Bluetooth service is not running" in sidelight("pair", "--ble", code=1).output
 
 
 def test_an_empty_board_is_sent_to_flash(home):

@@ -50,8 +50,10 @@ class BleLink:
                 await self._client.disconnect()
 
     async def read(self) -> bytes:
-        if (data := await self._received.get()) is None:
-            raise ConnectionError("it hung up")
+        while (data := await self._received.get()) is None:
+            # On Linux, bleak also reports each false start that it made good by itself.
+            if not self._client.is_connected:
+                raise ConnectionError("it hung up")
         return data
 
     async def write(self, data: bytes) -> None:

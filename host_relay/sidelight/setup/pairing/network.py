@@ -12,7 +12,8 @@ from sidelight.setup.flashing.repl import Repl
 from sidelight.setup.flashing.wishes import printable
 
 JOIN_SECONDS = 15.0
-_LONGEST_SSID, _LONGEST_PASSWORD = 32, 64  # bytes
+_LONGEST_SSID = 32  # bytes
+_PASSWORD_BYTES = range(8, 65)
 _MOST_LISTED = 15
 # ESP-IDF's kinds of security, and its reasons for a disconnection.
 _OPEN, _ENTERPRISE = 0, (5, 10, 14, 15, 16)
@@ -113,10 +114,10 @@ def _ask_password(ssid: str) -> str:
         question = f"Password for {printable(ssid)}"
         password: str = click.prompt(question, "", hide_input=True, show_default=False)
     else:
-        line = sys.stdin.buffer.readline(4 * _LONGEST_PASSWORD)
+        line = sys.stdin.buffer.readline(1024)
         password = line.decode("utf-8-sig", "surrogateescape").rstrip("\r\n")
-    if not _is_text(password) or len(password.encode()) > _LONGEST_PASSWORD:
-        raise UserError(f"A WiFi password is UTF-8 text of at most {_LONGEST_PASSWORD} bytes.")
+    if password and not (_is_text(password) and len(password.encode()) in _PASSWORD_BYTES):
+        raise UserError("A WiFi password is UTF-8 text of 8 to 64 bytes. Nothing was changed.")
     return password
 
 
