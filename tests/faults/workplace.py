@@ -60,9 +60,9 @@ class Workplace:
         self._changes += 1
         id, command = f"s{self._changes % _SESSIONS}", f"job{self._changes}x"
         # By the computer's clock, as a client would.
-        when = time.time() + self.clock_error - _AGE_SECONDS
+        now = time.time() + self.clock_error
         common = {"sessionId": id, "cwd": f"/home/dev/{id}"}
-        common["timestamp"] = datetime.fromtimestamp(when, UTC).isoformat()
+        common["timestamp"] = datetime.fromtimestamp(now - _AGE_SECONDS, UTC).isoformat()
         call = {"type": "tool_use", "id": command, "name": "Bash", "input": {"command": command}}
         reply = {"id": command, "model": "claude-opus-5", "content": [call]}
         reply |= {"stop_reason": "tool_use", "usage": {"input_tokens": 5, "output_tokens": 9}}
@@ -74,6 +74,7 @@ class Workplace:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a") as file:
             file.writelines(json.dumps(record | common) + "\n" for record in records)
+        os.utime(path, (now, now))
         return command
 
     def work_for(self, seconds):
