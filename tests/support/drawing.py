@@ -38,7 +38,7 @@ def laid_out(view, panel, local=None):
     """The strokes, lowest first, and the targets."""
     screen = Still(panel).screen
     screen.differs(view, local or Local())
-    return [stroke for part in screen.canvas.parts for stroke in part.strokes], screen.targets
+    return list(screen.canvas.strokes()), screen.targets
 
 
 def texts(view, panel, local=None):

@@ -115,7 +115,7 @@ def test_glyphs_are_asked_for_once_and_move_nothing():
     asked = settle(still, view)
     assert set("修复登录Светниδοκιμή🚀✅") <= set(asked)
     assert still.picture != waiting
-    strokes = [stroke[:7] for part in still.screen.canvas.parts for stroke in part.strokes]
+    strokes = [stroke[:7] for stroke in still.screen.canvas.strokes()]
     assert strokes == [stroke[:7] for stroke in laid_out(view, CYD)[0]]
     still.show(page_of("Latin"))
     assert settle(still, view) == ""

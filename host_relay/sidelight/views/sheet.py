@@ -101,8 +101,7 @@ class Sheet:
     def _has_room(self, head: View, info: str) -> bool:
         canvas = Canvas(self.panel)
         canvas.lay_out(heading, head | {"info": info}, Local())
-        strokes = [stroke for part in canvas.parts for stroke in part.strokes]
-        texts = [stroke[-1] for stroke in strokes if stroke[4] == WORDS]
+        texts = [stroke[-1] for stroke in canvas.strokes() if stroke[4] == WORDS]
         return encode(info) in texts
 
 
