@@ -314,3 +314,14 @@ def test_a_session_forgotten_in_mid_read_is_read_again_whole(home):
         for event in events:
             play.fleet.apply(event)
     assert play.scan(1798217050).session.spend.tokens.total == 62218
+
+
+@pytest.mark.parametrize(("files", "hooks"), [(True, False), (False, True), (True, True)])
+def test_a_shell_command_is_a_turn_that_ends(tmp_path, files, hooks):
+    client = OpenCode(tmp_path, files, hooks)
+    client.message("user")
+    run = client.message("assistant")
+    client.tool(run)
+    client.emit("message.updated", info=run | {"time": run["time"] | {"completed": client.tick()}})
+    assert client.seen.state == "done"
+    assert [(turn.prompt, turn.ending) for turn in client.seen.turns] == [("!ls", "stop")]

@@ -7,7 +7,7 @@ from typing import Any
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Ending, Outcome, Problem, Text
-from sidelight.sources.opencode.records import Failure, Info, Message, Part, ToolState
+from sidelight.sources.opencode.records import Failure, Info, Message, Part, ToolState, Usage
 from sidelight.sources.opencode.spend import response
 from sidelight.sources.places import project_of
 from sidelight.sources.tools import describe, text_of
@@ -61,7 +61,7 @@ class Thread:
         self._key = session.key
         self._messages: dict[str, Message] = {}
         self._prompted_at = 0.0
-        self._calling: deque[str] = deque(maxlen=_MOST_REMEMBERED)  # responses that made a call
+        self._calling: dict[str, str] = {}  # responses that made a call, with its target
         self._rejected: deque[str] = deque(maxlen=_MOST_REMEMBERED)
         self._compacts_midway = False
 
@@ -161,6 +161,12 @@ class Thread:
             yield self.finish(at, "refusal", _filtered(at, message.model_id))
         elif message.id in self._rejected:
             yield self.finish(at, "interrupt")
+        elif message.finish is None and message.tokens == Usage() and message.id in self._calling:
+            # No model was asked: the user ran a command with "!".
+            typed, began = Text(f"!{self._calling[message.id]}"), message.time.created / 1000
+            if self.agent == MAIN:
+                yield ev.Prompted(self._key, began, message.id, typed, "file")
+            yield self.finish(at, "stop")
         elif message.finish not in (None, "tool-calls", "unknown") and not goes_on:
             yield self.finish(at, "stop")
 
@@ -173,7 +179,7 @@ class Thread:
         use, facts = describe(part.tool, state.input, self.session.cwd), state.metadata or {}
         yield ev.CallStarted(key, at, id, use, self.agent)
         if not (part.metadata or {}).get("providerExecuted"):
-            self._calling.append(part.message_id)  # the turn goes on, whatever its "finish"
+            _remember(self._calling, part.message_id, use.target)  # the turn goes on
         if use.kind == "spawn" and isinstance(child := facts.get("sessionId"), str):
             yield ev.AgentSeen(key, at, child, None, use.description, self.agent, id)
         if state.status == "running":
