@@ -47,7 +47,8 @@ class Glass:
         return paint
 
     def stop(self) -> None:
-        """Nothing here is harmed by being left on."""
+        """Leave the panel awake, as the next glass takes it to be."""
+        self._sleep(False)
 
     def _sleep(self, asleep: bool) -> None:
         if asleep != self.asleep:

@@ -5,7 +5,7 @@ from struct import pack
 from framebuf import GS2_HMSB, MONO_HLSB, RGB565, FrameBuffer
 
 from sidelight_fw.glyph_store import RECORD_BYTES
-from sidelight_layouts.canvas import BOX, CUSTOM, WORDS
+from sidelight_layouts.canvas import BOX, COLOR_AT, CUSTOM, FONT_AT, GROUND_AT, KIND, ROLE, WORDS
 from sidelight_layouts.theme import BACKGROUND
 
 TYPE_CHECKING = False
@@ -63,8 +63,9 @@ class Painter:
                         if stroke[0] < end and stroke[1] > top:
                             strokes.append(stroke)
                             # Text that a band cuts through is painted twice.
-                            if stroke[1] > end and top + 3 < stroke[0] < cut and stroke[4] == WORDS:
-                                cut = stroke[0] if len(stroke[8]) > 1 else cut
+                            if stroke[1] > end and top + 3 < stroke[0] < cut:
+                                words = stroke[4] & KIND == WORDS and len(stroke[5]) > 1
+                                cut = stroke[0] if words else cut
             if end < bottom and not one_bit:
                 end = cut
             self.top, self.bottom, rows, x = top, end, end - top, left
@@ -98,17 +99,19 @@ class Painter:
         for stroke in strokes:
             if stroke[3] < left or stroke[2] > right or stroke[0] >= bottom:
                 continue
-            if stroke[4] == CUSTOM:
+            style = stroke[4]
+            if style == CUSTOM:
                 stroke[7](self, stroke)
                 continue
-            x, y, color = stroke[2] - left, stroke[0] - top, stroke[5]
-            if stroke[4] == BOX:
-                width, height, radius = stroke[3] - stroke[2], stroke[1] - stroke[0], stroke[7]
+            x, y, color = stroke[2] - left, stroke[0] - top, style >> COLOR_AT & ROLE
+            if style & KIND == BOX:
+                width, height, radius = stroke[3] - stroke[2], stroke[1] - stroke[0], stroke[5]
                 if not radius or (y + radius <= 0 and stroke[1] - radius >= bottom):
                     fill(x, y, width, height, inks[color])
                     continue
-            palette = mixed.get(color * 32 + stroke[6]) or self.palette(color, stroke[6])
-            if stroke[4] == BOX:
+            ground = style >> GROUND_AT & ROLE
+            palette = mixed.get(color * 32 + ground) or self.palette(color, ground)
+            if style & KIND == BOX:
                 fill(x, y + radius, width, height - 2 * radius, inks[color])
                 if radius not in self._corners:
                     self._corners[radius] = _corners(radius, self._panel.one_bit)
@@ -124,9 +127,9 @@ class Painter:
                         blit(corner, x + width - radius, y, _CLEAR, palette)
                     y += height - radius
                 continue
-            font, x, width = stroke[7], x - 1, right - left
+            font, x, width = self._panel.fonts[style >> FONT_AT], x - 1, right - left
             places, advances = self._glyphs.places[font], font.advances
-            for code in stroke[8]:
+            for code in stroke[5]:
                 after = x + (advances[code] if code < 256 else font.advance(code))
                 if after > -2 and code != 32:
                     seek(places[code] if code in places else self._glyphs.load(font, code))

@@ -4,7 +4,7 @@ from sidelight_fw import unload
 from sidelight_fw.buffers import buffers
 from sidelight_fw.glyph_store import GlyphStore
 from sidelight_fw.painter import Painter
-from sidelight_layouts.canvas import Canvas
+from sidelight_layouts.canvas import FONT_AT, Canvas
 from sidelight_layouts.font import encode
 from sidelight_layouts.frame import cover
 from sidelight_layouts.local import due, worded
@@ -143,16 +143,21 @@ class Screen:
                 timer[3] = due(text, clock)
                 if words == before:
                     continue
-                stroke, codes = part.strokes[index] if index >= 0 else None, encode(words)
-                if stroke and stroke[7].measure(codes) == stroke[3] - stroke[2]:
-                    part.strokes[index] = stroke[:8] + (codes,)
-                    same = 0
-                    while same < len(codes) - 1 and codes[same] == stroke[8][same]:
-                        same += 1
-                    self._soil(stroke, stroke[7].measure(codes[:same]))
-                else:
+                if index < 0 or not self._reword(part.strokes, index, encode(words)):
                     part.key, moved = None, True
         return moved
+
+    def _reword(self, strokes: "list[Stroke]", index: int, codes: "Any") -> bool:
+        stroke = strokes[index]
+        font = self._panel.fonts[stroke[4] >> FONT_AT]
+        if font.measure(codes) != stroke[3] - stroke[2]:
+            return False
+        strokes[index] = stroke[:5] + (codes,)
+        same = 0
+        while same < len(codes) - 1 and codes[same] == stroke[5][same]:
+            same += 1
+        self._soil(stroke, font.measure(codes[:same]))
+        return True
 
     def _load(self, shape: str) -> None:
         if shape == self._shape:

@@ -4,7 +4,7 @@ import gc
 from binascii import a2b_base64
 
 from sidelight_fw.glyph_store import RECORD_BYTES, record_size
-from sidelight_layouts.canvas import WORDS
+from sidelight_layouts.canvas import FONT_AT, KIND, WORDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class SentGlyphs:
         self._asked: set[int] = set()
 
     def find(self, font: "Font", code: int) -> "bytearray | None":
-        key = code * 8 + self._fonts.index(font)
+        key = code * 8 + font.number
         return self._record(key) if key in self._places and key not in self._asked else None
 
     def ask(self, parts: "list[Part]") -> "list[list[Any]]":
@@ -47,8 +47,8 @@ class SentGlyphs:
         self.stale = False
         fonts, shown = self._fonts, set()
         for stroke in foreign(parts):
-            font = stroke[7]
-            shown.update([code * 8 + fonts.index(font) for code in stroke[8] if code >= font.baked])
+            font = fonts[stroke[4] >> FONT_AT]
+            shown.update([code * 8 + font.number for code in stroke[5] if code >= font.baked])
         self._asked = {key for key in self._asked if key in shown}
         wanted = sorted(key for key in shown if key not in self._places and key not in self._asked)
         wanted = wanted[: max(0, min(_ASKED_AT_ONCE, _MOST_GLYPHS - len(self._asked)))]
@@ -84,7 +84,7 @@ class SentGlyphs:
         new = {key >> 3 for key in self._asked if key in self._places}
         self._asked = {key for key in self._asked if key not in self._places}
         self.arrived, self.stale = False, True
-        return [stroke for stroke in foreign(parts) if any(code in new for code in stroke[8])]
+        return [stroke for stroke in foreign(parts) if any(code in new for code in stroke[5])]
 
     def forget_asked(self) -> None:
         """The relay has gone, and with it the rest of any answer."""
@@ -118,5 +118,5 @@ class SentGlyphs:
 
 
 def foreign(parts: "list[Part]") -> "list[Stroke]":
-    words = [stroke for part in parts for stroke in part.strokes if stroke[4] == WORDS]
-    return [stroke for stroke in words if not isinstance(stroke[8], bytes)]
+    words = [stroke for part in parts for stroke in part.strokes if stroke[4] & KIND == WORDS]
+    return [stroke for stroke in words if not isinstance(stroke[5], bytes)]

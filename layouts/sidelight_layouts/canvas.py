@@ -3,6 +3,9 @@
 A stroke is (top, bottom, left, right, kind, color, ground, …), where `ground` is the colour that
 its soft edges blend into. BOX adds a radius; WORDS a font and codes; CUSTOM a function that
 paints and its argument.
+
+A part keeps BOX and WORDS as (top, bottom, left, right, style, radius or codes), which takes a
+third less of a board's heap. A style's bits hold the kind, color, ground and the font's number.
 """
 
 from sidelight_layouts.font import MARKS, encode
@@ -30,6 +33,8 @@ if TYPE_CHECKING:
 
 BOX, WORDS, CUSTOM = range(3)
 LEFT, CENTRE, RIGHT = range(3)
+KIND, ROLE = 3, 31  # masks
+COLOR_AT, GROUND_AT, FONT_AT = 2, 7, 12
 _LEAST_GROUND = 10  # pixels; a lower box, such as a dot, lies under the next box at most
 
 
@@ -85,7 +90,7 @@ class Canvas:
                 if radius and self._boxes
                 else BACKGROUND
             )
-            stroke = (y, y + height, x, x + width, BOX, color, ground, radius)
+            stroke = (y, y + height, x, x + width, color << COLOR_AT | ground << GROUND_AT, radius)
             self._part.strokes.append(stroke)
             boxes = self._boxes
             if boxes and boxes[-1][1] - boxes[-1][0] < _LEAST_GROUND:
@@ -135,9 +140,8 @@ class Canvas:
             ground = (
                 self._ground(x + width // 2, y + font.ascent - 2) if self._boxes else BACKGROUND
             )
-            part.strokes.append(
-                (y, y + font.height, x, x + width, WORDS, color, ground, font, codes)
-            )
+            style = WORDS | color << COLOR_AT | ground << GROUND_AT | font.number << FONT_AT
+            part.strokes.append((y, y + font.height, x, x + width, style, codes))
         return width
 
     def width(self, text: "Any", font: "Font") -> int:
@@ -149,8 +153,9 @@ class Canvas:
         size = font.size
         if color is None:
             color = mark if mark < 8 else TEXT
-        ground, codes = self._ground(x + size // 2, y + size // 2), bytes((MARKS + mark,))
-        self._part.strokes.append((y, y + size, x, x + size, WORDS, color, ground, font, codes))
+        ground = self._ground(x + size // 2, y + size // 2)
+        style = WORDS | color << COLOR_AT | ground << GROUND_AT | font.number << FONT_AT
+        self._part.strokes.append((y, y + size, x, x + size, style, bytes((MARKS + mark,))))
 
     def bar(self, x: int, y: int, width: int, height: int, percent: int, color: int = TEXT) -> None:
         panel = self.panel
@@ -205,8 +210,17 @@ class Canvas:
         self._part.strokes.append(stroke)
 
     def strokes(self) -> "list[Stroke]":
-        """All of them, from the bottom up."""
-        return [stroke for part in self.parts for stroke in part.strokes]
+        """All of them in full, from the bottom up."""
+        found = []
+        for part in self.parts:
+            for stroke in part.strokes:
+                style = stroke[4]
+                if style != CUSTOM:
+                    looks = (style & KIND, style >> COLOR_AT & ROLE, style >> GROUND_AT & ROLE)
+                    font = (self.panel.fonts[style >> FONT_AT],) if style & KIND == WORDS else ()
+                    stroke = stroke[:4] + looks + font + stroke[5:]
+                found.append(stroke)
+        return found
 
     def _draw(self, key: object, draw: "Callable[..., None]", args: "tuple[object, ...]") -> None:
         outer, boxes, index = self._part, self._boxes, self._count
@@ -229,5 +243,5 @@ class Canvas:
         ground = BACKGROUND
         for box in self._boxes:
             if box[0] <= y < box[1] and box[2] <= x < box[3]:
-                ground = box[5]
+                ground = box[4] >> COLOR_AT & ROLE
         return ground

@@ -25,8 +25,8 @@ INDEX_AT = ADVANCES_AT + LATIN_END + CYRILLIC_END - GREEK
 class Font:
     """A line is `height` tall, with its baseline `ascent` down. A mark is a square of `size`."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, number: int = 0) -> None:
+        self.name, self.number = name, number  # its place among a panel's fonts
         with self.open() as file:
             head: bytes = file.read(ADVANCES_AT)
             self.advances: bytes = file.read(256)

@@ -28,7 +28,8 @@ class Panel:
         self.round, self.touch = round, touch
         self.one_bit = kind == "epaper"
         self.colors = colors(kind, theme)
-        self.fonts = [Font(name) for name in font_names(width, height, dpi, kind)]
+        names = font_names(width, height, dpi, kind)
+        self.fonts = [Font(name, number) for number, name in enumerate(names)]
         if not self.fonts:
             return
         self.small, self.body, self.label, self.strong, self.title, self.huge, self.mono = (

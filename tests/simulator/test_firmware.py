@@ -4,10 +4,12 @@ import pytest
 import serial
 from PIL import ImageChops
 
+from sidelight.settings.schema import DisplaySettings, Settings
 from sidelight_fw import wire
 from sidelight_layouts.local import Local
 from sidelight_layouts.panel import Panel
 from sidelight_sim.still import render
+from tests.support.fast_clock import fast_board
 from tests.support.simulated import running_relay, simulated
 
 WAITING = {
@@ -89,6 +91,34 @@ def test_an_exception_shows_on_the_glass_and_the_app_restarts(interpreter):
         board.wait_for(shows(board, WAITING))
         assert board.chip.boots == 2
         assert ["KeyError" in problem for problem in board.problems] == [True]
+
+
+def test_a_full_heap_shows_on_the_glass_and_the_app_restarts(micropython):
+    crashed = {"shape": "notice", "state": 1, "title": "Crashed"}
+    with simulated("cyd", micropython, speed=2, expect_problems=True) as board:
+        board.wait_for(shows(board, WAITING))
+        channel = wire.Channel(board.wait_until(lambda: board.wire.hello)["call"], wire.RELAY)
+        channel.send("view", [[]] * 2700)
+        with serial.serial_for_url(board.port, 115200, timeout=60) as port:
+            while channel.backlog and not board.problems:
+                port.write(channel.take_output())
+                channel.receive(port.readline().strip())
+        board.wait_until(lambda: board.problems)
+        detail = board.problems[0].strip().rpartition("MemoryError: ")[2]
+        board.wait_for(shows(board, crashed | {"lines": ["MemoryError", detail, "Restarting…"]}))
+        board.wait_for(shows(board, WAITING))
+        assert board.chip.boots == 2
+
+
+def test_a_sleeping_lcd_wakes_when_a_relay_brings_a_new_theme(monkeypatch):
+    with fast_board(monkeypatch, "cyd") as board:
+        board.run(21 * 60, stride=10)
+        assert not board.picture().getbbox()
+        light = DisplaySettings(id=board.cable.wire.hello["id"], theme="light")
+        board.hub.settings = Settings(displays={"desk": light})
+        board.plug_in()
+        board.run(15)
+        assert min(board.picture().getpixel((0, 120))) > 200
 
 
 def test_epaper_waits_for_a_relay_and_says_once_that_it_has_gone():
