@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 from PIL import ImageChops
 
 from sidelight.glyphs import GlyphRenderer
+from sidelight.glyphs.record import baked_ink
 from sidelight.glyphs.stand_in import latin_for
 from sidelight_fw.glyph_store import RECORD_BYTES, record_size
+from sidelight_layouts.font import Font
 from sidelight_sim.still import Still, render
 from tests.support.drawing import GLASSES, laid_out, panel_named
 from tests.support.glass import CYD, Glass, context
@@ -71,10 +73,17 @@ def test_a_glyph_comes_from_the_first_font_that_has_it(tmp_path):
 
 
 @pytest.mark.parametrize(("text", "read"), [("Светни", "Svetni"), ("Δοκ", "Dok"), ("Ｗ①", "W1")])
-def test_a_letter_that_no_font_has_becomes_a_latin_one(tmp_path, text, read):
+def test_a_letter_that_no_font_has_becomes_a_latin_one(text, read):
     assert "".join(map(latin_for, text)) == read
-    write_font(tmp_path / "Latin.ttf", read, height=350)
-    assert glyph(GlyphRenderer([tmp_path]), text[0])[1] == 6
+
+
+@pytest.mark.parametrize("font", ["sans13", "ink19"])
+def test_that_letter_is_the_boards_own(font):
+    record = glyph(NO_FONTS, "И", font)
+    assert record != glyph(NO_FONTS, "Т", font)
+    ink, top = baked_ink(Font(font), "I")
+    assert (record[0], record[1], record[3]) == (*ink.size, Font(font).ascent + top)
+    assert ink.height == Font(font).cap and ink.getextrema()[1] == 255
 
 
 @pytest.mark.parametrize("glass", ["cyd", "large", "tag", "paper"])

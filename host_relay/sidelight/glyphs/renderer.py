@@ -11,7 +11,7 @@ from typing import Any
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps, ImageStat
 
 from sidelight.glyphs.host_fonts import HostFonts, font_folders
-from sidelight.glyphs.record import record
+from sidelight.glyphs.record import baked_ink, record
 from sidelight.glyphs.stand_in import latin_for, number_box
 from sidelight_layouts.font import FOLDER, Font
 
@@ -57,11 +57,13 @@ class GlyphRenderer:
 
     def _ink(self, font: Font, character: str, width: int) -> Ink:
         bold = "bold" in font.name
-        visible = unicodedata.category(character)[0] != "C"
-        for shown in filter(None, (character, latin_for(character)) if visible else ()):
-            for path in self._fonts.having(ord(shown), bold):
-                if ink := _from_outline(path, shown, font) or _from_bitmap(path, shown, font):
+        if unicodedata.category(character)[0] != "C":
+            for path in self._fonts.having(ord(character), bold):
+                ink = _from_outline(path, character, font) or _from_bitmap(path, character, font)
+                if ink:
                     return ink
+            if letter := latin_for(character):
+                return baked_ink(font, letter)
         return number_box(ord(character), width, font.height), None
 
 
