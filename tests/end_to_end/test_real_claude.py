@@ -35,6 +35,7 @@ def test_a_session_is_seen_working_and_then_done(home, micropython):
             client.stdin.close()
             assert client.wait(60) == 0
         until(lambda: list(relay.states().values()) == ["ended"])
+        until(lambda: relay.client.get("/v1/state")["sessions"][0]["tokens"])
         assert relay.client.get("/v1/health")["sources"]["claude"]["hooks"] >= 5
         (session,) = json.loads(sidelight("status", "--json").stdout)["sessions"]
     assert (session["project"], session["tokens"]) == (

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sidelight.fleet import events as ev
 from sidelight.fleet import model as m
 from sidelight.fleet.reducer import Fleet
 from sidelight.report.detail import session_lines
@@ -129,3 +130,28 @@ def test_a_short_window_drops_finished_agents_first_and_says_so():
 def test_a_date_of_another_year_names_it():
     assert re.fullmatch(r"\d+ Dec", when(NOW - 9 * 86400, NOW))
     assert re.fullmatch(r"\d+ Dec 2025", when(NOW - 374 * 86400, NOW))
+
+
+@pytest.mark.parametrize(
+    ("window", "shown"),
+    [(None, "250k tokens"), (1_000_000, "25% of 1M"), (200_000, "100% of 200k")],
+)
+def test_context_is_a_share_only_of_a_reported_window_and_never_over_all(window, shown):
+    fleet = Fleet(lambda model, tokens: None)
+    fleet.apply(ev.SessionSeen("key", NOW, "s1", "claude", "Claude"))
+    fleet.apply(ev.AgentSeen("key", NOW, m.MAIN, context_window=window))
+    fleet.apply(ev.ContextFilled("key", NOW, 250_000))
+    lines = session_lines(session_json(fleet.sessions["key"], NOW), NOW)
+    (context,) = [line[1].text for line in lines if line and line[0].text == "Context"]
+    assert context.endswith(shown)
+
+
+def test_an_old_reading_of_a_limit_shows_its_age():
+    fleet = Fleet(lambda model, tokens: None)
+    fleet.apply(ev.SessionSeen("key", NOW, "s1", "claude", "Claude"))
+    fleet.apply(ev.LimitRead("key", NOW, 300, 42, None))
+    shown = [render(fleet_lines(state_json(fleet, now), now)[1]) for now in (NOW, NOW + 7200)]
+    assert list(map(click.unstyle, shown)) == [
+        "Claude 5h  42% used",
+        "Claude 5h  42% used  read 2h ago",
+    ]

@@ -10,6 +10,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
+from pathlib import PureWindowsPath
 from queue import Queue
 
 import pytest
@@ -231,3 +232,11 @@ def test_a_locale_that_is_not_utf8_finds_the_same_paths(home, monkeypatch):
     with processes.relay_process() as relay:
         relay.hook("UserPromptSubmit", prompt="修复登录")
         assert "修复登录" in processes.sidelight("status", env=legacy).stdout
+
+
+def test_a_windows_path_is_quoted_with_forward_slashes():
+    run = PureWindowsPath(r"C:\Users\A B\run")
+    wiring = hook_commands.Wiring(run / "claude.curl", run / "claude.json", run / "answers")
+    for command in (*hook_commands.for_sh(wiring), *hook_commands.for_powershell(wiring)):
+        assert "'C:/Users/A B/run/claude.curl'" in command
+        assert "\\" not in command

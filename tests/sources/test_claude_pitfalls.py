@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -29,6 +30,14 @@ def test_one_response_over_several_lines_counts_once(story):
         story.reply("…", id="msg", output=output, cache_read_input_tokens=100)
     tokens = story.session.spend.tokens
     assert (tokens.input, tokens.output, tokens.cache_read) == (5, 159, 100)
+
+
+def test_an_advisors_tokens_count_once_and_fill_no_context(story):
+    own = [{"type": "message", "input_tokens": size} for size in (1000, 1100)]
+    advice = {"type": "advisor_message", "model": "claude-fable-5-2", "input_tokens": 9000}
+    for _ in range(2):
+        story.reply("…", id="msg", input_tokens=2100, iterations=[own[0], advice, own[1]])
+    assert (story.session.spend.tokens.input, story.session.main.context_tokens) == (11_100, 1100)
 
 
 def test_the_context_window_is_unknown_until_the_client_reports_it(story):
@@ -156,6 +165,14 @@ def test_a_reused_pid_does_not_keep_a_row_alive(story):
     assert story.session.state == "ended"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems go by the time")
+@pytest.mark.parametrize(("later", "state"), [(0, "working"), (1, "ended")])
+def test_a_process_is_known_by_its_start_tick(story, later, state):
+    tick = int(Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[19])
+    story.register("busy", procStart=str(tick - later))
+    assert story.session.state == state
+
+
 def test_the_registry_alone_shows_a_prompt_and_its_answer(story):
     story.call("t1", command="rm -rf build")
     story.register("waiting", waitingFor="permission prompt")
@@ -221,8 +238,9 @@ def test_two_accounts_keep_their_limits_apart(tmp_path):
 
 
 def test_live_sessions_are_read_first_and_totals_are_unknown_until_then(tmp_path):
+    writer = captures.player(tmp_path)
     for id in ("live", "newer"):
-        Story(tmp_path, id=id).user("Hello")
+        Story(tmp_path, writer, id=id).user("Hello")
     Story(tmp_path, id="live").register("busy")
     play = captures.player(tmp_path)
     seen = []
@@ -276,6 +294,14 @@ def test_a_truncated_or_replaced_file_is_read_afresh_without_counting_twice(stor
     story.play.changed(story.play.write(story.transcript, b"".join(fresh)))
     assert (story.session.state, story.session.spend.tokens.output) == ("done", 30)
     assert story.play.source.diagnostics.replaced_files == 1
+
+
+def test_only_what_was_appended_is_read(story):
+    story.reply("a" * 1000)
+    with story.transcript.open("r+b") as file:
+        file.write(b"spoilt")
+    story.finish()
+    assert (story.session.state, story.play.source.diagnostics.unreadable_records) == ("done", 0)
 
 
 def test_a_deleted_file_is_counted_and_its_session_stays(story):
