@@ -83,7 +83,7 @@ class Caller:
 
 
 def open_radio() -> "Any":
-    """The paired radio and its key, or (). It needs memory that a grown heap would have taken."""
+    """Load and start the paired radio, once. Gives its Switch, itself and its key, or ()."""
     global _paired
     if _paired is None:
         _paired = ()
@@ -91,7 +91,10 @@ def open_radio() -> "Any":
         if pairing.get("version") == storage.VERSION:
             try:
                 name, secret = pairing["radio"], bytes.fromhex(pairing["key"])
-                _paired = getattr(__import__("sidelight_fw." + name), name).Radio(pairing), secret
+                radio = getattr(__import__("sidelight_fw." + name), name).Radio(pairing)
+                from sidelight_fw.radio import Switch
+
+                _paired = Switch, radio, secret
             except Exception as error:  # USB must go on working, as it is how to pair again
                 print("no radio:", repr(error))
     return _paired
@@ -99,8 +102,4 @@ def open_radio() -> "Any":
 
 def open_caller(slot: str, hello: "Callable[[], dict[str, Any]]") -> "Any":
     usb, paired = Caller(UsbLink(), hello), open_radio()
-    if not paired:
-        return usb
-    from sidelight_fw.radio import Switch
-
-    return Switch(usb, paired[0], paired[1], hello)
+    return paired[0](usb, paired[1], paired[2], hello) if paired else usb

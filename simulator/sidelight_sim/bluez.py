@@ -54,11 +54,12 @@ class BlueZ:
         self.bonded = False  # as after pairing in the system's settings, and a reset of the board
         self.false_starts = 0  # connections to come that fail as they are made
         self.hangs_on: set[str] = set()  # methods that it never answers
+        self.on_call: dict[str | None, Callable[[], object]] = {}  # by method
         self._objects: dict[str, tuple[str, dict[str, Any]]] = {}
         self._boards: dict[str, Air] = {}
         self._centrals: dict[str, Central] = {}
         self._notifying: set[str] = set()
-        self._scanners: set[str] = set()
+        self.scanners: set[str] = set()
 
     async def serve(self, address: str, stop: asyncio.Event, ready: Callable[[Any], None]) -> None:
         self._loop = asyncio.get_running_loop()
@@ -68,7 +69,7 @@ class BlueZ:
         ready(None)
         while not stop.is_set():
             self._follow_adapter()
-            if self._scanners:
+            if self.scanners:
                 self._scan()
             await asyncio.sleep(_SCAN_EVERY_SECONDS)
         for central in self._centrals.values():
@@ -82,6 +83,8 @@ class BlueZ:
         if call.message_type != MessageType.METHOD_CALL:
             return None
         path = call.path or "/"
+        if watcher := self.on_call.get(call.member):
+            watcher()
         if call.member in self.hangs_on:
             return True
         if call.member == "GetManagedObjects":
@@ -101,11 +104,11 @@ class BlueZ:
             case "SetDiscoveryFilter":
                 pass
             case "StartDiscovery":
-                if call.sender in self._scanners:
+                if call.sender in self.scanners:
                     raise _Refusal("InProgress", "Operation already in progress")
-                self._scanners.add(call.sender)
+                self.scanners.add(call.sender)
             case "StopDiscovery":
-                self._scanners.discard(call.sender)
+                self.scanners.discard(call.sender)
             case "Connect":
                 self._connect(path)
             case "Disconnect":
@@ -126,7 +129,7 @@ class BlueZ:
         elif not self.has_adapter:
             self._remove(_HCI)
         if not (self.has_adapter and self.powered):
-            self._scanners.clear()
+            self.scanners.clear()
         for path, central in list(self._centrals.items()):
             if not (self.has_adapter and self.powered and self._boards[path] in self.in_range):
                 central.disconnect()

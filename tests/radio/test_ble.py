@@ -1,6 +1,7 @@
 """Unmodified bleak, through the BlueZ stand-in, to the firmware."""
 
 import asyncio
+from functools import partial
 
 import pytest
 from bleak import BleakClient, BleakScanner
@@ -51,6 +52,34 @@ def test_a_false_start_costs_nothing(bluez):
         board.wait_until(lambda: board.usb.hello)
         assert asyncio.run(first_words(board.pairing)).startswith(b"\n#H")
     assert bluez.false_starts == 0
+
+
+async def test_giving_up_at_any_moment_leaves_the_adapter_usable(bluez):
+    async def attempt():
+        async with dial(board.pairing):
+            pass
+
+    with simulated(link="ble") as board:
+        board.wait_until(lambda: board.usb.hello)
+        for method in ("StartDiscovery", "StopDiscovery", "Connect", "StartNotify", "Disconnect"):
+            task, loop = asyncio.create_task(attempt()), asyncio.get_running_loop()
+            bluez.on_call = {method: partial(loop.call_soon_threadsafe, task.cancel)}
+            await asyncio.wait([task])
+            assert task.cancelled()
+            bluez.on_call = {}
+            assert not bluez.scanners and not board.air.nimble.centrals
+            await attempt()
+
+
+async def test_even_a_hang_in_giving_up_ends(bluez, monkeypatch):
+    monkeypatch.setattr(ble_link, "CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(ble_link, "HANG_UP_SECONDS", 0.5)
+    bluez.hangs_on |= {"Connect", "Disconnect"}
+    with simulated(link="ble") as board:
+        board.wait_until(lambda: board.usb.hello)
+        with pytest.raises(OSError, match="connecting takes too long"):
+            async with dial(board.pairing):
+                pass
 
 
 def test_sim_cannot_join_a_running_relay(bluez):

@@ -2,12 +2,13 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from weakref import WeakKeyDictionary
 
 from bleak import BleakClient, BleakScanner
 from bleak.backends.device import BLEDevice
+from bleak.backends.scanner import AdvertisementData
 from bleak.exc import BleakBluetoothNotAvailableError, BleakDBusError, BleakError
 
 from sidelight.links.pairings import Pairing
@@ -16,7 +17,8 @@ from sidelight.links.secure_link import SecureLink, deadline
 SERVICE, TO_BOARD, FROM_BOARD = (f"6e40000{n}-b5a3-f393-e0a9-e50e24dcca9e" for n in (1, 2, 3))
 SCAN_SECONDS = 5.0
 CONNECT_SECONDS = 15.0
-_HANG_UP_SECONDS = 3.0
+HANG_UP_SECONDS = 3.0
+_ADAPTER_SECONDS = 10.0
 _LONGEST_QUEUE = 512  # notifications
 _STALE_BOND = re.compile("authenticat|encrypt|pairing information|key.missing", re.IGNORECASE)
 
@@ -39,15 +41,16 @@ class BleLink:
         )
 
     async def open(self) -> None:
+        # Later than bleak's own deadline, since its clearing up can hang as well.
+        seconds = CONNECT_SECONDS + HANG_UP_SECONDS
         with _as_os_errors():
-            async with deadline(CONNECT_SECONDS, "it is in range, but connecting takes too long"):
+            async with deadline(seconds, "it is in range, but connecting takes too long"):
                 await self._client.connect()
                 await self._client.start_notify(FROM_BOARD, self._hear)
 
     async def close(self) -> None:
         with suppress(OSError), _as_os_errors():
-            async with asyncio.timeout(_HANG_UP_SECONDS):
-                await self._client.disconnect()
+            await _whole(self._client.disconnect(), HANG_UP_SECONDS)
 
     async def read(self) -> bytes:
         while (data := await self._received.get()) is None:
@@ -94,14 +97,21 @@ async def dial_ble(pairing: Pairing) -> AsyncIterator[SecureLink]:
 
 async def _find(name: str, seconds: float) -> BLEDevice | None:
     """By name, since macOS hides addresses."""
+    found: asyncio.Future[BLEDevice] = asyncio.get_running_loop().create_future()
+
+    def notice(device: BLEDevice, advertisement: AdvertisementData) -> None:
+        if name in (advertisement.local_name, device.name) and not found.done():
+            found.set_result(device)
+
     try:
         with _as_os_errors():
-            async with deadline(seconds + CONNECT_SECONDS, "its adapter does not answer"):
-                return await BleakScanner.find_device_by_filter(
-                    lambda device, advertisement: name in (advertisement.local_name, device.name),
-                    seconds,
-                    service_uuids=[SERVICE],
-                )
+            scanner = BleakScanner(notice, [SERVICE])
+            try:
+                await _whole(scanner.start(), _ADAPTER_SECONDS)
+                await asyncio.wait([found], timeout=seconds)
+            finally:
+                with suppress(OSError, BleakError):  # it never started, or the adapter has gone
+                    await _whole(scanner.stop(), _ADAPTER_SECONDS)
     except OSError as error:
         cause = error.__cause__
         if isinstance(cause, BleakBluetoothNotAvailableError):
@@ -111,6 +121,22 @@ async def _find(name: str, seconds: float) -> BLEDevice | None:
         else:
             reason = str(error)
         raise NoBluetooth(f"this computer cannot use Bluetooth: {reason}") from error
+    return found.result() if found.done() else None
+
+
+async def _whole(step: Awaitable[None], seconds: float) -> None:
+    """Put off a cancellation until the step is over. A scan left half started bars all others."""
+
+    async def in_time() -> None:
+        async with deadline(seconds, "its adapter does not answer"):
+            await step
+
+    task = asyncio.create_task(in_time())
+    try:
+        await asyncio.shield(task)
+    except asyncio.CancelledError:
+        await asyncio.shield(asyncio.gather(task, return_exceptions=True))
+        raise
 
 
 @contextmanager

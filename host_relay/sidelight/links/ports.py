@@ -143,6 +143,6 @@ class Ports:
             await asyncio.sleep(pause)
 
     def _note(self, port: str, state: str) -> None:
-        if self.states.get(port) != state:
-            self.states[port] = state
+        before, self.states[port] = self.states.get(port, ""), state
+        if before.partition(":")[0] != state.partition(":")[0]:  # a dead port's errors vary
             log.info("%s: %s", port, state)
