@@ -128,8 +128,9 @@ class Screen:
         assert self._draw_shape
         self._draw_shape(canvas, view)
         banner, toast = canvas.local.banner, view.get("toast")
-        if self._panel.fonts and (banner or toast):
-            canvas.part(cover, *((None, banner) if banner else toast[:2]))
+        words = (None, banner) if banner else toast
+        if words and self._panel.fonts:
+            canvas.part(cover, words[0], words[1])
 
     def _tick(self, clock: int) -> bool:
         """Reword the timers where they stand, and say whether one now needs another place."""

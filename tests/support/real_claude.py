@@ -61,7 +61,12 @@ class Model(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         request = json.loads(body)
         if request.get("tools") and b'"tool_result"' not in body:
-            block = {"type": "tool_use", "id": f"toolu_{time.time_ns()}", "name": "Bash", "input": {}}
+            block = {
+                "type": "tool_use",
+                "id": f"toolu_{time.time_ns()}",
+                "name": "Bash",
+                "input": {},
+            }
             given = json.dumps({"command": plan["command"], "description": "Build"})
             delta, stop = {"type": "input_json_delta", "partial_json": given}, "tool_use"
         else:
@@ -73,7 +78,11 @@ class Model(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         message = {"id": f"msg_{time.time_ns()}", "type": "message", "role": "assistant"}
-        message |= {"model": request["model"], "content": [], "usage": {**USAGE, "output_tokens": 1}}
+        message |= {
+            "model": request["model"],
+            "content": [],
+            "usage": {**USAGE, "output_tokens": 1},
+        }
         self.event("message_start", message=message)
         self.event("content_block_start", index=0, content_block=block)
         self.event("content_block_delta", index=0, delta=delta)

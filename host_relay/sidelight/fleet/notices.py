@@ -52,10 +52,11 @@ class Noticer:
 
     def _of_session(self, session: Session, now: float) -> Iterator[Notice]:
         key, state = session.key, session.state
-        if state in _TOLD and key not in self._waiting:
-            if self._is_due((key, MAIN), state, session.since, now):
-                self._waiting |= {key} if state == State.NEEDS_YOU else set()
-                yield Notice(state, session)
+        untold = state in _TOLD and key not in self._waiting
+        if untold and self._is_due((key, MAIN), state, session.since, now):
+            if state == State.NEEDS_YOU:
+                self._waiting.add(key)
+            yield Notice(state, session)
         for agent in session.agents.values():
             ended = agent.id != MAIN and agent.state in _TOLD and agent.ended
             if ended and self._is_due((key, agent.id), agent.state, ended, now):
