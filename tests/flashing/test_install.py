@@ -10,6 +10,7 @@ from sidelight.setup.flashing import by_cable
 from sidelight.setup.flashing.repl import open_repl
 from sidelight_sim.hosts import on_desk
 from sidelight_sim.scenes import SceneDesk
+from tests.support.commands import sidelight
 from tests.support.flashing import Cable, board_to_flash, files_in, flash, power_up
 
 KEYS = b'{"version": 1, "secret": "s"}'
@@ -147,3 +148,20 @@ def test_firmware_that_cannot_start_is_reported_with_its_traceback(root, micropy
     assert "does not start" in output
     assert "Traceback" in output
     assert load_settings().displays == {}
+
+
+@pytest.mark.parametrize("name", ["settings.json", "pairing.json"])
+def test_a_newer_sidelights_files_are_refused_and_kept(root, micropython, name):
+    with board_to_flash(root, "cyd", micropython, installed="cyd") as board:
+        (root / "sidelight" / name).write_text('{"version": 2}')
+        before = files_in(root)
+        arguments = ("--port", board.port, "--yes")
+        assert "newer Sidelight" in flash(*arguments, "--board", "cyd-usbc", code=1)
+        assert "newer Sidelight" in sidelight("pair", "--wifi", *arguments, code=1).stderr
+        assert files_in(root) == before
+
+
+def test_an_answer_damaged_on_the_cable_is_a_plain_error(root, micropython):
+    with board_to_flash(root, "cyd", micropython) as board, Cable(board) as cable:
+        cable.garble = lambda data: data.replace(b"print", b"slice")
+        assert "arrived damaged" in flash("--port", cable.port, "--board", "cyd", code=1)

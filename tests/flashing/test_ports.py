@@ -10,9 +10,8 @@ from sidelight.boards.catalogue import find_board
 from sidelight.errors import UserError
 from sidelight.links.ports import is_remembered
 from sidelight.settings.store import load_settings, update_settings
-from sidelight.setup.flashing import likely_ports
 from sidelight.setup.flashing.remember import name_for, remember
-from sidelight.setup.flashing.usb import Plug
+from sidelight.setup.flashing.usb import Plug, is_same_port, likely_ports
 from tests.support.commands import posix_only
 from tests.support.flashing import Cable, board_to_flash, flash, usb_port
 from tests.support.simulated import running_relay
@@ -113,3 +112,21 @@ def test_a_running_relay_finds_the_new_display_and_lends_it_for_an_upgrade(usb, 
         assert "cyd is ready" in flash("--yes", "--rotation", "0")
         shows_the_fleet()
         assert board.wire.hello["size"] == [240, 320]
+
+
+@pytest.mark.parametrize(
+    ("system", "listed", "typed", "same"),
+    [
+        ("win32", "COM12", "com12", True),
+        ("win32", "COM12", r"\\.\COM12", True),
+        ("win32", "COM12", "COM1", False),
+        pytest.param(
+            "darwin", "/dev/cu.usbserial-1", "/dev/tty.usbserial-1", True, marks=posix_only
+        ),
+        ("darwin", "/dev/cu.usbserial-1", "/dev/cu.usbserial-2", False),
+    ],
+)
+def test_a_port_is_known_by_each_of_its_names(monkeypatch, system, listed, typed, same):
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", system)
+        assert is_same_port(listed, typed) == same

@@ -238,7 +238,7 @@ def test_the_cable_calls_off_an_update_that_was_left_waiting(root, micropython):
 @pytest.mark.parametrize(
     ("arguments", "code", "message"),
     [
-        (["--display", "shelf"], 1, "No display is called 'shelf'. There is desk."),
+        (["--display", "shelf"], 1, "There is no display shelf. Known: desk."),
         (["--display", "desk"], 1, "desk does not answer"),
         (["--display", "desk", "--rotation", "0"], 2, "--rotation needs the cable"),
         (["--display", "desk", "--erase"], 2, "--erase needs the cable"),

@@ -48,7 +48,7 @@ def test_the_whole_list_is_valid_toml():
         ("approvals.x", "1", "no setting approvals.x"),
         ("displays.desk.brightness", "-5", "from 1 to 100, not -5"),
         ("displays.desk.them", "dark", "Did you mean displays.desk.theme?"),
-        ("displays.desk.name", "new", "no displays.desk"),
+        ("displays.desk.name", "new", "no display desk"),
         ("displays.desk.port", "\udcff", "not valid text"),
         ("notices", "off", "is a table of: mode"),
         ("prices.x.input", "3", "prices.x.output is missing"),

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from sidelight.errors import UserError
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import load_settings, settings_path, update_settings
+from sidelight.sources.clients import CLIENTS
 from tests.support.commands import posix_only
 
 CLEAN = (
@@ -173,3 +174,8 @@ def test_any_run_of_changes_reads_back(changes):
     settings = load_settings()
     assert {name: each.port for name, each in settings.displays.items()} == wanted["displays"]
     assert {name: each.wsl for name, each in settings.remotes.items()} == wanted["remotes"]
+
+
+def test_every_client_can_have_settings():
+    update_settings({("clients", name, "dirs"): ["~/work"] for name in CLIENTS})
+    assert list(load_settings().clients) == list(CLIENTS)

@@ -2,6 +2,7 @@
 
 import os
 import select
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -9,14 +10,15 @@ from contextlib import contextmanager
 import pytest
 
 from sidelight.relay import published
+from sidelight.settings.store import update_settings
 from tests.support.relay import SIDELIGHT, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a pty and no desktop")
 
 
 class Terminal:
-    def __init__(self, descriptor):
-        self.descriptor, self.text = descriptor, ""
+    def __init__(self, descriptor, process):
+        self.descriptor, self.process, self.text = descriptor, process, ""
 
     def shows(self, words):
         while select.select([self.descriptor], [], [], 0)[0]:
@@ -32,7 +34,7 @@ def bare_command():
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     with subprocess.Popen(SIDELIGHT, env=environment, **streams) as process:
         try:
-            yield Terminal(ours)
+            yield Terminal(ours, process)
         finally:
             process.terminate()
     os.close(ours)
@@ -51,3 +53,18 @@ def test_missing_hooks_are_offered_once_and_then_the_fleet_is_shown(home, answer
     with bare_command() as terminal:
         until(lambda: terminal.shows("No sessions"))
         assert not terminal.shows("Add Sidelight's hooks")
+
+
+def test_an_offer_that_was_interrupted_comes_back(home):
+    (home / ".claude").mkdir()
+    for _ in range(2):
+        with bare_command() as terminal:
+            until(lambda: terminal.shows("[y/N]"))
+            terminal.process.send_signal(signal.SIGINT)
+            until(lambda: terminal.shows("Aborted"))
+
+
+def test_a_simulators_settings_do_not_count_as_a_display():
+    update_settings({("displays", "cyd-1a2b"): {"id": "1a2b", "enrolment": "digest"}})
+    with bare_command() as terminal:
+        until(lambda: terminal.shows("No sessions"))

@@ -13,7 +13,7 @@ from sidelight.paths import state_dir
 from sidelight.relay import published
 from sidelight.settings.store import load_settings, update_settings
 from sidelight.setup import hooks
-from sidelight.setup.edits import Edit
+from sidelight.setup.hooks.edits import Edit
 from tests.support.commands import posix_only, sidelight, stand_in
 
 THEIR_HOOK = {"type": "command", "command": "curl -s --data-binary @- localhost:9"}
@@ -290,3 +290,18 @@ def test_any_json_is_refused_or_comes_back_with_the_same_meaning(document):
         return
     assert hooks.with_hooks("claude", once, path, settings) == once
     assert meaning(json.loads(hooks.installer("claude").uninstalled(once))) == meaning(document)
+
+
+def test_a_newer_ledger_is_refused_and_kept(claude_settings):
+    install()
+    ledger, newer = state_dir() / "hooks.json", '{"version": 2, "files": ["elsewhere"]}'
+    ledger.write_text(newer)
+    before = claude_settings.read_bytes()
+    assert "newer Sidelight" in install(client="codex", code=1).stderr
+    assert "newer Sidelight" in sidelight("uninstall", "--yes", code=1).stderr
+    assert (ledger.read_text(), claude_settings.read_bytes()) == (newer, before)
+
+
+def test_a_script_is_told_which_flag_answers(claude_settings):
+    assert "pass --yes" in sidelight("hooks", "install", code=1).stderr
+    assert not claude_settings.exists()

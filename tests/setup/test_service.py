@@ -157,3 +157,24 @@ def test_systemd_accepts_the_unit(home, programs):
     )
     assert "sidelight.service" not in verdict.stderr
     assert verdict.returncode == 0
+
+
+def test_a_newer_record_is_not_run_and_not_changed(home):
+    record, text = home / "service.json", '{"version": 2, "python": "", "environment": {}}'
+    record.write_text(text)
+    command = [*service.command_line()[:-1], record]
+    assert subprocess.run(command, timeout=60).returncode == 0
+    assert record.read_text() == text
+    assert not service.log_path().exists()
+
+
+def test_a_log_that_cannot_be_opened_stops_nothing():
+    service.log_path().mkdir(parents=True)
+    sidelight("service", "install")
+    assert health()["pid"] != os.getpid()
+
+
+def test_a_path_that_is_not_utf_8_is_kept(monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", "/caf\udce9")
+    sidelight("service", "install")
+    assert service.read_record(service.record_path()).environment["CODEX_HOME"] == "/caf\udce9"

@@ -6,9 +6,9 @@ import click
 
 from sidelight.errors import UserError
 from sidelight.settings.check import Key, checked, dotted
-from sidelight.settings.schema import DisplaySettings
+from sidelight.settings.command_line import kind_of, leaves, parse_key, parse_value, value_at
 from sidelight.settings.store import load_settings, settings_path, update_settings
-from sidelight.settings.typed import kind_of, leaves, parse_key, parse_value, value_at
+from sidelight.setup.displays import chosen_fields, display_called
 
 
 @click.group()
@@ -39,7 +39,7 @@ def set_(key: str, value: str) -> None:
 
     \b
     sidelight config set approvals true
-    sidelight config set displays.cyd-1a2b.name desk
+    sidelight config set displays.cyd.name desk
     sidelight config set displays.desk.projects shop-api,blog
     sidelight config set displays.desk.theme default
     """
@@ -63,7 +63,7 @@ def _change(path: Key, value: object) -> None:
     for key, _ in leaves(value, path):
         click.echo(_line(key, value_at(settings, key)))
     display = settings.displays.get(path[1]) if path[0] == "displays" and path[1:] else None
-    if display and not (display.id or display.port or display.usb_id):
+    if display and not (display.id or display.has_link):
         others = ", ".join(name for name in settings.displays if name != path[1]) or "none"
         click.echo(f"No display called {path[1]} has been set up yet. Others: {others}.", err=True)
 
@@ -80,17 +80,10 @@ def _reset(path: Key, typed: str) -> None:
 
 
 def _rename_display(old: str, new: str) -> None:
-    settings = load_settings()
-    value_at(settings, ("displays", old))
-    if not new or not new.isprintable() or new in settings.displays:
+    old, display = display_called(old)
+    if not new or not new.isprintable() or new in load_settings().displays:
         raise UserError("The new name must be printable text that no other display has.")
-    display, plain = settings.displays[old], DisplaySettings()
-    chosen = {
-        field: getattr(display, field)
-        for field in display.__struct_fields__
-        if getattr(display, field) != getattr(plain, field)
-    }
-    update_settings({("displays", old): None, ("displays", new): chosen})
+    update_settings({("displays", old): None, ("displays", new): chosen_fields(display)})
     click.echo(f"{old} is now called {new}.")
 
 

@@ -6,6 +6,7 @@ import click
 
 from sidelight.setup.doctor import examine
 from sidelight.setup.doctor.finding import Finding
+from sidelight.setup.terminal import printable
 
 _COLOURS = {"ok": "green", "note": None, "warn": "yellow", "fail": "red"}
 _INDENT = 23
@@ -36,4 +37,4 @@ def _show(finding: Finding) -> None:
 
 
 def _plain(text: str) -> str:
-    return "".join(char if char.isprintable() else " " for char in text)
+    return " ".join(printable(text).splitlines())

@@ -12,13 +12,14 @@ from sidelight.paths import state_dir
 from sidelight.settings.schema import RemoteSettings
 from sidelight.settings.store import load_settings
 from sidelight.setup import hooks
-from sidelight.setup.flashing import likely_ports
+from sidelight.setup.flashing.usb import likely_ports
+from sidelight.setup.terminal import is_attended
 from sidelight.setup.wsl import inside_wsl
 
 
 def offer_set_up() -> None:
     """A script is asked nothing: it has `hooks install --yes` and `flash --yes`."""
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not (is_attended() and sys.stdout.isatty()):
         return
     for offer in (_offer_hooks, offer_wsl, _offer_board):
         try:
@@ -29,10 +30,11 @@ def offer_set_up() -> None:
 
 def _offer_hooks() -> None:
     missing = hooks.missing_clients(load_settings())
-    if missing and is_first_time("hooks"):
+    if missing and not _was_offered("hooks"):
         click.echo("Hooks make the deck quicker, and tell it what an agent is asking.")
         if not hooks.install(missing):
             click.echo("`sidelight hooks install` adds them later.")
+        _note_offered("hooks")
 
 
 def offer_wsl() -> None:
@@ -45,7 +47,7 @@ def offer_wsl() -> None:
     known = load_settings().remotes
     followed = {(each.wsl or name).casefold() for name, each in known.items()}
     missing = [name for name in wsl.distributions() if name.casefold() not in followed]
-    if not (missing and is_first_time("wsl")):
+    if not missing or _was_offered("wsl"):
         return
     for name in missing:
         if click.confirm(f"Show the agents in WSL's {name}, whenever it runs?", default=False):
@@ -54,23 +56,28 @@ def offer_wsl() -> None:
             click.echo(f"In {name}, install Sidelight and run `sidelight hooks install`.")
         else:
             click.echo(f"`sidelight remote add --wsl {name}` does so later.")
+    _note_offered("wsl")
 
 
 def _offer_board() -> None:
-    ports = [] if load_settings().displays else likely_ports()
-    if ports and is_first_time("board"):
-        if click.confirm(f"{ports[0].device} may be a board. Put Sidelight on it?", default=False):
-            from sidelight.setup.flashing.flow import flash
-            from sidelight.setup.flashing.wishes import Wishes
+    ports = [] if load_settings().has_displays or _was_offered("board") else likely_ports()
+    if not ports:
+        return
+    if click.confirm(f"{ports[0].device} may be a board. Put Sidelight on it?", default=False):
+        from sidelight.setup.flashing.flags import Flags
+        from sidelight.setup.flashing.flow import flash
 
-            flash(Wishes(port=ports[0].device if len(ports) == 1 else None))
-        else:
-            click.echo("`sidelight flash` does so later.")
+        flash(Flags(port=ports[0].device if len(ports) == 1 else None))
+    else:
+        click.echo("`sidelight flash` does so later.")
+    _note_offered("board")
 
 
-def is_first_time(question: str) -> bool:
-    marker = state_dir() / "asked" / question
-    first = not marker.exists()
+def _was_offered(step: str) -> bool:
+    return (state_dir() / "asked" / step).exists()
+
+
+def _note_offered(step: str) -> None:
+    """Only once it is done or declined, so that Ctrl-C or a failure brings the offer back."""
     with suppress(OSError):
-        write_atomically(marker, b"")
-    return first
+        write_atomically(state_dir() / "asked" / step, b"")

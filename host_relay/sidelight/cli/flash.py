@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from sidelight.setup.flashing.wishes import DOWNLOAD_SITE, Wishes
+from sidelight.setup.flashing.flags import DOWNLOAD_SITE, Flags
 
 
 def _name(ctx: click.Context, option: click.Parameter, name: str | None) -> str | None:
@@ -42,14 +42,14 @@ def _name(ctx: click.Context, option: click.Parameter, name: str | None) -> str 
 @click.option("--calibrate/--no-calibrate", default=None, help="Calibrate resistive touch.")
 def command(display: str | None, **options: Any) -> None:
     """Put Sidelight on a board, or bring it up to date, and remember the display."""
-    wishes = Wishes(**options)
+    flags = Flags(**options)
     if display is None:
         from sidelight.setup.flashing.flow import flash
 
-        flash(wishes)
+        flash(flags)
         return
     for name, value in options.items():
-        if name not in ("yes", "mirror") and value != getattr(Wishes(), name):
+        if name not in ("yes", "mirror") and value != getattr(Flags(), name):
             flag = "--" + name.replace("_", "-")
             raise click.UsageError(f"{flag} needs the cable, so it cannot go with --display.")
     from sidelight.setup.flashing.by_air import update

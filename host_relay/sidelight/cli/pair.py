@@ -2,8 +2,6 @@
 
 import click
 
-from sidelight.setup.flashing.wishes import Wishes
-
 
 @click.command()
 @click.option("--wifi", is_flag=True, help="Pair for WiFi, which must have 2.4 GHz.")
@@ -46,10 +44,9 @@ def command(
             split_address(address)
         except ValueError:
             raise click.UsageError("--address must be HOST or HOST:PORT.") from None
-    wishes = Wishes(port=port, yes=yes)
     if display is not None:
         flow.forget_by_name(display)
     elif forget:
-        flow.forget_plugged_in(wishes)
+        flow.forget_plugged_in(port, yes)
     else:
-        flow.pair("wifi" if wifi else "ble", wishes, ssid, address)
+        flow.pair("wifi" if wifi else "ble", port, yes, ssid, address)

@@ -7,6 +7,7 @@ import click
 from sidelight.errors import UserError
 from sidelight.settings.store import load_settings
 from sidelight.setup import service
+from sidelight.setup.terminal import printable
 
 _LOG_LINES = 5
 
@@ -43,7 +44,7 @@ def status(ctx: click.Context) -> None:
     if service.log_path().exists():
         click.echo(f"The end of {service.log_path()}:")
         for line in service.log_path().read_text("utf-8", "replace").splitlines()[-_LOG_LINES:]:
-            click.echo("  " + "".join(filter(str.isprintable, line)))
+            click.echo(f"  {printable(line)}")
     ctx.exit(0 if running else 1)
 
 

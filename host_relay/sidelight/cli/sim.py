@@ -1,5 +1,6 @@
 """sidelight sim"""
 
+import os
 import re
 import shutil
 import threading
@@ -126,7 +127,7 @@ def _interpreter(micropython: str | None, heap: int | None) -> Interpreter:
         if heap:
             raise click.UsageError("--heap needs --micropython, as CPython's cannot be capped.")
         return Interpreter()
-    found = shutil.which(Path(micropython).expanduser() if "~" in micropython else micropython)
+    found = shutil.which(os.path.expanduser(micropython))  # noqa: PTH111 (it never raises)
     if not found:
         raise UserError(f"There is no program {micropython}.")
     path = Path(found).absolute()

@@ -14,7 +14,7 @@ from sidelight.settings.store import load_settings
 
 def start() -> None:
     offer_set_up()
-    has_displays, running = bool(load_settings().displays), published.is_running()
+    has_displays, running = load_settings().has_displays, published.is_running()
     if has_displays and not running:
         from sidelight.cli.run import run_here
         from sidelight.relay.app import Options

@@ -8,6 +8,7 @@ from sidelight.paths import cache_dir, settings_dir, state_dir
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import load_settings
 from sidelight.setup import hooks, service
+from sidelight.setup.terminal import agree
 
 
 @click.command()
@@ -24,7 +25,8 @@ def command(yes: bool) -> None:
             raise click.Abort
     except UserError as error:
         problem = error
-    if service.is_installed() and (yes or click.confirm("Stop and remove the login service?")):
+    question = "Stop and remove the login service?"
+    if service.is_installed() and (yes or agree(question, False, "--yes")):
         service.uninstall()
         click.echo("The service is removed.")
     if problem:

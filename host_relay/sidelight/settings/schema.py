@@ -40,6 +40,11 @@ class DisplaySettings(Struct, kw_only=True):
     address: str | None = None
     enrolment: str | None = None  # digest of the secret that lets it answer
 
+    @property
+    def has_link(self) -> bool:
+        """Whether the relay can go and find it. A simulator's table has only choices."""
+        return bool(self.port or self.usb_id or self.radio)
+
 
 class NoticeSettings(Struct, kw_only=True):
     mode: Literal["batch-and-errors", "every-agent", "errors", "off"] = "batch-and-errors"
@@ -78,3 +83,7 @@ class Settings(Struct, kw_only=True):
     prices: dict[str, ModelPrice] = field(default_factory=dict)
     displays: dict[str, DisplaySettings] = field(default_factory=dict)
     remotes: dict[MachineName, RemoteSettings] = field(default_factory=dict)
+
+    @property
+    def has_displays(self) -> bool:
+        return any(display.has_link for display in self.displays.values())

@@ -13,7 +13,7 @@ from sidelight.settings.schema import Settings
 from sidelight.setup import hooks
 from sidelight.setup.doctor.finding import Finding
 from sidelight.setup.doctor.relay import Health
-from sidelight.setup.edits import decoded, read
+from sidelight.setup.hooks.edits import decoded, read
 from sidelight.sources.clients import CLIENTS, client_dirs
 
 _LOSSES = ("unreadable_records", "oversized_records", "unreadable_files", "refused_hooks")
@@ -30,10 +30,8 @@ def check_clients(settings: Settings, health: Health | None) -> Iterator[Finding
     for client, chosen in settings.clients.items():
         for folder in client_dirs(client, settings) if chosen.dirs else ():
             if not folder.is_dir():
-                summary, fix = (
-                    "A listed directory does not exist",
-                    f"Correct clients.{client}.dirs.",
-                )
+                summary = "A listed directory does not exist"
+                fix = f"Correct clients.{client}.dirs."
                 yield Finding(f"{client} files", "warn", summary, fix, str(folder))
     for client in present:
         in_projects = hooks.project_files(client)

@@ -15,6 +15,7 @@ from sidelight.links.ports import is_remembered
 from sidelight.settings.schema import DisplaySettings, Settings
 from sidelight.setup.doctor.finding import Finding
 from sidelight.setup.doctor.relay import Health
+from sidelight.setup.flashing.usb import is_same_port
 from sidelight.setup.wsl import WINDOWS_STEPS, inside_wsl
 from sidelight_fw.wire import PROTOCOL
 
@@ -109,10 +110,10 @@ def _absent(display: DisplaySettings) -> Finding:
 
 def _check_port(port: str, state: str | None, relay_pid: int | None) -> Finding:
     """`state` is what the relay last made of it."""
+    if not _is_present(port):
+        fix = "Plug it in, with a cable that carries data."
+        return Finding("port", "warn", "Not plugged in", fix)
     if sys.platform != "win32" and "://" not in port:
-        if not Path(port).exists():
-            fix = "Plug it in, with a cable that carries data."
-            return Finding("port", "warn", "Not plugged in", fix)
         if not os.access(port, os.R_OK | os.W_OK):
             return Finding("port", "fail", "You may not open it", _permission_fix(Path(port)))
         if holder := _other_holder(port, relay_pid):
@@ -126,6 +127,14 @@ def _check_port(port: str, state: str | None, relay_pid: int | None) -> Finding:
             return Finding("port", "fail", "Busy", _CLOSE_OTHERS)
         return Finding("port", "fail", "Cannot be opened", "Unplug it and plug it in again.")
     return Finding("port", "note", "Present; the relay has not connected to it")
+
+
+def _is_present(port: str) -> bool:
+    if "://" in port:
+        return True
+    if sys.platform == "win32":
+        return any(is_same_port(each.device, port) for each in list_ports.comports())
+    return Path(port).exists()
 
 
 def _permission_fix(port: Path) -> str:

@@ -4,6 +4,7 @@ import base64
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import click
@@ -17,9 +18,9 @@ from sidelight.relay import published
 from sidelight.relay.app import Options, run_relay
 from sidelight.relay.background import in_background
 from sidelight.relay.client import RelayGone, find_relay
-from sidelight.settings.store import load_settings
+from sidelight.setup.displays import display_called
 from sidelight.setup.flashing.slots import NO_ROOM, fill_spare, is_full
-from sidelight.setup.flashing.wishes import printable
+from sidelight.setup.terminal import printable
 
 AWAY_SECONDS = 60.0
 RESTART_SECONDS = 200.0  # main.py's watchdog, and then the old version's start
@@ -90,9 +91,11 @@ class _Updater:
         return msgspec.convert(answer, _Answer) if answer else None
 
 
-def update(wish: str) -> None:
-    name, display_id = _find_display(wish)
-    updater = _Updater(name, display_id)
+def update(typed_name: str) -> None:
+    name, display = display_called(typed_name)
+    if not display.id:
+        raise UserError(f"{name} has not been set up. Run `sidelight flash` over USB.")
+    updater = _Updater(name, display.id)
     with _some_relay():
         click.echo(f"Looking for {name}")
         if updater.ask("begin"):
@@ -130,19 +133,10 @@ def _wait_out_trial(updater: _Updater) -> None:
         time.sleep(1)
 
 
-def _find_display(wish: str) -> tuple[str, str]:
-    ids = {name: each.id for name, each in load_settings().displays.items() if each.id}
-    for name in sorted(ids, key=wish.__ne__):
-        if name.casefold() == wish.strip().casefold():
-            return name, ids[name]
-    known = f"There is {', '.join(ids)}." if ids else "`sidelight flash` sets one up, over USB."
-    raise UserError(f"No display is called {wish!r}. {known}")
-
-
 @contextmanager
 def _some_relay() -> Iterator[None]:
     if published.is_running():
         yield
     else:
-        with in_background(lambda stop, ready: run_relay(Options(), stop, ready)):
+        with in_background(partial(run_relay, Options())):
             yield

@@ -7,8 +7,11 @@ from itertools import count
 
 from sidelight.boards.bundle import main_py
 from sidelight.boards.schema import Board
+from sidelight.errors import UserError
+from sidelight.links.pairings import BOARD_FILE
 from sidelight.setup.flashing.repl import Repl
 from sidelight.setup.flashing.slots import damaged, fill_spare
+from sidelight_fw import storage
 
 _POINTER = "sidelight/slot"
 _NEXT = "sidelight/next"
@@ -38,10 +41,20 @@ class _Slots:
 
 def installed_board(repl: Repl) -> str | None:
     """The id of the board that its running slot was made for."""
-    if slot := _Slots(repl).running:
-        with suppress(ValueError, KeyError, TypeError):
-            return str(json.loads(repl.start_of(f"sidelight/{slot}/board.json") or b"")["id"])
-    return None
+    slot = _Slots(repl).running
+    board_id = slot and _stored(repl, f"sidelight/{slot}/board.json").get("id")
+    return board_id if isinstance(board_id, str) else None
+
+
+def check_stored_files(repl: Repl) -> None:
+    """This firmware would misread or overwrite the settings and keys of a newer one."""
+    for path in (storage.SETTINGS, BOARD_FILE):
+        version = _stored(repl, path).get("version")
+        if isinstance(version, int) and version > storage.VERSION:
+            raise UserError(
+                f"The board's {path} is version {version}, from a newer Sidelight. Nothing was "
+                "changed. Upgrade Sidelight, or start anew with `sidelight flash --erase`."
+            )
 
 
 def has_foreign_main(repl: Repl) -> bool:
@@ -65,6 +78,13 @@ def install(repl: Repl, board: Board) -> None:
         if has_foreign_main(repl):
             repl.copy("main.py", name_for_foreign_main(repl))
         _replace(repl, "main.py", main_py())
+
+
+def _stored(repl: Repl, path: str) -> dict[str, object]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(document := json.loads(repl.start_of(path) or b""), dict):
+            return document
+    return {}
 
 
 def _replace(repl: Repl, path: str, content: bytes) -> None:

@@ -10,7 +10,8 @@ from sidelight.errors import UserError
 from sidelight.settings.schema import DisplaySettings
 from sidelight.setup.flashing import calibration
 from sidelight.setup.flashing.card_link import CardLink
-from sidelight.setup.flashing.wishes import Wishes, agree, choose
+from sidelight.setup.flashing.flags import Flags
+from sidelight.setup.terminal import agree, choose
 
 LOOKS = ("rotation", "invert", "color_order")
 
@@ -22,16 +23,16 @@ class TestCard:
     """`looks` holds what was settled, with None for what is left to the board."""
 
     def __init__(
-        self, link: CardLink, board: Board, known: DisplaySettings | None, wishes: Wishes
+        self, link: CardLink, board: Board, known: DisplaySettings | None, flags: Flags
     ) -> None:
-        self._link, self._board, self._wishes = link, board, wishes
-        self._asking = not wishes.yes and (wishes.adjust or not known or known.board != board.id)
+        self._link, self._board, self._flags = link, board, flags
+        self._asking = not flags.yes and (flags.adjust or not known or known.board != board.id)
         self.looks: dict[str, Any] = dict.fromkeys(LOOKS)
         if known and known.board in (board.id, None):
             self.looks = {key: getattr(known, key) for key in LOOKS}
         for key in LOOKS:
-            if getattr(wishes, key) is not None:
-                self.looks[key] = getattr(wishes, key)
+            if getattr(flags, key) is not None:
+                self.looks[key] = getattr(flags, key)
         link.show(self.looks)
 
     def is_legible(self) -> bool:
@@ -39,22 +40,22 @@ class TestCard:
         return not self._asking or agree(f"{question} (Any colors, any way up.)", True, "--yes")
 
     def adjust(self) -> None:
-        wishes, board = self._wishes, self._board
+        flags, board = self._flags, self._board
         if self._asking and board.kind == "lcd":
-            if wishes.invert is None and not self._confirm("Is it white on black?", "invert"):
+            if flags.invert is None and not self._confirm("Is it white on black?", "invert"):
                 self._change("invert", not self._current("invert"))
-            if wishes.color_order is None and not self._confirm(
+            if flags.color_order is None and not self._confirm(
                 "Is the box marked Red red?", "color_order"
             ):
                 self._change(
                     "color_order", "rgb" if self._current("color_order") == "bgr" else "bgr"
                 )
-        if self._asking and wishes.rotation is None:
+        if self._asking and flags.rotation is None:
             self._turn()
         resistive = board.touch is not None and board.touch.chip == "xpt2046"
         if resistive and self._wants_calibration():
             self._calibrate()
-        elif wishes.calibrate:
+        elif flags.calibrate:
             click.echo("This board has no resistive touch, so it needs no calibration.")
 
     def _confirm(self, question: str, key: str) -> bool:
@@ -75,8 +76,8 @@ class TestCard:
             self._change("rotation", (self._current("rotation") + turn) % 360)
 
     def _wants_calibration(self) -> bool:
-        if self._wishes.calibrate is not None:
-            return self._wishes.calibrate
+        if self._flags.calibrate is not None:
+            return self._flags.calibrate
         return self._asking and agree("Calibrate the touch screen?", True, "--no-calibrate")
 
     def _calibrate(self) -> None:

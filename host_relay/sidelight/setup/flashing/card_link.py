@@ -13,7 +13,7 @@ from sidelight.links.call import Call, Hello, Link, Silent, answer_calls
 from sidelight.links.serial_link import open_serial
 from sidelight.relay.background import in_background
 from sidelight.setup.flashing.calibration import Point
-from sidelight.setup.flashing.wishes import printable
+from sidelight.setup.terminal import printable
 
 _SHOW_SECONDS = 45
 _TOUCH_SECONDS = 60

@@ -12,62 +12,64 @@ from sidelight.boards.schema import Board
 from sidelight.errors import UserError
 from sidelight.relay import published
 from sidelight.settings.store import load_settings
+from sidelight.setup.displays import display_with_id
 from sidelight.setup.flashing import by_cable, images, stock
 from sidelight.setup.flashing.card import TestCard, next_variant
 from sidelight.setup.flashing.card_link import card_link
-from sidelight.setup.flashing.remember import known_display, name_for, remember
+from sidelight.setup.flashing.flags import Flags
+from sidelight.setup.flashing.remember import name_for, remember
 from sidelight.setup.flashing.repl import Repl, open_repl
 from sidelight.setup.flashing.usb import Plug, choose_port
-from sidelight.setup.flashing.wishes import Wishes, agree, choose
+from sidelight.setup.terminal import agree, choose
 
 
-def flash(wishes: Wishes) -> None:
+def flash(flags: Flags) -> None:
     # What can be refused is refused before a port is touched.
     load_settings()
-    board = find_board(wishes.board) if wishes.board else None
-    if board and wishes.image:
-        images.check_image(wishes.image, board)
+    board = find_board(flags.board) if flags.board else None
+    if board and flags.image:
+        images.check_image(flags.image, board)
     with ExitStack() as loans:
-        plug = Plug(choose_port(wishes), loans)
-        board, erased = _install(plug, board, wishes)
+        plug = Plug(choose_port(flags.port, flags.yes), loans)
+        board, erased = _install(plug, board, flags)
         tried = [board]
-        while not _finish(plug, tried[-1], erased, wishes):
+        while not _finish(plug, tried[-1], erased, flags):
             tried.append(next_variant(tried))
             click.echo(f"Trying another panel: {tried[-1].name}")
             with open_repl(plug.port) as repl:
                 if repl is None:
                     raise UserError("The board stopped answering. Run the same command again.")
                 by_cable.install(repl, tried[-1])
-    if not published.is_running():
+    if load_settings().has_displays and not published.is_running():
         click.echo("Run `sidelight` to see your agents on it.")
 
 
-def _install(plug: Plug, board: Board | None, wishes: Wishes) -> tuple[Board, bool]:
+def _install(plug: Plug, board: Board | None, flags: Flags) -> tuple[Board, bool]:
     """The board, and whether it was erased."""
     click.echo(f"Looking at {plug.port}")
     with open_repl(plug.port) as repl:
-        board = board or _which_board(plug, repl, wishes)
+        board = board or _which_board(plug, repl, flags)
         reason = stock.shortcoming(repl.interpreter if repl else None, board)
-        if repl and not reason and not wishes.erase:
-            _note_what_is_kept(repl, board, wishes)
-            _copy_files(repl, board, wishes)
+        if repl and not reason and not flags.erase:
+            _note_what_is_kept(repl, board, flags)
+            _copy_files(repl, board, flags)
             return board, False
-        image, backup = stock.prepare(board, reason or "You asked for --erase.", wishes)
+        image, backup = stock.prepare(board, reason or "You asked for --erase.", flags)
         restarting = stock.leave_for_bootloader(plug, repl)
     stock.write(plug, board, image, backup, restarting)
     with stock.new_repl(plug, board) as repl:
-        _copy_files(repl, board, wishes)
+        _copy_files(repl, board, flags)
     return board, True
 
 
-def _which_board(plug: Plug, repl: Repl | None, wishes: Wishes) -> Board:
+def _which_board(plug: Plug, repl: Repl | None, flags: Flags) -> Board:
     boards = load_boards()
     usable = repl and repl.interpreter.version >= images.OLDEST
     installed = by_cable.installed_board(repl) if repl and usable else None
     if installed in boards:
         click.echo(f"It was set up as {installed}. If that is wrong, use --board.")
         return boards[installed]
-    if wishes.yes:
+    if flags.yes:
         raise UserError("Name the board with --board. `sidelight boards` lists them.")
     likely = [
         board
@@ -79,32 +81,33 @@ def _which_board(plug: Plug, repl: Repl | None, wishes: Wishes) -> Board:
     return boards[choose("Which board is it", list(boards), None, "--board")]
 
 
-def _note_what_is_kept(repl: Repl, board: Board, wishes: Wishes) -> None:
+def _note_what_is_kept(repl: Repl, board: Board, flags: Flags) -> None:
     build = repl.interpreter.build
-    if wishes.image or (build and build != board.build):
-        better = wishes.image or board.build
+    if flags.image or (build and build != board.build):
+        better = flags.image or board.build
         click.echo(f"The board keeps its MicroPython. --erase replaces that with {better}.")
 
 
-def _copy_files(repl: Repl, board: Board, wishes: Wishes) -> None:
+def _copy_files(repl: Repl, board: Board, flags: Flags) -> None:
+    by_cable.check_stored_files(repl)
     if by_cable.has_foreign_main(repl):
         kept = by_cable.name_for_foreign_main(repl)
         click.echo(f"Another program's main.py is on the board. It is kept as {kept}.")
-        if not (wishes.yes or agree("Start Sidelight in its place?", False, "--yes")):
+        if not (flags.yes or agree("Start Sidelight in its place?", False, "--yes")):
             raise UserError("Nothing was changed.")
     by_cable.install(repl, board)
 
 
-def _finish(plug: Plug, board: Board, erased: bool, wishes: Wishes) -> bool:
+def _finish(plug: Plug, board: Board, erased: bool, flags: Flags) -> bool:
     """Show the test card and remember the display. False if its panel is another."""
     with card_link(plug.port) as link:
         hello = link.hello
         if hello.firmware.build != firmware_identity(board)["build"]:
             raise UserError("The board started another version. Check its boot.py, or use --erase.")
-        name = name_for(hello.id, board, wishes.name)
-        known = known_display(hello.id)[1]
+        name = name_for(hello.id, board, flags.name)
+        known = display_with_id(hello.id)[1]
         # Its touch calibration went with its files.
-        card = TestCard(link, board, known, replace(wishes, adjust=wishes.adjust or erased))
+        card = TestCard(link, board, known, replace(flags, adjust=flags.adjust or erased))
         if not card.is_legible():
             return False
         card.adjust()

@@ -4,7 +4,6 @@ import re
 import ssl
 from http.client import HTTPException
 from pathlib import Path
-from urllib.parse import urlsplit
 from urllib.request import urlopen
 
 import click
@@ -27,7 +26,7 @@ _TIMEOUT_SECONDS = 30
 
 
 def download_image(board: Board, site: str) -> Path:
-    if urlsplit(site).scheme not in ("http", "https"):
+    if not site.lower().startswith(("http://", "https://")):
         raise UserError(f"--mirror must begin with https://, not {site!r}.")
     site = site.rstrip("/")
     page = f"{site}/download/{board.build.partition('-')[0]}/"

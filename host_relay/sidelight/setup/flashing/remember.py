@@ -3,50 +3,39 @@
 from collections.abc import Mapping
 from itertools import count
 
-import msgspec
-
 from sidelight.boards.schema import Board
 from sidelight.errors import UserError
 from sidelight.links.serial_link import is_simulated
 from sidelight.settings.check import Key
-from sidelight.settings.schema import DisplaySettings
 from sidelight.settings.store import load_settings, update_settings
+from sidelight.setup.displays import chosen_fields, display_with_id
 from sidelight.setup.flashing.usb import Plug
 
 _PLACE = ("port", "usb_id", "usb_serial", "usb_location")
 _SHORTEST_OWN_SERIAL = 8  # bridges that were never programmed all say "0001"
 
 
-def known_display(display_id: str) -> tuple[str, DisplaySettings] | tuple[None, None]:
-    for name, display in load_settings().displays.items():
-        if display.id == display_id:
-            return name, display
-    return None, None
-
-
-def name_for(display_id: str, board: Board, wish: str | None) -> str:
+def name_for(display_id: str, board: Board, wanted: str | None) -> str:
     displays = load_settings().displays
-    if wish:
-        if wish in displays and displays[wish].id not in (None, display_id):
-            raise UserError(f"Another display is called {wish}. Choose another --name.")
-        return wish
+    if wanted:
+        if wanted in displays and displays[wanted].id not in (None, display_id):
+            raise UserError(f"Another display is called {wanted}. Choose another --name.")
+        return wanted
     base = board.id.replace(".", "-")
     names = (base if number == 1 else f"{base}-{number}" for number in count(1))
-    return known_display(display_id)[0] or next(name for name in names if name not in displays)
+    return display_with_id(display_id)[0] or next(name for name in names if name not in displays)
 
 
 def remember(
     name: str, display_id: str, board: Board, plug: Plug, looks: Mapping[str, object]
 ) -> str:
     """Return a sentence on how the relay will find it."""
-    old_name, old = known_display(display_id)
+    old_name, old = display_with_id(display_id)
     changes: dict[Key, object] = {}
     fields: dict[str, object] = {}
     if old_name and old and old_name != name:
         changes["displays", old_name] = None
-        usual = DisplaySettings()
-        fields = msgspec.structs.asdict(old)
-        fields = {key: value for key, value in fields.items() if value != getattr(usual, key)}
+        fields = chosen_fields(old)
     place, outcome = _place(plug)
     if place:
         fields |= {key: place.get(key) for key in _PLACE}

@@ -16,7 +16,7 @@ from mpremote.transport_serial import SerialTransport
 
 from sidelight.errors import UserError
 from sidelight.setup.flashing.slots import NO_ROOM, is_full
-from sidelight.setup.flashing.wishes import printable
+from sidelight.setup.terminal import printable
 
 # Opening a port may reset the board, and e-paper finishes its refresh before it stops.
 KNOCK_SECONDS = (6.0, 4.0)
@@ -24,6 +24,7 @@ _READ_SECONDS = 5
 _CHUNK_BYTES = 1536
 _LINK_ERRORS = (TransportError, OSError, struct.error)
 _LOST = "The board stopped answering. Plug it in again and run the same command."
+_GARBLED = "The board's answer arrived damaged. Try again, with another cable if this repeats."
 
 _IDENTIFY = """\
 import sys
@@ -93,14 +94,14 @@ class Repl:
     def __init__(self, transport: Any) -> None:
         self._transport = transport
         self._has_tools = False
-        self.interpreter = Interpreter(*ast.literal_eval(self.run(_IDENTIFY)))
+        self.interpreter = Interpreter(*literal(self.run(_IDENTIFY)))
 
     def digests(self, folder: str) -> dict[str, str]:
         """The first half of the SHA-256 of every file below a folder."""
-        return dict(ast.literal_eval(f"[{self._use_tools(f'digests({folder!r})')}]"))
+        return dict(literal(f"[{self._use_tools(f'digests({folder!r})')}]"))
 
     def start_of(self, path: str) -> bytes | None:
-        start: bytes | None = ast.literal_eval(self._use_tools(f"print(repr(start_of({path!r})))"))
+        start: bytes | None = literal(self._use_tools(f"print(repr(start_of({path!r})))"))
         return start
 
     def write(
@@ -153,6 +154,14 @@ class Repl:
             raise UserError(f"The board reported {said}. --erase gives it a new start.") from error
         except _LINK_ERRORS as error:
             raise UserError(_LOST) from error
+
+
+def literal(printed: str) -> Any:
+    """The value whose repr the board printed. A prompt has no checksum."""
+    try:
+        return ast.literal_eval(printed)
+    except (SyntaxError, ValueError):
+        raise UserError(_GARBLED) from None
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from sidelight.errors import UserError
 from sidelight.paths import state_dir
 from sidelight.setup.flashing.images import OFFSETS
 from sidelight.setup.flashing.usb import Plug
-from sidelight.setup.flashing.wishes import printable
+from sidelight.setup.terminal import printable
 
 _SAFE_BAUD = 115_200
 _RESTART_SECONDS = 2

@@ -12,9 +12,10 @@ from sidelight.boards.schema import Board
 from sidelight.boards.wiring import faults
 from sidelight.errors import UserError
 from sidelight.setup.flashing import images, rom
+from sidelight.setup.flashing.flags import Flags
 from sidelight.setup.flashing.repl import Interpreter, Repl, open_repl
 from sidelight.setup.flashing.usb import Plug
-from sidelight.setup.flashing.wishes import Wishes, agree, printable
+from sidelight.setup.terminal import agree, printable
 
 RETURN_SECONDS = 90.0
 
@@ -43,7 +44,7 @@ def shortcoming(found: Interpreter | None, board: Board) -> str | None:
     return None
 
 
-def prepare(board: Board, reason: str, wishes: Wishes) -> tuple[Path, bool]:
+def prepare(board: Board, reason: str, flags: Flags) -> tuple[Path, bool]:
     """Ask and download, changing nothing. Return the image, and whether to make a backup."""
     click.echo(reason)
     click.echo(
@@ -51,15 +52,15 @@ def prepare(board: Board, reason: str, wishes: Wishes) -> tuple[Path, bool]:
     )
     if board.warning:
         click.echo(f"Warning: {board.warning}")
-        if wishes.backup is False:
+        if flags.backup is False:
             raise UserError(f"{board.id} is flashed only after a backup. Leave out --no-backup.")
-    backup = wishes.backup
+    backup = flags.backup
     if backup is None:
         question = "Save a copy of it first? That takes a few minutes."
-        backup = bool(board.warning) or wishes.yes or agree(question, True, "--yes or --backup")
-    if not (wishes.yes or agree("Erase the board?", False, "--yes")):
+        backup = bool(board.warning) or flags.yes or agree(question, True, "--yes or --backup")
+    if not (flags.yes or agree("Erase the board?", False, "--yes")):
         raise UserError("Nothing was changed.")
-    image = wishes.image or images.download_image(board, wishes.mirror)
+    image = flags.image or images.download_image(board, flags.mirror)
     images.check_image(image, board)
     return image, backup
 

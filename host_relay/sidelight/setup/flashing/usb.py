@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import sys
 from contextlib import ExitStack, suppress
 from os.path import realpath
 
@@ -16,7 +17,7 @@ from sidelight.links.ports import is_remembered, usb_id
 from sidelight.links.serial_link import open_serial
 from sidelight.relay.client import find_relay
 from sidelight.settings.store import load_settings
-from sidelight.setup.flashing.wishes import Wishes, agree, choose, printable
+from sidelight.setup.terminal import agree, choose, printable
 from sidelight.setup.wsl import WINDOWS_STEPS, inside_wsl
 
 _NO_PORT = """\
@@ -34,20 +35,20 @@ def likely_ports() -> list[ListPortInfo]:
     return sorted(port for port in list_ports.comports() if usb_id(port) in known)
 
 
-def choose_port(wishes: Wishes) -> str:
-    if wishes.port:
-        return wishes.port
+def choose_port(named: str | None, yes: bool) -> str:
+    if named:
+        return named
     ports = likely_ports()
     if not ports:
         raise UserError(f"No board is plugged in.\n{WINDOWS_STEPS}" if inside_wsl() else _NO_PORT)
     first, displays = ports[0], load_settings().displays.values()
     known = [each for each in displays if is_remembered(first, each)]
     # Anything may be in a remembered socket, so there the board must speak first.
-    if len(ports) == 1 and wishes.yes and known and (known[0].usb_serial or _says_hello(first)):
+    if len(ports) == 1 and yes and known and (known[0].usb_serial or _says_hello(first)):
         return first.device
     for port in ports:
         click.echo(printable(f"Found {port.device}: {port.description} ({usb_id(port)})"))
-    if wishes.yes:
+    if yes:
         raise UserError("Other devices use the same USB chips, so name the board with --port.")
     if len(ports) > 1:
         return choose("Which is the board", [port.device for port in ports], None, "--port")
@@ -76,7 +77,7 @@ class Plug:
         self._loans = loans
         self._borrowed: set[str] = set()
         ports = list_ports.comports()
-        self.info = next((each for each in ports if _is_same(each.device, port)), None)
+        self.info = next((each for each in ports if is_same_port(each.device, port)), None)
         self._others = {each.device for each in ports if each is not self.info}
         self._borrow()
 
@@ -96,7 +97,7 @@ class Plug:
         if len(ports) != 1:
             return False
         self.info = ports[0]
-        if not _is_same(self.port, self.info.device):
+        if not is_same_port(self.port, self.info.device):
             self.port = self.info.device
             click.echo(f"The board is now on {self.port}.")
             self._borrow()
@@ -111,8 +112,11 @@ class Plug:
             self._borrowed |= names
 
 
-def _is_same(one: str, other: str) -> bool:
-    return one.lower() == other.lower() or realpath(one) == realpath(other)
+def is_same_port(one: str, other: str) -> bool:
+    if sys.platform == "win32":  # where realpath would open the port
+        return one.upper().removeprefix("\\\\.\\") == other.upper().removeprefix("\\\\.\\")
+    # macOS lists a port as cu.NAME, and also offers it as tty.NAME.
+    return len({realpath(name).replace("/dev/tty.", "/dev/cu.") for name in (one, other)}) == 1
 
 
 def _socket(port: ListPortInfo) -> str | None:

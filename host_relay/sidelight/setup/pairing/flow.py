@@ -16,12 +16,13 @@ from sidelight.links.pairings import BOARD_FILE, Pairing, RadioName
 from sidelight.links.radios import dial
 from sidelight.relay import published
 from sidelight.settings.store import load_settings, update_settings
-from sidelight.setup.flashing.by_cable import installed_board
-from sidelight.setup.flashing.remember import known_display, name_for, remember
+from sidelight.setup.displays import display_called, display_with_id
+from sidelight.setup.flashing.by_cable import check_stored_files, installed_board
+from sidelight.setup.flashing.remember import name_for, remember
 from sidelight.setup.flashing.repl import Repl, open_repl
 from sidelight.setup.flashing.usb import Plug, choose_port
-from sidelight.setup.flashing.wishes import Wishes, printable
 from sidelight.setup.pairing.network import choose_network, join
+from sidelight.setup.terminal import printable
 
 CONFIRM_SECONDS = 45.0
 _READ_ID = "import binascii, machine\nprint(binascii.hexlify(machine.unique_id()).decode())"
@@ -33,19 +34,22 @@ _ADVICE = {
 }
 
 
-def pair(radio: RadioName, wishes: Wishes, ssid: str | None, address: str | None) -> None:
+def pair(
+    radio: RadioName, port: str | None, yes: bool, ssid: str | None, address: str | None
+) -> None:
     # What can be refused is refused before a port is touched.
     load_settings()
     pairings.check_keys()
     if radio == "ble":
         _check_bluetooth()
     with ExitStack() as after_the_check:
-        plug = Plug(choose_port(wishes), after_the_check)
+        plug = Plug(choose_port(port, yes), after_the_check)
         with _prompt(plug) as (repl, display_id):
             if not (board_id := installed_board(repl)):
                 raise UserError("Sidelight is not on this board. Run `sidelight flash` first.")
+            check_stored_files(repl)
             board = find_board(board_id)
-            name, old = name_for(display_id, board, None), known_display(display_id)[1]
+            name, old = name_for(display_id, board, None), display_with_id(display_id)[1]
             if old and old.radio == radio:
                 address = address or old.address
             pairing = Pairing(display_id, radio, secrets.token_hex(32), address)
@@ -72,30 +76,25 @@ def pair(radio: RadioName, wishes: Wishes, ssid: str | None, address: str | None
         click.echo("Run `sidelight` to see your agents on it.")
 
 
-def forget_plugged_in(wishes: Wishes) -> None:
+def forget_plugged_in(port: str | None, yes: bool) -> None:
     load_settings()
-    with ExitStack() as loans, _prompt(Plug(choose_port(wishes), loans)) as (repl, display_id):
+    with ExitStack() as loans, _prompt(Plug(choose_port(port, yes), loans)) as (repl, display_id):
         there = [
             path for path in (BOARD_FILE, BOARD_FILE + ".new") if repl.start_of(path) is not None
         ]
         for path in there:
             repl.remove(path)
         was_known = _forget_here(display_id)
-    name = known_display(display_id)[0] or "The display"
+    name = display_with_id(display_id)[0] or "The display"
     if there or was_known:
         click.echo(f"{name} has no key or network now, and works over USB only.")
     else:
         click.echo(f"{name} was not paired.")
 
 
-def forget_by_name(wish: str) -> None:
+def forget_by_name(typed_name: str) -> None:
     """For a display that is lost or broken."""
-    displays = load_settings().displays
-    alike = [name for name in displays if name.casefold() == wish.casefold()]
-    if wish not in displays and len(alike) != 1:
-        raise UserError(f"There is no display {wish}. There are: {', '.join(displays) or 'none'}.")
-    name = wish if wish in displays else alike[0]
-    display = displays[name]
+    name, display = display_called(typed_name)
     if not display.id or not _forget_here(display.id):
         click.echo(f"{name} was not paired.")
         return
@@ -106,7 +105,7 @@ def forget_by_name(wish: str) -> None:
 
 def _forget_here(display_id: str) -> bool:
     had_key = pairings.forget_key(display_id)
-    name, display = known_display(display_id)
+    name, display = display_with_id(display_id)
     if name and display and display.radio:
         update_settings({("displays", name, key): None for key in ("radio", "address")})
         return True

@@ -1,6 +1,5 @@
 """Choosing a WiFi network, and trying it from the board's prompt to learn why it fails."""
 
-import ast
 import sys
 import time
 from typing import NamedTuple
@@ -8,8 +7,8 @@ from typing import NamedTuple
 import click
 
 from sidelight.errors import UserError
-from sidelight.setup.flashing.repl import Repl
-from sidelight.setup.flashing.wishes import printable
+from sidelight.setup.flashing.repl import Repl, literal
+from sidelight.setup.terminal import is_attended, nobody_to_ask, printable
 
 JOIN_SECONDS = 15.0
 _LONGEST_SSID = 32  # bytes
@@ -49,11 +48,11 @@ def check_ssid(ssid: str) -> None:
         raise UserError(f"A network's name is text of 1 to {_LONGEST_SSID} bytes.")
 
 
-def choose_network(repl: Repl, wish: str | None) -> Network:
+def choose_network(repl: Repl, named: str | None) -> Network:
     click.echo("Looking for networks")
-    seen = {name.decode(errors="replace"): kind for name, kind in ast.literal_eval(repl.run(_SCAN))}
+    seen = {name.decode(errors="replace"): kind for name, kind in literal(repl.run(_SCAN))}
     seen.pop("", None)  # hidden ones
-    ssid = wish or _ask_which(list(seen)[:_MOST_LISTED])
+    ssid = named or _ask_which(list(seen)[:_MOST_LISTED])
     alike = [name for name in seen if name.strip().casefold() == ssid.strip().casefold()]
     if ssid not in seen and len(alike) == 1:
         ssid = alike[0]
@@ -72,7 +71,7 @@ def join(repl: Repl, network: Network, hostname: str) -> str:
     repl.run(_JOIN.format(hostname=hostname, ssid=network.ssid, password=network.password))
     # A failure's reason lingers into the next attempt, so only success can end the wait early.
     give_up_at = time.monotonic() + JOIN_SECONDS
-    while (status := int(repl.run("print(wlan.status())"))) != _GOT_IP:
+    while (status := literal(repl.run("print(wlan.status())"))) != _GOT_IP:
         if time.monotonic() > give_up_at:
             raise UserError(f"{_why_not(network, status)} Nothing was changed.")
         time.sleep(0.25)
@@ -102,19 +101,19 @@ def _ask_which(names: list[str]) -> str:
     click.echo(
         "The display sees 2.4 GHz networks only." if names else "The display sees no network."
     )
-    if not sys.stdin.isatty():
-        raise UserError("There is nobody to ask. In a script, pass --ssid.")
+    if not is_attended():
+        raise nobody_to_ask("--ssid")
     answer: str = click.prompt("Network (its number, or its name)")
     by_number = {str(number): name for number, name in enumerate(names, 1)}
     return answer if answer in names else by_number.get(answer.strip(), answer)
 
 
 def _ask_password(ssid: str) -> str:
-    if sys.stdin.isatty():
+    if is_attended():
         question = f"Password for {printable(ssid)}"
         password: str = click.prompt(question, "", hide_input=True, show_default=False)
     else:
-        line = sys.stdin.buffer.readline(1024)
+        line = sys.stdin.buffer.readline(1024) if sys.stdin else b""
         password = line.decode("utf-8-sig", "surrogateescape").rstrip("\r\n")
     if password and not (_is_text(password) and len(password.encode()) in _PASSWORD_BYTES):
         raise UserError("A WiFi password is UTF-8 text of 8 to 64 bytes. Nothing was changed.")

@@ -4,6 +4,7 @@ The system's manager only starts `sidelight service run RECORD`. The record hold
 which a login service lacks, and the service runs for as long as the record exists.
 """
 
+import json
 import os
 import sys
 import time
@@ -20,6 +21,8 @@ from sidelight.paths import state_dir
 from sidelight.setup.service.managers import this_manager
 from sidelight.sources.clients import CLIENTS
 
+VERSION = 1
+
 _VARIABLES = (
     "SIDELIGHT_HOME",
     "XDG_CONFIG_HOME",
@@ -34,7 +37,7 @@ _PATIENCE_SECONDS = 15
 class Record(msgspec.Struct):
     python: str
     environment: dict[str, str | None]
-    version: int = 1
+    version: int = VERSION
 
 
 def record_path() -> Path:
@@ -46,10 +49,12 @@ def log_path() -> Path:
 
 
 def read_record(path: Path) -> Record | None:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Record)
-    except (OSError, ValueError, msgspec.DecodeError):
+    """None also for a newer Sidelight's, which `install` can write again."""
+    try:  # not with msgspec's JSON, which refuses a path that is not UTF-8
+        record = msgspec.convert(json.loads(path.read_bytes()), Record)
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError):
         return None
+    return record if record.version <= VERSION else None
 
 
 def command_line() -> list[str]:
@@ -83,8 +88,9 @@ def install() -> bool:
     for name, value in environment.items():
         if value and name != "PATH":  # the service has another working directory
             environment[name] = str(Path(value).expanduser().absolute())
+    record = msgspec.to_builtins(Record(sys.executable, environment))
     try:
-        write_atomically(record_path(), msgspec.json.encode(Record(sys.executable, environment)))
+        write_atomically(record_path(), json.dumps(record).encode())
         this_manager().install(command_line())
     except (OSError, UserError) as error:
         with suppress(UserError):

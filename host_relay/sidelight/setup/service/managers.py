@@ -15,8 +15,6 @@ from sidelight.files import write_atomically
 
 
 class Manager(Protocol):
-    name: str
-
     def is_installed(self) -> bool: ...
 
     def install(self, command: list[str]) -> None:
@@ -31,7 +29,6 @@ def this_manager() -> Manager:
 
 
 class Systemd:
-    name = "systemd"
     _UNIT = "sidelight.service"
 
     @property
@@ -51,7 +48,7 @@ class Systemd:
             f"[Service]\nExecStart=:{line}\nRestart=on-failure\nRestartSec=5\n\n"
             "[Install]\nWantedBy=default.target\n"
         )
-        write_atomically(self.path, unit.encode(), 0o644)
+        write_atomically(self.path, os.fsencode(unit), 0o644)
         _run("systemctl", "--user", "daemon-reload")
         _run("systemctl", "--user", "enable", "--now", self._UNIT)
 
@@ -65,7 +62,6 @@ class Systemd:
 
 
 class Launchd:
-    name = "launchd"
     _LABEL = "local.sidelight.relay"
 
     @property
@@ -101,7 +97,6 @@ class Launchd:
 
 
 class RunKey:
-    name = "Windows"
     _VALUE = (r"HKCU\Software\Microsoft\Windows\CurrentVersion\Run", "/v", "Sidelight")
     _LONGEST_LINE = 260
 

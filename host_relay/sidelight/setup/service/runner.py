@@ -53,7 +53,7 @@ def run_service(record_path: Path, on_signals: OnStop) -> None:
 def log_to_file() -> None:
     logging.raiseExceptions = False  # a full disk costs only the log
     handler = RotatingFileHandler(
-        service.log_path(), maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8"
+        service.log_path(), maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8", delay=True
     )
     logging.basicConfig(
         handlers=[handler], format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S"

@@ -12,8 +12,9 @@ from sidelight.errors import UserError
 from sidelight.relay import published
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import load_settings
-from sidelight.setup import ledger
-from sidelight.setup.edits import Edit, decoded, read
+from sidelight.setup.hooks import ledger
+from sidelight.setup.hooks.edits import Edit, decoded, read
+from sidelight.setup.terminal import agree, printable
 from sidelight.sources.clients import CLIENTS, client_dirs
 from sidelight.sources.hook_commands import Wiring
 
@@ -87,6 +88,7 @@ def with_hooks(client: str, text: str, path: Path, settings: Settings) -> str:
 def install(clients: Iterable[str], project: bool = False, yes: bool = False) -> bool:
     """Show the changes, ask, and make them. False if the user declines."""
     settings, edits = load_settings(), []
+    ledger.check()
     for client in clients:
         for path in hook_files(client, settings, project):
             with _about(path):
@@ -112,6 +114,7 @@ def install(clients: Iterable[str], project: bool = False, yes: bool = False) ->
 def uninstall(files: Iterable[tuple[str, Path]], yes: bool = False) -> bool:
     """The same in reverse, for each client's file. A broken file does not hold up the others."""
     edits, problems = [], []
+    ledger.check()
     for client, path in files:
         try:
             with _about(path):
@@ -161,9 +164,8 @@ def _agreed(edits: list[Edit], question: str, yes: bool) -> bool:
         return True
     for edit in edits:
         for line in edit.diff():
-            shown = "".join(char if char.isprintable() or char == "\t" else "?" for char in line)
-            click.secho(shown, fg=_DIFF_COLOURS.get(line[:1]))
-    return click.confirm(f"{question} {', '.join(str(edit.path) for edit in edits)}?")
+            click.secho(printable(line), fg=_DIFF_COLOURS.get(line[:1]))
+    return agree(f"{question} {', '.join(str(edit.path) for edit in edits)}?", False, "--yes")
 
 
 def _apply(edit: Edit, done: str) -> None:
