@@ -27,9 +27,14 @@ def run_dir() -> Path:
     return home / "run" if home else state_dir() / "run"
 
 
+def expand_home(path: str) -> Path:
+    """`Path.expanduser` would raise on `~work`, a likely slip for `~/work`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def _chosen_home() -> Path | None:
     home = os.environ.get("SIDELIGHT_HOME")
-    return Path(home).expanduser().absolute() if home else None
+    return expand_home(home).absolute() if home else None
 
 
 def _platform_dir(kind: str) -> Path:

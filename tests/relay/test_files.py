@@ -69,7 +69,7 @@ def test_a_yes_in_codex_does_not_wait_for_the_slow_poll(home, monkeypatch):
         (session,) = hub.fleet.sessions.values()
         before = session.state
         tell(codex, "sleep 60")
-        while source.expectant:
+        while source.awaits_answer:
             await asyncio.sleep(0.02)
         watching.cancel()
         return before, session.state

@@ -6,6 +6,7 @@ import sqlite3
 import time
 from contextlib import closing
 
+import psutil
 import pytest
 
 from sidelight.sources.base import BadHook
@@ -201,6 +202,18 @@ def test_a_session_ends_with_its_process(start, tmp_path, hooks):
         assert client.seen.state == "working"
     client.play.wait(2 if hooks else 20)
     assert (client.seen.state, client.seen.turns[0].ending) == ("ended", "exit")
+
+
+@linux_only
+def test_setting_the_clock_does_not_end_a_session(start, tmp_path, monkeypatch):
+    client = start()
+    with running_as("opencode", client.database.path, tmp_path) as process:
+        client.pid = process.pid
+        client.prompt()
+        booted = psutil.boot_time()
+        monkeypatch.setattr("psutil._pslinux.boot_time", lambda: booted + 600)
+        client.play.wait(600)
+        assert client.seen.state == "working"
 
 
 @pytest.mark.parametrize("pid", [2**31, os.getpid()], ids=["impossible", "taken"])

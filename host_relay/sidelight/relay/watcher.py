@@ -16,7 +16,7 @@ from sidelight.usage.prices import CATALOGUE
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 2.0
-_EXPECTANT_SECONDS = 0.4
+_ANSWER_POLL_SECONDS = 0.4
 _SWEEP_SECONDS = 120.0  # a watch can miss things: network drives, an overflowing queue
 
 
@@ -96,10 +96,10 @@ class Watcher:
         news = asyncio.Event()
         with self._hub.watching(news.set):
             while await news.wait():
-                await asyncio.sleep(_EXPECTANT_SECONDS)
+                await asyncio.sleep(_ANSWER_POLL_SECONDS)
                 news.clear()
                 for source in self._hub.sources.values():
-                    if source.expectant:
+                    if source.awaits_answer:
                         news.set()
                         await self._hub.drain(source.poll(time.time()))
 

@@ -32,6 +32,14 @@ class Diagnostics(Struct, kw_only=True):
     unknown_records: int = 0
     faults: int = 0  # errors of our own
 
+    def note_hook(self, now: float) -> None:
+        self.hooks += 1
+        self.last_hook_at = now
+
+    def refuse_hook(self, cause: Exception) -> BadHook:
+        self.refused_hooks += 1
+        return BadHook(str(cause))
+
     def note_fault(self) -> None:
         """Call it while handling the exception."""
         self.faults += 1
@@ -57,11 +65,10 @@ class Source(Protocol):
     other method between two batches.
     """
 
-    client: str
     diagnostics: Diagnostics
 
     @property
-    def expectant(self) -> bool:
+    def awaits_answer(self) -> bool:
         """Whether only `poll` can notice the answer to a request that is open now."""
 
     def roots(self) -> list[Path]:

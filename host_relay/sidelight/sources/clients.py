@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from sidelight.paths import expand_home
 from sidelight.settings.schema import Settings
 
 if TYPE_CHECKING:
@@ -26,9 +27,6 @@ class Client(NamedTuple):
         """A module of its package, imported late so that each command loads only what it uses."""
         return import_module(f"{__package__}.{self.name}.{name}")
 
-    def history(self) -> Any:
-        return self.module("history")
-
 
 CLIENTS = {
     client.name: client
@@ -44,9 +42,9 @@ CLIENTS = {
 
 def client_dirs(name: str, settings: Settings) -> list[Path]:
     listed = settings.clients[name].dirs if name in settings.clients else []
-    dirs = [Path(entry) for entry in listed] or [CLIENTS[name].default_dir()]
+    dirs = listed or [str(CLIENTS[name].default_dir())]
     # Resolved, because file watchers report real paths.
-    return list(dict.fromkeys(path.expanduser().resolve() for path in dirs))
+    return list(dict.fromkeys(Path(os.path.realpath(expand_home(each))) for each in dirs))
 
 
 def open_sources(settings: Settings) -> "dict[str, Source]":

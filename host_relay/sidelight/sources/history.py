@@ -17,6 +17,12 @@ Block = tuple[bytes, int]  # and how much of it is whole lines
 Row = tuple[str, float, str, str, int, int, int, int, int]
 
 
+class Response(NamedTuple):
+    id: str
+    model: str
+    tokens: Tokens
+
+
 class Stamp(NamedTuple):
     modified: float
     size: int
@@ -45,7 +51,8 @@ class History(Protocol):
         """What is new since the bookmark. Raises OSError."""
 
 
-def row(id: str, at: float, model: str, cwd: str | None, tokens: Tokens) -> Row:
+def row(response: Response, at: float, cwd: str | None) -> Row:
+    id, model, tokens = response
     return (
         id, at, model or "unknown", cwd or "",
         tokens.input, tokens.output, tokens.cache_read, tokens.cache_write, tokens.cache_write_1h,

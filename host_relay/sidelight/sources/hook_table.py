@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from sidelight.errors import UserError
@@ -49,6 +49,14 @@ def our_handlers(document: Json) -> Iterator[tuple[str, int, int, Json]]:
             for index, handler in enumerate(handlers if isinstance(handlers, list) else ()):
                 if isinstance(handler, dict) and is_ours(handler.get("command")):
                     yield event, group_index, index, handler
+
+
+def has_ours(text: str) -> bool:
+    return any(our_handlers(parse(text)))
+
+
+def handlers_for(events: Iterable[str], report: Json, ask: Json) -> dict[str, Json]:
+    return {event: ask if event == "PermissionRequest" else report for event in events}
 
 
 def set_handlers(document: Json, wanted: Mapping[str, Json]) -> None:

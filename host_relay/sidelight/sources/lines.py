@@ -14,6 +14,17 @@ LONGEST_LINE = 16 * 1024 * 1024
 _MARK_BYTES = 256
 
 
+FileState = tuple[float, int]  # a file's time and size
+
+
+def state_of(path: Path) -> FileState | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime, status.st_size
+
+
 def read_whole(path: Path) -> bytes:
     """A file that is one record, with a line's limit. Raises OSError or Unreadable."""
     with path.open("rb") as file:

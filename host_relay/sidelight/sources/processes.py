@@ -11,6 +11,8 @@ import psutil
 from sidelight.fleet.events import Finished
 from sidelight.fleet.model import MAIN
 
+SURVEY_SECONDS = 15  # between two looks at who holds which file
+UNHELD_SECONDS = 10 * 60  # a process in a container is out of sight, but its file changes
 _CLOCK_SLACK_SECONDS = 5.0
 
 
@@ -19,6 +21,18 @@ class Holder(NamedTuple):
 
     started: float
     pid: int
+    process: psutil.Process
+
+    @property
+    def alive(self) -> bool:
+        """Not judged by `started`, which moves when the clock is set, as WSL does on waking."""
+        try:
+            return self.process.is_running() and self.process.status() != psutil.STATUS_ZOMBIE
+        except psutil.Error as error:
+            return isinstance(error, psutil.AccessDenied)
+
+    def is_newer_than(self, at: float) -> bool:
+        return at < self.started - _CLOCK_SLACK_SECONDS
 
     def outlived(self, session: str, agents: Iterable[str]) -> list[Finished]:
         """Whatever was left running before it started died with an earlier process."""
@@ -47,7 +61,8 @@ def running_as(program: str, pid: int) -> Holder | None:
     """A pid told from a container or another machine is seldom that program here."""
     try:
         process = psutil.Process(pid)
-        return Holder(process.create_time(), pid) if program in process.name().lower() else None
+        is_it = program in process.name().lower()
+        return Holder(process.create_time(), pid, process) if is_it else None
     except (psutil.Error, ValueError, OverflowError):
         return None
 
@@ -58,7 +73,7 @@ def holders(program: str) -> dict[Path, Holder]:
     for pid in psutil.pids():  # not process_iter, which remembers a name from before an exec
         if holder := running_as(program, pid):
             with suppress(psutil.Error, OSError):
-                found += [(holder, Path(file.path)) for file in psutil.Process(pid).open_files()]
+                found += [(holder, Path(file.path)) for file in holder.process.open_files()]
     return {path: holder for holder, path in sorted(found, reverse=True)}
 
 

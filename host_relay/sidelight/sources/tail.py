@@ -21,6 +21,7 @@ class Tail:
         self, path: Path, translate: Callable[[bytes], list[Event]], diagnostics: Diagnostics
     ) -> None:
         self.path = path
+        self.is_midway = False  # a reader has paused between two batches
         self._translate = translate
         self._diagnostics = diagnostics
         self._cursor = Cursor()
@@ -36,7 +37,9 @@ class Tail:
     def read(self) -> Iterator[list[Event]]:
         """The file is open only within a batch, so two readers can take turns."""
         while lines := self._next_lines():
+            self.is_midway = True
             yield [event for line in lines for event in self._events(line)]
+        self.is_midway = False
 
     def _next_lines(self) -> list[bytes | None]:
         try:

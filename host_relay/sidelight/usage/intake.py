@@ -115,5 +115,5 @@ def _read(job: Job) -> Packed | None:
 
 @cache
 def _history(client: str) -> History:
-    history: History = CLIENTS[client].history()
+    history: History = CLIENTS[client].module("history")
     return history

@@ -10,7 +10,7 @@ from sidelight.sources.claude.records import AGENT_META
 from sidelight.sources.claude.session import ClaudeSession
 from sidelight.sources.claude.transcript import Transcript
 from sidelight.sources.claude.workflows import Journal, snapshot_event
-from sidelight.sources.lines import read_whole
+from sidelight.sources.lines import FileState, read_whole, state_of
 from sidelight.sources.records import Unreadable, decode
 from sidelight.sources.tail import Tail
 
@@ -22,7 +22,7 @@ class SessionFiles:
         self._diagnostics = diagnostics
         self._tails: dict[Path, Tail] = {}
         self._journals: dict[Path, Journal] = {}
-        self._stamps: dict[Path, tuple[int, int]] = {}
+        self._stamps: dict[Path, FileState] = {}
         self._understood: bool | None = None
         self.beside: list[Path] = []  # agents' files of the old layout that came before its own
 
@@ -31,21 +31,22 @@ class SessionFiles:
         yield from self._read_below(self.transcript.with_suffix(""))
         for path in self.beside:
             yield from self._read(path)
-        yield from self._verdict()
+        yield from self._files_read()
 
     def read(self, path: Path) -> Iterator[list[ev.Event]]:
         if self._understood is None:
             yield from self.read_all()
         is_folder = path not in self._stamps and path.is_dir()
         yield from self._read_below(path) if is_folder else self._read(path)
-        yield from self._verdict()
+        yield from self._files_read()
 
-    def _verdict(self) -> Iterator[list[ev.Event]]:
+    def _files_read(self) -> Iterator[list[ev.Event]]:
+        """Told once its totals are known, and again if it stops or starts making sense."""
         main = self._tails.get(self.transcript)
         met = main and (self._session.announced or not main.understood)
         if main and met and main.understood != self._understood:
             self._understood = main.understood
-            at = self._stamps[self.transcript][0] / 1e9
+            at = self._stamps[self.transcript][0]
             read = ev.FilesRead(self._session.key, at, main.understood)
             yield [read] if main.understood else [self._session.seen(at, "file"), read]
 
@@ -61,16 +62,15 @@ class SessionFiles:
                 yield from self._read(path)
 
     def _read(self, path: Path) -> Iterator[list[ev.Event]]:
-        try:
-            status = path.stat()
-        except OSError:
-            if path in self._tails:
-                yield from self._tails[path].read()  # which counts the loss
+        stamp, tail = state_of(path), self._tails.get(path)
+        if stamp is None:
+            if tail:
+                yield from tail.read()  # which counts the loss
             return
-        if self._stamps.get(path) == (status.st_mtime_ns, status.st_size):
+        if self._stamps.get(path) == stamp and not (tail and tail.is_midway):
             return
-        self._stamps[path] = status.st_mtime_ns, status.st_size
-        name, modified = path.name, status.st_mtime
+        self._stamps[path] = stamp
+        name, modified = path.name, stamp[0]
         agent = name.removeprefix("agent-").partition(".")[0]
         if path == self.transcript or (name.startswith("agent-") and path.suffix == ".jsonl"):
             if path not in self._tails:
@@ -80,9 +80,13 @@ class SessionFiles:
             yield from self._tails[path].read()
         elif name == "journal.jsonl":
             yield from self._read_journal(path, modified)
-        elif name.endswith(".meta.json") or path.parent.name == "workflows":
+        else:
             try:
-                yield self._read_whole(path, agent, modified)
+                if name.endswith(".meta.json"):
+                    yield self._read_meta(path, agent, self._plausible(modified))
+                elif path.parent.name == "workflows" and path.suffix == ".json":
+                    at = self._plausible(modified)
+                    yield [snapshot_event(self._session.key, path.stem, read_whole(path), at)]
             except (OSError, Unreadable):  # its next write brings us back
                 self._diagnostics.unreadable_records += 1
 
@@ -95,15 +99,8 @@ class SessionFiles:
         for events in self._tails[path].read():
             yield [*events, journal.summary()]
 
-    def _read_whole(self, path: Path, agent: str, modified: float) -> list[ev.Event]:
-        key, at = self._session.key, self._plausible(modified)
-        if not path.name.endswith(".meta.json"):
-            return (
-                [snapshot_event(key, path.stem, read_whole(path), at)]
-                if path.suffix == ".json"
-                else []
-            )
-        meta = decode(AGENT_META, read_whole(path))
+    def _read_meta(self, path: Path, agent: str, at: float) -> list[ev.Event]:
+        key, meta = self._session.key, decode(AGENT_META, read_whole(path))
         # /clear hands agents on to the next session as bare copies of this file.
         handed_on = not path.with_name(f"agent-{agent}.jsonl").exists()
         if handed_on and meta.finished:

@@ -1,5 +1,6 @@
 """Every response in Claude Code's transcripts."""
 
+import os
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -46,7 +47,7 @@ _LINE = msgspec.json.Decoder(_Line)
 @cache
 def projects_of(directory: Path) -> Path:
     """Resolved, because some file watchers report real paths."""
-    return (directory / "projects").resolve()
+    return Path(os.path.realpath(directory / "projects"))
 
 
 def files(directory: Path) -> Iterator[str]:
@@ -84,8 +85,7 @@ def read(file: str, bookmark: bytes | None) -> Reading:
         if model != SYNTHETIC:
             rows.append((id, at, model or "unknown", place.cwd, *usage.counts()))
         if usage.iterations:
-            for call, advisor, tokens in advisor_calls(id, usage):
-                rows.append(row(call, at, advisor, place.cwd, tokens))
+            rows += [row(each, at, place.cwd) for each in advisor_calls(id, usage)]
     return Reading(afresh, rows, msgspec.msgpack.encode(place), skipped)
 
 

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -10,14 +10,15 @@ from msgspec import Struct
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Outcome, Problem, Text
 from sidelight.sources.claude.session import ClaudeSession, is_notification
+from sidelight.sources.records import Id, Percent, Seconds
 from sidelight.sources.tools import describe, text_of
 
 _WINDOWS = {"five_hour": 5 * 60, "seven_day": 7 * 24 * 60}
 
 
 class Window(Struct):
-    used_percentage: Annotated[float, msgspec.Meta(ge=0, le=1000)] | None = None
-    resets_at: Annotated[float, msgspec.Meta(ge=0, le=7e9)] | None = None
+    used_percentage: Percent | None = None
+    resets_at: Seconds | None = None
 
 
 class ContextWindow(Struct):
@@ -41,7 +42,7 @@ class Task(Struct):
 
 
 class Hook(Struct):
-    session_id: Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+    session_id: Id
     hook_event_name: str | None = None  # the status line has none
     transcript_path: str | None = None
     cwd: str | None = None

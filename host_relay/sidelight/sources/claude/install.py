@@ -33,8 +33,7 @@ def files(dirs: list[Path], project: Path | None) -> list[Path]:
     return [each / "settings.json" for each in dirs]
 
 
-def is_installed(text: str) -> bool:
-    return any(hook_table.our_handlers(hook_table.parse(text)))
+is_installed = hook_table.has_ours
 
 
 def installed(text: str, path: Path, dirs: list[Path], wiring: Wiring) -> str:
@@ -48,9 +47,7 @@ def installed(text: str, path: Path, dirs: list[Path], wiring: Wiring) -> str:
     events = [
         name for since, names in _EVENTS.items() if since <= version for name in names.split()
     ]
-    hook_table.set_handlers(
-        document, {event: ask if event == "PermissionRequest" else report for event in events}
-    )
+    hook_table.set_handlers(document, hook_table.handlers_for(events, report, ask))
     if has_sh:
         status_line.wrap(document, commands.report, _inherited_status_line(path, dirs))
     return hook_table.render(document, text)
@@ -74,9 +71,8 @@ def _inherited_status_line(path: Path, dirs: list[Path]) -> object:
     if path.name == "settings.local.json":
         for wider in (path.with_name("settings.json"), *files(dirs, None)):
             with suppress(OSError, ValueError, UserError, Unreadable):
-                if line := hook_table.parse(read_whole(wider).decode("utf-8-sig")).get(
-                    "statusLine"
-                ):
+                settings = hook_table.parse(read_whole(wider).decode("utf-8-sig"))
+                if line := settings.get("statusLine"):
                     return line
     return None
 

@@ -100,7 +100,6 @@ class AgentMeta(Struct, rename="camel"):
     description: str | None = None
     tool_use_id: str | None = None
     parent_agent_id: str | None = None
-    model: str | None = None
     request_shape: str | None = None
     finished: bool | None = False
 

@@ -22,7 +22,6 @@ class Entry(msgspec.Struct, rename="camel", frozen=True):
     waiting_for: str | None = None
     name: str | None = None
     name_source: str | None = None
-    kind: str | None = None
     entrypoint: str | None = None
 
     @property

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Ending, Text
-from sidelight.sources.places import project_of
+from sidelight.sources.session import ClientSession, remember
 from sidelight.sources.tools import describe
 
 _NOTICE = re.compile(r"<task-id>([\w-]+)</task-id>.{0,2000}?<status>(\w+)</status>", re.DOTALL)
@@ -22,19 +22,17 @@ _SPAWNERS = ("Agent", "Task")
 _REMEMBERED = (*_SPAWNERS, "TaskCreate", "TaskUpdate", "TodoWrite")
 
 
-class ClaudeSession:
-    def __init__(self, id: str, account: str | None) -> None:
-        self.id = id
-        self.key = f"claude:{id}"
-        self.account = account
-        self.cwd: str | None = None
+class ClaudeSession(ClientSession):
+    client, client_name = "claude", "Claude"
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
         self.transcript: Path | None = None
         self.announced = False  # until then, the fleet ignores its events
         self.hooked = False
-        self.unprompted = False
+        self.unprompted = False  # since it started
         self.warm_ups: set[str] = set()  # agents that old clients run by themselves at start
-        self.written_at = 0.0  # of its newest record
-        self.closed_its_books = False  # its last record is the one written on exit
+        self.wrote_exit_record = False  # and nothing since
         self.answered_at = 0.0  # of its newest response
         self.limits: object = None  # None until it is known what its status line last said
         self._calls: dict[str, tuple[str, dict[str, Any], str]] = {}  # tool, input, caller
@@ -46,22 +44,14 @@ class ClaudeSession:
         self, at: float, via: ev.Via | None, cwd: str | None = None, **facts: Any
     ) -> ev.SessionSeen:
         self.announced = True
-        # The first directory is the project; an agent's `cd` does not move the session.
-        if cwd and self.cwd is None:
-            self.cwd = cwd
-            facts |= {"cwd": cwd, "project": project_of(cwd)}
-        elif self.cwd:
-            facts |= {"cwd": self.cwd, "project": project_of(self.cwd)}
-        return ev.SessionSeen(self.key, at, self.id, "claude", "Claude", via, self.account, **facts)
+        return super().seen(at, via, cwd, **facts)
 
     def call_started(
         self, at: float, agent: str, id: str, tool: str, given: dict[str, Any]
     ) -> Iterator[ev.Event]:
         yield ev.CallStarted(self.key, at, id, describe(tool, given, self.cwd), agent)
         if tool in _REMEMBERED:
-            self._calls[id] = tool, given, agent
-            if len(self._calls) > _MOST_OPEN_CALLS:
-                del self._calls[next(iter(self._calls))]
+            remember(self._calls, id, (tool, given, agent), _MOST_OPEN_CALLS)
         if tool in _SPAWNERS:
             known = self._agent_of_call.get(id) or self._unjoined.pop(
                 str(given.get("prompt")), None

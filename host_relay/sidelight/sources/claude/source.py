@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from sidelight.fleet import events as ev
-from sidelight.sources.base import BadHook, Diagnostics
+from sidelight.sources.base import Diagnostics
 from sidelight.sources.claude import registry
 from sidelight.sources.claude.folder import SessionFiles
 from sidelight.sources.claude.history import projects_of
@@ -20,20 +20,19 @@ from sidelight.sources.places import account_names, dir_holding, is_within
 from sidelight.sources.records import Unreadable, decode
 
 # How long a transcript must be silent before its absence from the registry proves an exit.
-_AFTER_CLOSING_SECONDS = 60
+_AFTER_EXIT_RECORD_SECONDS = 60
 _UNREGISTERED_SECONDS = 10 * 60
 
 
 class ClaudeSource:
-    client = "claude"
-    expectant = False
+    awaits_answer = False
 
     def __init__(self, dirs: list[Path]) -> None:
         self.diagnostics = Diagnostics()
         self._accounts = account_names(dirs)
         # By their real paths. One that accounts share goes to the first, until a hook says whose.
         self._projects = {projects_of(each): each for each in reversed(dirs)}
-        self._registries = {(each / "sessions").resolve() for each in dirs}
+        self._registries = {Path(os.path.realpath(each / "sessions")) for each in dirs}
         self._roots = [*self._projects, *self._registries]
         self._sessions: dict[str, ClaudeSession] = {}
         self._files: dict[str, SessionFiles] = {}
@@ -41,7 +40,7 @@ class ClaudeSource:
         self._homes: dict[str, Path] = {}  # the config directory of each entry's session
         self._keeps_registry = False
         self._live: dict[str, registry.Entry] = {}
-        self._buried: set[tuple[str, float]] = set()
+        self._exits: set[tuple[str, float]] = set()  # session and evidence
         self._owners: dict[Path, str] = {}  # of agent files that lie beside the transcripts
 
     def roots(self) -> list[Path]:
@@ -49,7 +48,7 @@ class ClaudeSource:
 
     def scan(self, now: float, since: float) -> Iterator[list[ev.Event]]:
         self._read_registry()
-        yield self._judge_registry(now, bury=False)
+        yield self._judge_registry(now, end_dead=False)
         found = []
         for projects in self._projects:
             for project in _listing(projects):
@@ -83,10 +82,12 @@ class ClaudeSource:
         events = self._judge_registry(now)
         for id in self._files.keys() - self._live.keys():
             session = self._sessions[id]
-            patience = _AFTER_CLOSING_SECONDS if session.closed_its_books else _UNREGISTERED_SECONDS
-            proven = (session.closed_its_books or self._keeps_registry) and not session.hooked
+            patience = (
+                _AFTER_EXIT_RECORD_SECONDS if session.wrote_exit_record else _UNREGISTERED_SECONDS
+            )
+            proven = (session.wrote_exit_record or self._keeps_registry) and not session.hooked
             if proven and 0 < session.written_at < now - patience:
-                events += self._bury(session, session.written_at, session.written_at)
+                events += self._exit_once(session, session.written_at, session.written_at)
         yield events
 
     def hook(self, body: bytes, now: float) -> list[ev.Event]:
@@ -97,10 +98,8 @@ class ClaudeSource:
             if hook.hook_event_name is None:
                 return list(status_line_events(hook, session, now))
         except (Unreadable, msgspec.ValidationError) as error:
-            self.diagnostics.refused_hooks += 1
-            raise BadHook(str(error)) from error
-        self.diagnostics.hooks += 1
-        self.diagnostics.last_hook_at = now
+            raise self.diagnostics.refuse_hook(error) from error
+        self.diagnostics.note_hook(now)
         session.hooked = True
         return list(hook_events(hook, session, now))
 
@@ -109,11 +108,11 @@ class ClaudeSource:
         self._sessions.pop(id, None)
         self._files.pop(id, None)
         self._owners = {path: owner for path, owner in self._owners.items() if owner != id}
-        self._buried = {grave for grave in self._buried if grave[0] != id}
+        self._exits = {each for each in self._exits if each[0] != id}
 
     def _session(self, id: str, config_dir: Path | None) -> ClaudeSession:
         if id not in self._sessions:
-            self._sessions[id] = ClaudeSession(id, None)
+            self._sessions[id] = ClaudeSession(id)
         if config_dir:
             self._sessions[id].account = self._accounts[config_dir]
         return self._sessions[id]
@@ -154,7 +153,7 @@ class ClaudeSource:
                     entries[path], self._homes[entry.session_id] = entry, config_dir
         self._entries = entries
 
-    def _judge_registry(self, now: float, bury: bool = True) -> list[ev.Event]:
+    def _judge_registry(self, now: float, end_dead: bool = True) -> list[ev.Event]:
         entries, homes, before = self._entries, self._homes, self._live
         self._live = {entry.session_id: entry for entry in entries.values() if entry.alive}
         events: list[ev.Event] = []
@@ -162,17 +161,17 @@ class ClaudeSource:
             if entry != before.get(id):
                 events += _announce(self._session(id, homes[id]), entry, id not in before, now)
         for id in before.keys() - self._live.keys():
-            events += self._bury(self._session(id, None), now, before[id].pid)
-        for entry in entries.values() if bury else ():
+            events += self._exit_once(self._session(id, None), now, before[id].pid)
+        for entry in entries.values() if end_dead else ():
             if entry.session_id in self._files and entry.session_id not in self._live:
-                events += self._bury(self._sessions[entry.session_id], 0, entry.pid)
+                events += self._exit_once(self._sessions[entry.session_id], 0, entry.pid)
         return events
 
-    def _bury(self, session: ClaudeSession, at: float, evidence: float) -> list[ev.Event]:
+    def _exit_once(self, session: ClaudeSession, at: float, evidence: float) -> list[ev.Event]:
         """Once for each piece of evidence: a pid from a container looks dead while it works on."""
-        if (session.id, evidence) in self._buried:
+        if (session.id, evidence) in self._exits:
             return []
-        self._buried.add((session.id, evidence))
+        self._exits.add((session.id, evidence))
         return [ev.Exited(session.key, at)]
 
 

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from sidelight.fleet.model import Tokens
+from sidelight.sources.history import Response
 from sidelight.sources.records import Count
 
 SYNTHETIC = "<synthetic>"  # the "model" of lines that the client makes up
@@ -45,15 +46,15 @@ class Usage(Struct, gc=False):
         return tokens.total - tokens.output
 
 
-def responses(id: str, model: str, usage: Usage) -> list[tuple[str, str, Tokens]]:
-    """Id, model and tokens of a message, then of each advisor call within it."""
-    own = [] if model == SYNTHETIC else [(id, model, usage.tokens)]
+def responses(id: str, model: str, usage: Usage) -> list[Response]:
+    """A message, then each advisor call within it."""
+    own = [] if model == SYNTHETIC else [Response(id, model, usage.tokens)]
     return own + advisor_calls(id, usage)
 
 
-def advisor_calls(id: str, usage: Usage) -> list[tuple[str, str, Tokens]]:
+def advisor_calls(id: str, usage: Usage) -> list[Response]:
     return [
-        (f"{id}/{index}", each.model or "advisor", each.tokens)
+        Response(f"{id}/{index}", each.model or "advisor", each.tokens)
         for index, each in enumerate(usage.iterations or ())
         if each.type == "advisor_message"
     ]

@@ -70,9 +70,9 @@ class Transcript:
             self._origins.note_time(record, at)
             self._session.written_at = max(self._session.written_at, at)
         if self._own_agent == MAIN and (at or kind == "cost-state"):
-            self._session.closed_its_books = kind == "cost-state"
+            self._session.wrote_exit_record = kind == "cost-state"
         self._agent = self._agent_of(record)
-        return [*self._facts(record, dated=at is not None), *self._story(record)]
+        return [*self._facts(record, dated=at is not None), *self._conversation(record)]
 
     def _facts(self, record: Record, dated: bool) -> Iterator[ev.Event]:
         if self._agent != MAIN:
@@ -96,7 +96,7 @@ class Transcript:
             yield self._session.seen(self._at, "file", **self._unannounced)  # type: ignore[arg-type]
             self._announced, self._unannounced = True, {}
 
-    def _story(self, record: Record) -> Iterator[ev.Event]:
+    def _conversation(self, record: Record) -> Iterator[ev.Event]:
         if record.type == "assistant" and record.message:
             yield from self._assistant(record, record.message)
         elif record.type == "user" and record.message:

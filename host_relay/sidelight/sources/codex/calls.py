@@ -13,6 +13,7 @@ from sidelight.sources.codex.records import Change, Item, Payload
 from sidelight.sources.codex.script import calls_in
 from sidelight.sources.codex.session import CodexSession, command_line
 from sidelight.sources.records import Unreadable, decode
+from sidelight.sources.session import remember
 from sidelight.sources.tools import text_of
 
 _ANYTHING = msgspec.json.Decoder()
@@ -38,14 +39,11 @@ class Calls:
             if not (calls := calls_in(given)):
                 return
             (tool, given), *later = calls
-            self._later[id] = [self._session.use(*call) for call in later]
+            remember(self._later, id, [self._session.use(*call) for call in later], _MOST_OPEN)
         for event in self._session.call_started(at, self._agent, id, tool, given, scripted):
             if isinstance(event, ev.CallStarted):
-                self._open[id] = event
+                remember(self._open, id, event, _MOST_OPEN)
             yield event
-        for kept in (self._open, self._later):
-            if len(kept) > _MOST_OPEN:
-                del kept[next(iter(kept))]
 
     def completed(self, at: float, began: float, item: Item) -> Iterator[ev.Event]:
         key, use, ids = self._session.key, self._session.use(*_call_of(item)), [item.id]

@@ -55,5 +55,5 @@ def read(file: str, bookmark: bytes | None) -> Reading:
                     continue
                 place.at = unix_time(record.timestamp) or place.at or stamp(file).modified
                 if spent := place.meter.read(record, path):
-                    rows.append(row(spent.id, place.at, spent.model, place.meter.cwd, spent.tokens))
+                    rows.append(row(spent, place.at, place.meter.cwd))
     return Reading(afresh, rows, msgspec.msgpack.encode(place), skipped)

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -10,11 +10,12 @@ from msgspec import Struct
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Ending, Text
 from sidelight.sources.codex.session import CodexSession
+from sidelight.sources.records import Id
 from sidelight.sources.tools import text_of
 
 
 class Hook(Struct):
-    session_id: Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+    session_id: Id
     hook_event_name: str
     transcript_path: str | None = None
     cwd: str | None = None

@@ -34,8 +34,7 @@ def files(dirs: list[Path], project: Path | None) -> list[Path]:
     return [each / "hooks.json" for each in ([project / ".codex"] if project else dirs)]
 
 
-def is_installed(text: str) -> bool:
-    return any(hook_table.our_handlers(hook_table.parse(text)))
+is_installed = hook_table.has_ours
 
 
 def installed(text: str, path: Path, dirs: list[Path], wiring: Wiring) -> str:
@@ -48,9 +47,7 @@ def installed(text: str, path: Path, dirs: list[Path], wiring: Wiring) -> str:
     report = {"type": "command", "command": commands.report, "timeout": 3}
     # Longer than approval_wait_seconds can be: a changed hook must be trusted again.
     ask = {"type": "command", "command": commands.ask, "timeout": 660}
-    hook_table.set_handlers(
-        document, {event: ask if event == "PermissionRequest" else report for event in _EVENTS}
-    )
+    hook_table.set_handlers(document, hook_table.handlers_for(_EVENTS, report, ask))
     return hook_table.render(document, text)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sidelight.sources.codex.records import RECORD, Payload
+from sidelight.sources.history import json_lines_below
 from sidelight.sources.lines import LONGEST_LINE
 from sidelight.sources.records import Unreadable, decode
 
@@ -19,8 +20,7 @@ def rollouts(config_dir: Path) -> Iterator[Path]:
 
 
 def rollouts_below(directory: Path) -> Iterator[Path]:
-    for parent, _, names in os.walk(directory):
-        yield from (Path(parent, name) for name in names if name.endswith(".jsonl"))
+    return map(Path, json_lines_below(directory))
 
 
 def thread_of(path: Path) -> str | None:
@@ -57,12 +57,10 @@ def read_head(path: Path) -> Payload | None:
 def find_relative(rollout: Path, thread: str) -> Path | None:
     """Another thread's rollout in the same config directory."""
     homes = [each.parent for each in rollout.parents if each.name in FOLDERS][:1]
-    for directory in (home / folder for home in homes for folder in FOLDERS):
-        for parent, _, names in os.walk(directory):
-            for name in names:
-                likely = thread in name or not name.startswith("rollout-")
-                if likely and name.endswith(".jsonl") and thread_of(Path(parent, name)) == thread:
-                    return Path(parent, name)
+    for file in (f for home in homes for name in FOLDERS for f in json_lines_below(home / name)):
+        name = file.rpartition(os.sep)[2]
+        if (thread in name or not name.startswith("rollout-")) and thread_of(Path(file)) == thread:
+            return Path(file)
     return None
 
 

@@ -7,10 +7,14 @@ from pathlib import Path
 
 from sidelight.fleet import events as ev
 from sidelight.sources.codex.session import CodexSession
-from sidelight.sources.processes import Holder, commands_below, holders, is_alive
+from sidelight.sources.processes import (
+    SURVEY_SECONDS,
+    UNHELD_SECONDS,
+    Holder,
+    commands_below,
+    holders,
+)
 
-_SURVEY_SECONDS = 15  # a daemon lives on after it has closed a session
-_UNHELD_SECONDS = 10 * 60  # a process in a container is out of sight, but its file grows
 _CLOCK_SLACK_SECONDS = 1.5
 
 
@@ -29,7 +33,7 @@ class Liveness:
         self._surveyed = float("-inf")
 
     @property
-    def expectant(self) -> bool:
+    def awaits_answer(self) -> bool:
         return any(watch.session.asked and not watch.ended for watch in self._watches.values())
 
     def written(self, session: CodexSession, path: Path, modified: float) -> None:
@@ -45,8 +49,9 @@ class Liveness:
     def events(self, now: float) -> Iterator[ev.Event]:
         watches = [watch for watch in self._watches.values() if not watch.ended]
         running = {watch.holder for watch in watches if watch.holder}
-        died = any(not is_alive(holder.pid, holder.started) for holder in running)
-        if watches and (died or abs(now - self._surveyed) >= _SURVEY_SECONDS):
+        died = any(not holder.alive for holder in running)
+        # Being alive is not enough: a daemon lives on after it has closed a session.
+        if watches and (died or abs(now - self._surveyed) >= SURVEY_SECONDS):
             self._surveyed, held = now, holders("codex")
             for watch in watches:
                 yield from _judge(watch, held.get(watch.path.resolve()), now)
@@ -61,7 +66,7 @@ def _judge(watch: _Watch, holder: Holder | None, now: float) -> Iterator[ev.Even
         yield from holder.outlived(session.key, session.agents)
         # Not `now`, which would revive a session whose SessionEnd has just come.
         yield ev.StatusRead(session.key, session.written_at, "alive")
-    elif not holder and (before or (not session.hooked and now - watch.modified > _UNHELD_SECONDS)):
+    elif not holder and (before or (not session.hooked and now - watch.modified > UNHELD_SECONDS)):
         watch.ended = True
         yield ev.Exited(session.key, now if before else session.written_at)
 

@@ -1,14 +1,12 @@
 """The lines of a Codex rollout. Reasoning has no field here, so it is never kept."""
 
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from sidelight.fleet.model import Tokens
-from sidelight.sources.records import Count
-
-Seconds = Annotated[float, msgspec.Meta(ge=0, le=7e9)]
+from sidelight.sources.records import Count, Millis, Percent, Seconds
 
 
 class Usage(Struct, gc=False):
@@ -33,7 +31,7 @@ class TokenInfo(Struct):
 
 
 class Window(Struct):
-    used_percent: Annotated[float, msgspec.Meta(ge=0, le=1000)]
+    used_percent: Percent
     window_minutes: Count | None = None
     resets_at: Seconds | str | None = None  # a date, in a few old versions
     resets_in_seconds: Seconds | None = None  # in older ones
@@ -78,8 +76,6 @@ class Item(Struct):
     kind: Any = None
     agent_thread_id: str | None = None
     agent_path: str | None = None
-    model: str | None = None
-    reasoning_effort: str | None = None
 
 
 class Payload(Struct):
@@ -113,7 +109,7 @@ class Payload(Struct):
     rate_limits: RateLimits | None = None
 
     item: Item | None = None
-    started_at_ms: Annotated[int, msgspec.Meta(ge=0, le=7 * 10**12)] | None = None
+    started_at_ms: Millis | None = None
     call_id: str | None = None
     name: str | None = None
     arguments: Any = None

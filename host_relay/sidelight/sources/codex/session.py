@@ -7,7 +7,7 @@ from typing import Any
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN
-from sidelight.sources.places import project_of
+from sidelight.sources.session import ClientSession
 from sidelight.sources.tools import describe
 
 # Hooks and rollouts name some tools differently, and a request finds its call by name.
@@ -21,16 +21,14 @@ _SHELL_FLAGS = ("-c", "-lc", "-Command", "/c")
 _MOST_REMEMBERED = 50
 
 
-class CodexSession:
+class CodexSession(ClientSession):
+    client, client_name = "codex", "Codex"
+
     def __init__(self, id: str, owners: dict[str, str]) -> None:
         """`owners`, which all sessions share, gives the session of each subagent."""
+        super().__init__(id)
         self._owners = owners
-        self.id = id
-        self.key = f"codex:{id}"
-        self.account: str | None = None
-        self.cwd: str | None = None
         self.hooked = False
-        self.written_at = 0.0  # of its newest record
         self.agents: set[str] = set()
         self.spawned: set[str] = set()  # those of them that a parent's rollout names
         self.spawns: dict[str, tuple[str, str]] = {}  # caller and task, until an agent claims one
@@ -40,14 +38,6 @@ class CodexSession:
     def adopt(self, agent: str) -> None:
         self.agents.add(agent)
         self._owners.setdefault(agent, self.id)
-
-    def seen(
-        self, at: float, via: ev.Via | None, cwd: str | None = None, **facts: Any
-    ) -> ev.SessionSeen:
-        self.cwd = self.cwd or cwd
-        if self.cwd:
-            facts |= {"cwd": self.cwd, "project": project_of(self.cwd)}
-        return ev.SessionSeen(self.key, at, self.id, "codex", "Codex", via, self.account, **facts)
 
     def use(self, tool: str, given: object) -> ev.ToolUse:
         tool = _NAMES.get(tool, tool).removeprefix("collaboration")

@@ -5,19 +5,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sidelight.fleet import events as ev
-from sidelight.sources.base import BadHook, Diagnostics
+from sidelight.sources.base import Diagnostics
 from sidelight.sources.codex import layout
 from sidelight.sources.codex.hooks import HOOK, hook_events
 from sidelight.sources.codex.liveness import Liveness
 from sidelight.sources.codex.records import TITLE, Payload
 from sidelight.sources.codex.rollout import Rollout
 from sidelight.sources.codex.session import CodexSession
+from sidelight.sources.lines import FileState, state_of
 from sidelight.sources.places import account_names, dir_holding
 from sidelight.sources.processes import holders
 from sidelight.sources.records import Unreadable, decode
+from sidelight.sources.session import DEEPEST
 from sidelight.sources.tail import Tail
 
-_DEEPEST = 32  # subagents within subagents
 _POLLED_SECONDS = 3600
 _FILES_PER_BATCH = 200
 
@@ -26,12 +27,10 @@ _FILES_PER_BATCH = 200
 class _File:
     session: CodexSession
     tail: Tail
-    stamp: tuple[float, int] | None = None
+    stamp: FileState | None = None
 
 
 class CodexSource:
-    client = "codex"
-
     def __init__(self, dirs: list[Path]) -> None:
         self.diagnostics = Diagnostics()
         self._accounts = account_names(dirs)
@@ -47,8 +46,8 @@ class CodexSource:
         self._index_tails: dict[Path, Tail] = {}
 
     @property
-    def expectant(self) -> bool:
-        return self._liveness.expectant
+    def awaits_answer(self) -> bool:
+        return self._liveness.awaits_answer
 
     def roots(self) -> list[Path]:
         return self._roots
@@ -57,7 +56,7 @@ class CodexSource:
         found = []
         paths = (path for each in self._accounts for path in layout.rollouts(each))
         for count, path in enumerate(paths, 1):
-            if (thread := layout.thread_of(path)) and (stamp := _stamp(path)):
+            if (thread := layout.thread_of(path)) and (stamp := state_of(path)):
                 self._paths[thread] = path
                 found.append((stamp[0], thread, path))
             if count % _FILES_PER_BATCH == 0:
@@ -80,7 +79,7 @@ class CodexSource:
     def changed(self, path: Path, now: float) -> Iterator[list[ev.Event]]:
         # A new day's first file may predate the watch on its directory.
         for each in layout.rollouts_below(path) if path.is_dir() else [path]:
-            stamp = _stamp(each) if each.suffix == ".jsonl" else None
+            stamp = state_of(each) if each.suffix == ".jsonl" else None
             thread = layout.thread_of(each) if stamp else None
             if thread and stamp and (each == path or stamp[0] > now - 60):
                 self._paths[thread] = each
@@ -98,10 +97,8 @@ class CodexSource:
         try:
             hook = decode(HOOK, body)
         except Unreadable as error:
-            self.diagnostics.refused_hooks += 1
-            raise BadHook(str(error)) from error
-        self.diagnostics.hooks += 1
-        self.diagnostics.last_hook_at = now
+            raise self.diagnostics.refuse_hook(error) from error
+        self.diagnostics.note_hook(now)
         session = self._session(hook.session_id, hook.transcript_path, hooked=True)
         session.hooked = True
         return list(hook_events(hook, session, now))
@@ -125,7 +122,7 @@ class CodexSource:
 
     def _read_session_of(self, thread: str) -> Iterator[list[ev.Event]]:
         known = self._files.get(thread)
-        if known and known.stamp == _stamp(self._paths[thread]) and known.tail.path.exists():
+        if known and known.stamp == state_of(self._paths[thread]) and known.tail.path.exists():
             return
         root = known.session.id if known else self._root_of(thread)
         if root is None:
@@ -157,7 +154,7 @@ class CodexSource:
         if file is None or file.tail.path != path:  # archiving moves it
             tail = Tail(path, Rollout(session, thread, path).events, self.diagnostics)
             file = self._files[thread] = _File(session, tail)
-        if (stamp := _stamp(path)) != file.stamp:
+        if (stamp := state_of(path)) != file.stamp or file.tail.is_midway:
             file.stamp = stamp
             yield from file.tail.read()
             if stamp and thread == session.id:
@@ -165,7 +162,7 @@ class CodexSource:
 
     def _root_of(self, thread: str) -> str | None:
         """None for a file that is not ready, or is one of Codex's own background threads."""
-        for _ in range(_DEEPEST):
+        for _ in range(DEEPEST):
             if thread in self._owners:
                 return self._owners[thread]
             try:
@@ -195,11 +192,3 @@ class CodexSource:
             return []
         session = self._sessions[entry.id]
         return [session.seen(session.written_at, None, title=entry.thread_name)]
-
-
-def _stamp(path: Path) -> tuple[float, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime, status.st_size

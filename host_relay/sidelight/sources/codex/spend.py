@@ -4,25 +4,18 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import Struct
 
-from sidelight.fleet.model import Tokens
 from sidelight.sources.codex.layout import find_relative, thread_of
 from sidelight.sources.codex.records import RECORD, Payload, Record, TokenInfo, Usage
+from sidelight.sources.history import Response
 from sidelight.sources.lines import Cursor
 from sidelight.sources.records import Unreadable, decode
 
 # A line with none of these means nothing to a Meter.
 MARKS = (b'"token_', b'"turn_context"', b'"session_meta"', b'"task_started"')
 _UUID7 = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")  # these sort by time
-
-
-class Response(NamedTuple):
-    id: str
-    model: str
-    tokens: Tokens
 
 
 class Meter(Struct):

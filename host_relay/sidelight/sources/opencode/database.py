@@ -23,3 +23,7 @@ def reading(database: Path) -> Iterator[sqlite3.Connection]:
     with closing(sqlite3.connect(address, uri=True, timeout=_BUSY_SECONDS)) as connection:
         connection.text_factory = bytes
         yield connection
+
+
+def text_in(column: object) -> str:
+    return column.decode(errors="replace") if isinstance(column, bytes) else str(column or "")

@@ -76,9 +76,9 @@ def _read(db: sqlite3.Connection, place: _Bookmark) -> Reading:
         except Unreadable:
             skipped += number > place.last_row
             continue
-        if spent := response(_text(id), message, session_created or 0):
+        if spent := response(database.text_in(id), message, session_created or 0):
             at = max(message.time.created / 1000, _EARLIEST)
-            rows.append(row(spent.id, at, spent.model, _text(cwd), spent.tokens))
+            rows.append(row(spent, at, database.text_in(cwd)))
     (updated,) = db.execute("SELECT max(CAST(time_updated AS REAL)) FROM message").fetchone()
     place = _Bookmark(last_row, min(updated or 0, time.time() * 1000), _checksum(db, last_row))
     return Reading(afresh, rows, msgspec.msgpack.encode(place), skipped, new == _ROWS_AT_ONCE)
@@ -88,7 +88,3 @@ def _checksum(db: sqlite3.Connection, last_row: int) -> tuple[int, float]:
     query = "SELECT count(*), total(time_created % 1000003) FROM message WHERE rowid <= ?"
     count, total = db.execute(query, [last_row]).fetchone()
     return count, total
-
-
-def _text(column: bytes | None) -> str:
-    return (column or b"").decode(errors="replace")

@@ -7,9 +7,9 @@ import msgspec
 from msgspec import Struct, field
 
 from sidelight.fleet import events as ev
-from sidelight.sources.opencode.records import Failure, Id, Info, Message, Millis, Part
+from sidelight.sources.opencode.records import Failure, Info, Message, Part
 from sidelight.sources.opencode.session import Thread, call_id
-from sidelight.sources.records import convert
+from sidelight.sources.records import Id, Millis, convert
 from sidelight.sources.tools import describe, text_of
 
 DISPOSED = "sidelight.disposed"  # the plugin's own word that OpenCode is closing a project

@@ -6,11 +6,7 @@ from pathlib import Path
 
 from sidelight.fleet import events as ev
 from sidelight.sources.opencode.session import OpenCodeSession
-from sidelight.sources.processes import Holder, holders, is_alive, running_as
-
-_SURVEY_SECONDS = 15
-_UNHELD_SECONDS = 10 * 60  # a process in a container is out of sight, but its file changes
-_CLOCK_SLACK_SECONDS = 5
+from sidelight.sources.processes import SURVEY_SECONDS, UNHELD_SECONDS, Holder, holders, running_as
 
 
 @dataclass
@@ -62,10 +58,10 @@ class Liveness:
 
     def events(self, now: float) -> Iterator[ev.Event]:
         for id, run in list(self._runs.items()):
-            if run.process and not is_alive(run.process.pid, run.process.started):
+            if run.process and not run.process.alive:
                 del self._runs[id]
                 yield ev.Exited(run.session.key, now)
-        if self._unhooked and abs(now - self._surveyed) >= _SURVEY_SECONDS:
+        if self._unhooked and abs(now - self._surveyed) >= SURVEY_SECONDS:
             self._surveyed = now
             yield from self._survey(now)
 
@@ -74,9 +70,9 @@ class Liveness:
         self._once_held |= held.keys() & self._modified.keys()
         for id, (session, database) in list(self._unhooked.items()):
             if holder := held.get(database):
-                ended = session.written_at < holder.started - _CLOCK_SLACK_SECONDS
+                ended = holder.is_newer_than(session.written_at)
             else:
-                silent = now - self._modified[database] > _UNHELD_SECONDS
+                silent = now - self._modified[database] > UNHELD_SECONDS
                 ended = silent or database in self._once_held
             if ended:
                 del self._unhooked[id]

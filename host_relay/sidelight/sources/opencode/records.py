@@ -5,10 +5,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Struct, field
 
-from sidelight.sources.records import Count
-
-Millis = Annotated[float, msgspec.Meta(ge=0, le=7e12)]
-Id = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+from sidelight.sources.records import Count, Id, Millis
 
 
 class Times(Struct, frozen=True, gc=False):

@@ -11,8 +11,8 @@ import msgspec
 
 from sidelight.fleet import events as ev
 from sidelight.sources.base import Diagnostics
-from sidelight.sources.lines import LONGEST_LINE
-from sidelight.sources.opencode.database import files_of, reading
+from sidelight.sources.lines import LONGEST_LINE, FileState, state_of
+from sidelight.sources.opencode.database import files_of, reading, text_in
 from sidelight.sources.opencode.records import MESSAGE, PART, Info
 from sidelight.sources.opencode.session import Thread
 from sidelight.sources.records import Unreadable, convert, decode
@@ -48,15 +48,10 @@ class Rows:
         self._connection: sqlite3.Connection | None = None
         self._opened_at: object = None
 
-    def stamp(self) -> list[tuple[float, int]]:
-        stamps = []
-        for path in self.files:
-            try:
-                status = path.stat()
-            except OSError:
-                break
-            stamps.append((status.st_mtime, status.st_size))
-        return stamps
+    def stamp(self) -> list[FileState]:
+        """Empty if there is no database."""
+        main, log = map(state_of, self.files)
+        return [main, log] if main and log else [main] if main else []
 
     def sessions(self, condition: str, value: object) -> list[Info]:
         """Newest first. Like `read`, it raises sqlite3.Error."""
@@ -73,13 +68,13 @@ class Rows:
             database = self._database()
             rows = database.execute(_MESSAGES, [thread.info.id, *after]).fetchall()
             # Fetched first, so that an error leaves no row marked as read.
-            parts = [database.execute(_PARTS, [_text(row[1])]).fetchall() for row in rows]
+            parts = [database.execute(_PARTS, [text_in(row[1])]).fetchall() for row in rows]
             for row, its_parts in zip(rows, parts, strict=True):
                 events += self._message(thread, place, row, its_parts)
             yield events
             if len(rows) < _MESSAGES_PER_BATCH:
                 return
-            after = rows[-1][0], _text(rows[-1][1])
+            after = rows[-1][0], text_in(rows[-1][1])
 
     def close(self) -> None:
         """Call it after a run of `sessions` and `read`, so that OpenCode can fold in its log."""
@@ -104,14 +99,14 @@ class Rows:
             return
         message = self._decode(MESSAGE, id, data)
         if message:
-            message.id = _text(id)
+            message.id = text_in(id)
             if message.role == "assistant" and not before:
                 place.since, place.digests = created, {}
             yield from thread.begun(message)
         place.digests[id] = digests
         for name, body in parts:
             if digests[name] != before.get(name) and (part := self._decode(PART, name, body)):
-                part.id, part.message_id = _text(name), _text(id)
+                part.id, part.message_id = text_in(name), text_in(id)
                 yield from thread.part(part, "file")
         if message and digests[id] != before.get(id):
             yield from thread.settled(message)
@@ -129,7 +124,7 @@ class Rows:
         return None
 
     def _info(self, row: Any) -> Info | None:
-        id, parent, directory, title = (each and _text(each) for each in row[:4])
+        id, parent, directory, title = (each and text_in(each) for each in row[:4])
         times = dict(zip(("created", "updated", "archived"), row[4:], strict=True))
         given = {"id": id, "parentID": parent or None, "directory": directory or None}
         try:
@@ -138,7 +133,3 @@ class Rows:
             self._diagnostics.unreadable_records += id not in self._damaged
             self._damaged.add(id)
             return None
-
-
-def _text(value: object) -> str:
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)

@@ -9,7 +9,7 @@ from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Ending, Outcome, Problem, Text
 from sidelight.sources.opencode.records import Failure, Info, Message, Part, ToolState, Usage
 from sidelight.sources.opencode.spend import response
-from sidelight.sources.places import project_of
+from sidelight.sources.session import ClientSession, remember
 from sidelight.sources.tools import describe, text_of
 
 _SUBAGENT = re.compile(r"(.*) \(@(\S+) subagent\)", re.DOTALL)
@@ -21,27 +21,22 @@ _REJECTED = (
     "The user dismissed this question",
 )
 _DENIED = ("The user rejected permission", "The user dismissed", "The user has specified a rule")
-_MOST_REMEMBERED = 50
+_MOST_REJECTED = 50
 
 
-class OpenCodeSession:
+class OpenCodeSession(ClientSession):
+    client, client_name = "opencode", "OpenCode"
+
     def __init__(self, id: str) -> None:
-        self.id = id
-        self.key = f"opencode:{id}"
-        self.account: str | None = None
-        self.cwd: str | None = None
-        self.written_at = 0.0
+        super().__init__(id)
         self.agents: set[str] = set()
         self._costs: dict[str, float] = {}
         self._cost: float | None = None
 
-    def seen(self, at: float, via: ev.Via | None, **facts: Any) -> ev.SessionSeen:
-        if self.cwd:
-            facts |= {"cwd": self.cwd, "project": project_of(self.cwd)}
-        facts["client_cost_usd"] = self._cost
-        return ev.SessionSeen(
-            self.key, at, self.id, "opencode", "OpenCode", via, self.account, **facts
-        )
+    def seen(
+        self, at: float, via: ev.Via | None, cwd: str | None = None, **facts: Any
+    ) -> ev.SessionSeen:
+        return super().seen(at, via, cwd, client_cost_usd=self._cost, **facts)
 
     def charge(self, message: str, cost: float) -> None:
         self._cost = (self._cost or 0) + cost - self._costs.get(message, 0)
@@ -62,7 +57,7 @@ class Thread:
         self._messages: dict[str, Message] = {}
         self._prompted_at = 0.0
         self._calling: dict[str, str] = {}  # responses that made a call, with its target
-        self._rejected: deque[str] = deque(maxlen=_MOST_REMEMBERED)
+        self._rejected: deque[str] = deque(maxlen=_MOST_REJECTED)
         self._compacts_midway = False
 
     def described(self, info: Info, via: ev.Via) -> Iterator[ev.Event]:
@@ -75,12 +70,11 @@ class Thread:
             if info.time.archived:
                 yield ev.Exited(self._key, info.time.archived / 1000)
             return
-        session.cwd = session.cwd or info.directory
         session.agents.add(self.agent)
         named = _SUBAGENT.fullmatch(info.title)
         task, kind = named.groups() if named else (title, None)
         parent = None if info.parent_id == session.id else info.parent_id
-        yield session.seen(at, via)
+        yield session.seen(at, via, info.directory)
         yield ev.AgentSeen(self._key, at, self.agent, kind, task, parent)
 
     def begun(self, message: Message) -> Iterator[ev.Event]:
@@ -88,7 +82,7 @@ class Thread:
         if message.time.created < self.info.time.created:  # copied into a fork
             return
         at, news = message.time.created / 1000, message.id not in self._messages
-        _remember(self._messages, message.id, message)
+        remember(self._messages, message.id, message)
         if message.role == "user":
             self._prompted_at = max(self._prompted_at, at)
         elif news:
@@ -171,19 +165,16 @@ class Thread:
             yield self.finish(at, "stop")
 
     def _call(self, part: Part, state: ToolState) -> Iterator[ev.Event]:
-        key, at, id = (
-            self._key,
-            (state.time.start or 0) / 1000,
-            call_id(part.message_id, part.call_id),
-        )
+        key, at = self._key, (state.time.start or 0) / 1000
+        id = call_id(part.message_id, part.call_id)
         use, facts = describe(part.tool, state.input, self.session.cwd), state.metadata or {}
         yield ev.CallStarted(key, at, id, use, self.agent)
         if not (part.metadata or {}).get("providerExecuted"):
-            _remember(self._calling, part.message_id, use.target)  # the turn goes on
+            remember(self._calling, part.message_id, use.target)  # the turn goes on
         if use.kind == "spawn" and isinstance(child := facts.get("sessionId"), str):
             yield ev.AgentSeen(key, at, child, None, use.description, self.agent, id)
         if state.status == "running":
-            _remember(self.inputs, id, state.input)
+            remember(self.inputs, id, state.input)
             if use.kind == "ask":
                 yield ev.RequestOpened(key, at, id, use, self.agent, id)
             return
@@ -222,9 +213,3 @@ def _outcome(state: ToolState) -> Outcome:
 def _filtered(at: float, model: str | None) -> Problem:
     cause = "The provider's content filter stopped the response."
     return Problem(kind="refusal", cause=cause, at=at, category="content-filter", model=model)
-
-
-def _remember(kept: dict[str, Any], id: str, value: object) -> None:
-    kept[id] = value
-    if len(kept) > _MOST_REMEMBERED:
-        del kept[next(iter(kept))]

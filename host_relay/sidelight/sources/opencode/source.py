@@ -8,7 +8,8 @@ from itertools import chain
 from pathlib import Path
 
 from sidelight.fleet import events as ev
-from sidelight.sources.base import BadHook, Diagnostics
+from sidelight.sources.base import Diagnostics
+from sidelight.sources.lines import FileState
 from sidelight.sources.opencode.database import NAME
 from sidelight.sources.opencode.hooks import DISPOSED, HOOK, Hook, hook_events
 from sidelight.sources.opencode.liveness import Liveness
@@ -17,8 +18,8 @@ from sidelight.sources.opencode.rows import Rows
 from sidelight.sources.opencode.session import OpenCodeSession, Thread
 from sidelight.sources.places import account_names
 from sidelight.sources.records import Unreadable, decode
+from sidelight.sources.session import DEEPEST
 
-_DEEPEST = 32  # subagents within subagents
 _MOST_EARLY = 50
 _SETTLING_SECONDS = 5  # a commit shows a moment after its file changes
 _RECENT_SECONDS = 3600
@@ -26,15 +27,14 @@ _AFTER_END_SECONDS = 60
 
 
 class OpenCodeSource:
-    client = "opencode"
-    expectant = False
+    awaits_answer = False
 
     def __init__(self, dirs: list[Path]) -> None:
         self.diagnostics = Diagnostics()
         names = account_names(dirs)
         self._accounts = {Rows(each / NAME, self.diagnostics): names[each] for each in dirs}
         self._threads: dict[str, Thread] = {}
-        self._stamps: dict[Rows, list[tuple[float, int]]] = {}
+        self._stamps: dict[Rows, list[FileState]] = {}
         self._listed: dict[str, Info] = {}  # each session's row, as last read
         self._read: set[str] = set()  # sessions whose totals are known
         self._broken: set[Rows] = set()
@@ -67,10 +67,8 @@ class OpenCodeSource:
         try:
             events = list(self._hook(decode(HOOK, body), now))
         except Unreadable as error:
-            self.diagnostics.refused_hooks += 1
-            raise BadHook(str(error)) from error
-        self.diagnostics.hooks += 1
-        self.diagnostics.last_hook_at = now
+            raise self.diagnostics.refuse_hook(error) from error
+        self.diagnostics.note_hook(now)
         return events
 
     def forget(self, session: str) -> None:
@@ -112,7 +110,7 @@ class OpenCodeSource:
     def _thread(self, info: Info, depth: int = 0) -> Thread:
         if info.id not in self._threads:
             session, id = OpenCodeSession(info.id), info.parent_id
-            if id and depth < _DEEPEST:
+            if id and depth < DEEPEST:
                 parent = self._threads.get(id) or self._find(id, depth + 1)
                 session = (parent or self._thread(Info(id, time=info.time))).session
             self._threads[info.id] = Thread(session, info)

@@ -1,15 +1,8 @@
 """The tokens of one OpenCode message."""
 
-from typing import NamedTuple
-
 from sidelight.fleet.model import Tokens
+from sidelight.sources.history import Response
 from sidelight.sources.opencode.records import Message
-
-
-class Response(NamedTuple):
-    id: str
-    model: str
-    tokens: Tokens
 
 
 def response(id: str, message: Message, session_created: float) -> Response | None:
