@@ -22,8 +22,9 @@ def load(path: str) -> "dict[str, Any]":
 
 
 def save(path: str, values: "dict[str, Any]") -> None:
-    values["version"] = VERSION
-    replace(path, json.dumps(values))
+    """A file that a newer version wrote is left as it is."""
+    if values.setdefault("version", VERSION) == VERSION:
+        replace(path, json.dumps(values))
 
 
 def replace(path: str, text: str) -> None:

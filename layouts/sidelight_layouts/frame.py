@@ -2,7 +2,7 @@
 
 from sidelight_layouts.canvas import CENTRE, RIGHT
 from sidelight_layouts.font import BACK, DOWN, UP
-from sidelight_layouts.theme import ALERT, BACKGROUND, MUTED, ON_FILL, PRESSED, TEXT
+from sidelight_layouts.theme import BACKGROUND, MUTED, PRESSED, TEXT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,14 +13,12 @@ if TYPE_CHECKING:
     from sidelight_layouts.panel import Panel
 
 
-def header(canvas: "Canvas", view: "dict[str, Any]", alert: bool = False) -> None:
+def header(canvas: "Canvas", view: "dict[str, Any]") -> None:
     """Back, then the view's "title", "info" and "page". It fills `panel.head` rows."""
-    canvas.part(_header, view.get("title"), view.get("info"), view.get("page"), alert)
+    canvas.part(_header, view.get("title"), view.get("info"), view.get("page"))
 
 
-def key(
-    canvas: "Canvas", x: int, width: int, action: str, fill: int = BACKGROUND, face: "Any" = None
-) -> None:
+def key(canvas: "Canvas", x: int, width: int, action: str, face: "Any" = None) -> None:
     """Make a stretch of the header a target, whose `face` (x, width) lights when it is in use."""
     panel = canvas.panel
     canvas.target(x, 0, width, panel.head - panel.gap // 2 * (not panel.finger), action)
@@ -28,14 +26,13 @@ def key(
         return
     x, width = face or (x, width)
     y, height = _strip(panel)
-    if action == canvas.local.focus or fill == ALERT or panel.one_bit:
-        ink = ON_FILL if fill == ALERT else TEXT
-        canvas.outline(x, y, width, height, ink, fill, panel.radius, 1 + (panel.gap > 3))
+    if action == canvas.local.focus or panel.one_bit:
+        canvas.outline(x, y, width, height, TEXT, BACKGROUND, panel.radius, 1 + (panel.gap > 3))
     else:
         canvas.box(x, y, width, height, PRESSED, panel.radius)
 
 
-def pager(canvas: "Canvas", page: "Any", fill: int = BACKGROUND, counted: bool = True) -> int:
+def pager(canvas: "Canvas", page: "Any", counted: bool = True) -> int:
     """Draw [index, count] at the header's right, and return the x at which it starts.
 
     Its actions are "next", and "prev" where there is room; the relay wraps both around. A third
@@ -44,7 +41,6 @@ def pager(canvas: "Canvas", page: "Any", fill: int = BACKGROUND, counted: bool =
     panel = canvas.panel
     if not page or page[1] < 2:
         return panel.width - panel.margin
-    ink, soft = (ON_FILL, ON_FILL) if fill == ALERT else (TEXT, MUTED)
     font, icon, pad = panel.small, panel.strong, panel.pad
     label = f"{page[0] + 1}/{page[1]}"
     room = font.width(label) * counted
@@ -54,9 +50,9 @@ def pager(canvas: "Canvas", page: "Any", fill: int = BACKGROUND, counted: bool =
     if not panel.round and panel.width >= 6 * half + 2 * pad:
         x = panel.width - 2 * half - (not panel.finger) * max(0, panel.margin - pad // 2)
         left = x + half - room // 2
-        key(canvas, x, half, "prev", fill, (left - side, side))
-        key(canvas, x + half, half, "next", fill, (left + room, side))
-        canvas.mark(left - side + pad // 2, top, UP, icon, ink)
+        key(canvas, x, half, "prev", (left - side, side))
+        key(canvas, x + half, half, "next", (left + room, side))
+        canvas.mark(left - side + pad // 2, top, UP, icon)
         arrow = DOWN
     else:
         action, arrow = ("prev", UP) if len(page) > 2 and page[2] else ("next", DOWN)
@@ -66,10 +62,10 @@ def pager(canvas: "Canvas", page: "Any", fill: int = BACKGROUND, counted: bool =
         width = room + side + pad // 2 * (room > 0)
         face = x if panel.round else panel.width - (max(panel.finger, width) + width) // 2
         x = x if panel.round else panel.width - max(panel.finger, width)
-        key(canvas, x, panel.width - x, action, fill, (face, width))
+        key(canvas, x, panel.width - x, action, (face, width))
         left = face + width - side - room
-    canvas.text(left, font.centred(y, height), room, label, font, soft)
-    canvas.mark(left + room + pad // 2, top, arrow, icon, ink)
+    canvas.text(left, font.centred(y, height), room, label, font, MUTED)
+    canvas.mark(left + room + pad // 2, top, arrow, icon)
     return x
 
 
@@ -112,22 +108,19 @@ def cover(canvas: "Canvas", state: "int | None", text: str) -> None:
     canvas.text(x + side, font.centred(y, height), width, text, font, ink)
 
 
-def _header(canvas: "Canvas", title: "Any", info: "Any", page: "Any", alert: bool) -> None:
+def _header(canvas: "Canvas", title: "Any", info: "Any", page: "Any") -> None:
     panel = canvas.panel
     head, pad, font, small = panel.head, panel.pad, panel.strong, panel.body
-    fill, ink, soft = (ALERT, ON_FILL, ON_FILL) if alert else (BACKGROUND, TEXT, MUTED)
-    if alert:
-        canvas.box(0, 0, panel.width, head - panel.gap // 2, ALERT)
-    right = pager(canvas, page, fill)
+    right = pager(canvas, page)
     y, height = _strip(panel)
     if panel.round:
         paged, side = right == panel.width // 2, font.size + 2 * pad
         x = panel.width // 2 - (side if paged else side // 2)
-        key(canvas, 0, right if paged else panel.width, "back", fill, (x, side))
-        canvas.mark(x + pad, y + (height - font.size) // 2, BACK, font, soft)
+        key(canvas, 0, right if paged else panel.width, "back", (x, side))
+        canvas.mark(x + pad, y + (height - font.size) // 2, BACK, font, MUTED)
         y = max(y + height, head - font.height - panel.gap)
         x, room = panel.span(y, font.height)
-        canvas.text(x, y, room, title, font, ink, CENTRE)
+        canvas.text(x, y, room, title, font, TEXT, CENTRE)
         return
     if panel.one_bit and two_lines(panel, panel.title, panel.title) is not None:
         font = panel.title
@@ -141,15 +134,15 @@ def _header(canvas: "Canvas", title: "Any", info: "Any", page: "Any", alert: boo
     top = two_lines(panel, font, panel.small) if extra > max(0, right - x - room - pad) else None
     if top is not None:
         room = right - x
-    key(canvas, 0, min(right + pad // 2, max(panel.finger, x + room + pad // 2)), "back", fill)
+    key(canvas, 0, min(right + pad // 2, max(panel.finger, x + room + pad // 2)), "back")
     canvas.mark(
-        panel.margin + pad // 4 + panel.one_bit, (height - font.size) // 2, BACK, font, soft
+        panel.margin + pad // 4 + panel.one_bit, (height - font.size) // 2, BACK, font, MUTED
     )
     y = font.centred(0, height) if top is None else top
-    canvas.text(x, y, room, title, font, ink)
+    canvas.text(x, y, room, title, font)
     x += room + pad
     if top is not None:
-        canvas.text(x - room - pad, y + font.height, room, info, panel.small, soft)
+        canvas.text(x - room - pad, y + font.height, room, info, panel.small, MUTED)
     elif right - max(x, panel.finger) >= min(extra, 5 * small.size):
         x = max(x, panel.finger)
-        canvas.text(x, y + font.ascent - small.ascent, right - x, info, small, soft, RIGHT)
+        canvas.text(x, y + font.ascent - small.ascent, right - x, info, small, MUTED, RIGHT)

@@ -8,15 +8,12 @@ from collections.abc import Sequence
 from PIL import Image, ImageDraw
 
 from sidelight.boards.schema import Board, Role
-from sidelight_sim.chips.base import NoAck, Point, Size
+from sidelight_sim.chips.base import Point, Size
 from sidelight_sim.chips.glass import as_held, on_glass
 from sidelight_sim.chips.lcd import Lcd
 from sidelight_sim.chips.matrix import Matrix
-from sidelight_sim.chips.mcu import DEFAULT_PIN
 from sidelight_sim.chips.paper import Paper, Refresh
 from sidelight_sim.chips.wires import Wires
-
-__all__ = ["DEFAULT_PIN", "Circuit", "NoAck"]
 
 
 class Circuit(Wires):

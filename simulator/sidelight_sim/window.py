@@ -60,10 +60,8 @@ class Window:
     def step(self) -> bool:
         """Take input and draw. False once the user has closed the window."""
         for event in pygame.event.get():
-            if event.type == pygame.QUIT or (event.type, event.dict.get("key")) == (
-                pygame.KEYDOWN,
-                pygame.K_q,
-            ):
+            is_q = event.type == pygame.KEYDOWN and event.key == pygame.K_q
+            if is_q or event.type == pygame.QUIT:
                 return False
             self._take(event)
         self._tell_problems()

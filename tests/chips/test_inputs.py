@@ -1,6 +1,6 @@
 import pytest
 
-from sidelight_sim.circuit import NoAck
+from sidelight_sim.chips.base import NoAck
 from tests.chips.bench import Bench
 
 

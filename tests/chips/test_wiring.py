@@ -4,7 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from sidelight.boards.catalogue import any_size_board, find_board
-from sidelight_sim.circuit import DEFAULT_PIN, Circuit
+from sidelight_sim.chips.mcu import DEFAULT_PIN
+from sidelight_sim.circuit import Circuit
 from tests.chips.bench import BLUE, GREEN, RED, Bench, pattern, rgb565, same
 
 

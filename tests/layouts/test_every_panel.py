@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -97,6 +98,15 @@ def test_every_scene_is_faultless_on_real_panels(glass, turned):
         for screen in SCREENS
     }
     assert {where: what for where, what in found.items() if what} == {}
+
+
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize("glass", GLASSES)
+def test_back_is_always_at_the_top_left(glass, turned):
+    panel = panel_named(glass, turned)
+    for name, screen in product(("design", "empty"), set(SCREENS) - {"deck"}):
+        targets = laid_out(build(Route(screen), context(name, panel)).view, panel)[1]
+        assert [target[:2] for target in targets if target[4] == "back"] == [(0, 0)], screen
 
 
 def test_the_checks_find_what_they_look_for():

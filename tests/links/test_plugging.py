@@ -47,3 +47,13 @@ def test_a_display_that_stays_plugged_in_finds_the_next_relay(usb):
                 view = shows(board, project)
         assert "first" not in str(view)
         assert board.chip.boots == 1
+
+
+def test_a_display_that_takes_the_place_of_another_is_found_while_that_stays_plugged_in(usb):
+    with simulated() as old, simulated() as new:
+        set_up(usb, "desk", old, location="1-1")
+        with running_relay():
+            start_session("api")
+            shows(old, "api")
+            set_up(usb, "desk", new, location="1-2")
+            shows(new, "api")

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from sidelight.fleet import events as ev
+from sidelight.fleet.model import Phase, WorkflowAgent
 from sidelight.links.patch import difference
 from sidelight.views.page import Route
 from sidelight.views.words import state_index
@@ -214,3 +215,36 @@ def test_a_silent_machine_is_not_all_quiet_and_keeps_its_name():
     stage = Stage()
     working(stage, "shop-api", machine="devbox").session.stale_since = NOW - 60
     assert {"1 unknown", "shop-api@devbox"} <= set(texts(deck_of(stage).view, CYD))
+
+
+def test_a_session_that_had_ended_says_so_though_its_machine_is_silent():
+    stage = Stage()
+    main = working(stage, "trainer", machine="gpu-box")
+    main.tell(ev.Exited)
+    main.session.stale_since = NOW - MINUTE
+    text = deck_of(stage).text
+    assert "Ended" in text
+    assert "offline" not in text
+
+
+@pytest.mark.parametrize(
+    ("states", "said"),
+    [
+        (["working", "idle"], "phase 1 of 2"),
+        (["done", "working"], "phase 2"),
+        (["idle"], "starting"),
+    ],
+)
+def test_it_never_takes_a_workflows_latest_phase_for_its_last(states, said):
+    stage = Stage()
+    phases = [Phase(title="", agents=[WorkflowAgent(label="", state=each)]) for each in states]
+    working(stage, "api").tell(ev.WorkflowSeen, "run", "Audit", phases=tuple(phases))
+    assert f"Audit · {said}" in texts(deck_of(stage).view, CYD)
+
+
+def test_privacy_hides_a_clients_own_words_for_a_limit():
+    stage = Stage()
+    working(stage, "api").fail("limit", "No quota for /srv/secret")
+    text = deck_of(stage, privacy=True).text
+    assert "Usage limit" in text
+    assert "secret" not in text

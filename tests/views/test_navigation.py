@@ -101,9 +101,20 @@ def test_a_request_brings_the_deck_back_but_not_from_under_a_finger():
     desk.go(desk.flow)
     desk.main.ask("Bash", command="ls")
     assert desk.wait(1) == "flow"
-    desk.wait(11)
+    assert desk.wait(10) == "deck"
+    desk.go(desk.flow)
+    assert desk.wait(11) == "flow"  # once is enough
     desk.main.ask("Bash", command="pwd")
     assert desk.wait(1) == "deck"
+
+
+def test_a_request_that_was_on_the_deck_does_not_bring_it_back():
+    desk = Desk()
+    desk.go(Route(filter="live"))
+    desk.main.ask("Bash", command="ls")
+    desk.wait(1)
+    desk.go(desk.flow)
+    assert desk.wait(11) == "flow"
 
 
 def test_new_subagents_are_followed_only_by_choice_and_never_on_paper():

@@ -24,6 +24,7 @@ _NEEDS = {
     "epaper": ("sck", "mosi", "cs", "dc", "reset", "busy"),
     "matrix": ("data",),
 }
+_BUS_LINES = ("sck", "mosi", "miso", "sda", "scl")
 _TUNED_CHIP = {"cyd": "ili9341", "depg0290bs": "ssd1680"}
 _PINS = {
     "esp32": {*range(24), 25, 26, 27, *range(32, 40)},
@@ -189,23 +190,10 @@ def _unusable(board: Board, use: _Use) -> str | None:
 
 def _uses(board: Board) -> Iterator[_Use]:
     for key, part in (("display", board.display), ("touch", board.touch), ("power", board.power)):
-        for name in (
-            "sck",
-            "mosi",
-            "miso",
-            "sda",
-            "scl",
-            "cs",
-            "dc",
-            "reset",
-            "data",
-            "busy",
-            "irq",
-        ):
+        for name in (*_BUS_LINES, "cs", "dc", "reset", "data", "busy", "irq"):
             pin = getattr(part, name, None)
             if pin is not None:
-                on_bus = name in ("sck", "mosi", "miso", "sda", "scl")
-                line = f"{name}{getattr(part, 'spi', None) or ''}" if on_bus else None
+                line = f"{name}{getattr(part, 'spi', None) or ''}" if name in _BUS_LINES else None
                 direction = "in" if name in ("miso", "busy", "irq") else "out"
                 yield _Use(f"{key}.{name}", pin, direction, line)
     for role, button in board.buttons.by_role().items():

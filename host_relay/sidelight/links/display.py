@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from sidelight.fleet.model import State
 from sidelight.links.call import Call
+from sidelight.links.invitation import Invitation
 from sidelight.links.pacing import PaperPacing
 from sidelight.links.pairings import SIMULATOR_ID
 from sidelight.links.patch import difference
 from sidelight.settings.schema import DisplaySettings, Settings
-from sidelight.views import prompts
+from sidelight.views import prompts, words
 from sidelight.views.navigation import Navigator
 from sidelight.views.overlay import Toast, overlay
 from sidelight.views.page import Answer, Context, Page, Route, View
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 _BEAT_SECONDS = 1.0
 _BREATH_SECONDS = 0.03  # between two updates, so that a burst of events makes one
 _GUARD_SECONDS = 0.5  # the board has a longer one; this does not rest on it
-_INVITATION_SECONDS = 60.0
 _MOST_DRAWINGS = 16
 _REFRESH_SECONDS = 3.0  # that e-paper may need before a toast can be read
 _BOARD_SETTINGS = ("rotation", "theme", "brightness", "invert", "color_order", "full_refresh_only")
@@ -66,9 +66,7 @@ class Display:
         self._drawings: list[asyncio.Task[list[list[Any]]]] = []  # of glyphs that it lacks
         self._sent_settings: dict[str, Any] = {}
         self._toast: Toast | None = None
-        self._invited_at: float | None = None
-        self._invited_over: set[str] = set()  # the requests that were open then
-        self._declined = False
+        self._invitation = Invitation()
         self._occasion: object = None
         self._beat_at = 0.0
         # What the board was last sent. A card is a view's random name; it changes with anything
@@ -103,7 +101,7 @@ class Display:
 
     def notify(self, state: State, text: str) -> None:
         """A toast would cost e-paper two refreshes, and would cover a request being read."""
-        if not self._pacing and not (self._page and self._page.route.screen == "request"):
+        if not self._pacing and not _is_request(self._page):
             self.toast(state, text)
 
     def post(self, kind: str, payload: object) -> None:
@@ -136,8 +134,8 @@ class Display:
         self._beat_at = time.monotonic() + _BEAT_SECONDS
         now = ctx.now if ctx.frozen else time.time()
         local = ctx.local(now)
-        words = [f"{local:%H:%M}", f"{local.day} {local:%b}"]
-        await self.call.send("beat", [ctx.stamp(now), int(now % 1 * 1000), *words])
+        beat = [ctx.stamp(now), int(now % 1 * 1000), words.clock(local), words.date(local)]
+        await self.call.send("beat", beat)
 
     async def _send_settings(self) -> None:
         settings = {"enrolment": self.enrolment}
@@ -153,8 +151,8 @@ class Display:
         page = self._choose_page(ctx, now)
         complete = not ctx.loading and ctx.week is not None
         # A toast would cover who is asking, unless it is the receipt for the request before.
-        arrives = self._page and self._page.route.screen != "request" == page.route.screen
-        if self._toast and (arrives or now > self._toast.until):
+        request_arrives = _is_request(page) and self._page and not _is_request(self._page)
+        if self._toast and (request_arrives or now > self._toast.until):
             self._toast = None
         toast = self._toast
         place = (self._navigator.moves, page.route.screen, _answers(page))
@@ -180,15 +178,9 @@ class Display:
         if self.hello.protocol != PROTOCOL:
             return prompts.mismatch(board_is_older=self.hello.protocol < PROTOCOL)
         if not self._desk.may_enrol(self):
-            self._invited_at, self._declined = None, False
-        elif not self._declined:
-            waiting = {ask.id for session in ctx.sessions.values() for ask in session.requests}
-            if self._invited_at is None:
-                self._invited_at, self._invited_over = now, waiting
-            elif waiting - self._invited_over:  # it must not hide news
-                self._invited_at = float("-inf")
-            if now - self._invited_at < _INVITATION_SECONDS:
-                return prompts.invitation()
+            self._invitation = Invitation()
+        elif self._invitation.is_shown(ctx, now):
+            return prompts.invitation()
         if self.hello.kind == "matrix":
             return build(Route(), ctx)
         return self._navigator.page(ctx, self._desk.settings.follow_subagents, now)
@@ -219,7 +211,7 @@ class Display:
     def _act(self, page: Page, action: str) -> None:
         link = page.links.get(action)
         if page.route == prompts.ENROLMENT:
-            self._declined = action == "back"
+            self._invitation.declined = action == "back"
             if action == prompts.ENROL and self._is_deliberate():
                 self._desk.enrol(self)
         elif isinstance(link, Answer):
@@ -228,8 +220,8 @@ class Display:
             self.toast(*prompts.receipt(link, taken), seconds=2)
             self._page = None  # a new card, so that this one cannot be answered twice
         elif link:
-            if link.screen == "request" and page.route.screen != "request":
-                self._invited_at = None  # an invitation that went unseen is made again
+            if link.screen == "request" and not _is_request(page):
+                self._invitation.renew()
             self._navigator.go(link)
         elif action == "back":
             self._navigator.back()
@@ -239,6 +231,10 @@ class Display:
 
     def _is_deliberate(self) -> bool:
         return self._shown_at is not None and time.monotonic() - self._shown_at >= _GUARD_SECONDS
+
+
+def _is_request(page: Page | None) -> bool:
+    return page is not None and page.route.screen == "request"
 
 
 def _answers(page: Page) -> dict[str, Answer]:

@@ -2,15 +2,17 @@
 
 import asyncio
 import logging
+import os
+import sys
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import asynccontextmanager, suppress
-from os.path import realpath
+from contextlib import asynccontextmanager
 
 from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
 from sidelight.links.call import Call, Silent, answer_calls
+from sidelight.links.keepers import Keepers
 from sidelight.links.serial_link import open_serial
 from sidelight.settings.schema import DisplaySettings
 
@@ -31,6 +33,11 @@ def is_remembered(port: ListPortInfo, display: DisplaySettings) -> bool:
     return bool(known) and all(known) and (display.usb_id or "").lower() == usb_id(port)
 
 
+def _device(port: str) -> str:
+    """Behind any symlink. Windows has none, and would open the port to find that out."""
+    return port.upper() if sys.platform == "win32" else os.path.realpath(port)
+
+
 class Ports:
     def __init__(
         self,
@@ -43,47 +50,39 @@ class Ports:
         self._displays = displays
         self._talk = talk
         self._lent: Counter[str] = Counter()
-        self._keepers: dict[str, asyncio.Task[None]] = {}
+        self._keepers: Keepers[str] = Keepers()
         self._calls: set[Call] = set()
-        self._look_now = asyncio.Event()
+        self._sought: list[DisplaySettings] = []  # when the ports were last listed
 
     def is_plugged_in(self, display_id: str) -> bool:
         return any(call.hello.id == display_id and call.answered for call in self._calls)
 
     async def run(self) -> None:
-        try:
-            while True:
-                self._look_now.clear()
-                await self._look()
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(LOOK_EVERY_SECONDS):
-                        await self._look_now.wait()
-        finally:
-            await self._let_go(list(self._keepers))
+        await self._keepers.run(self._look, LOOK_EVERY_SECONDS)
 
     @asynccontextmanager
     async def also(self, port: str) -> AsyncIterator[None]:
         self._named[port] += 1
-        self._look_now.set()
+        self._keepers.look_now()
         try:
             yield
         finally:
             self._named -= Counter([port])
-            self._look_now.set()
+            self._keepers.look_now()
 
     @asynccontextmanager
     async def lend(self, port: str) -> AsyncIterator[None]:
-        names = {port, realpath(port)}
+        names = {port, _device(port)}
         self._lent.update(names)
         try:
             await self._let_go([kept for kept in self._keepers if self._is_lent(kept)])
             yield
         finally:
             self._lent -= Counter(names)
-            self._look_now.set()
+            self._keepers.look_now()
 
     def _is_lent(self, port: str) -> bool:
-        return port in self._lent or realpath(port) in self._lent
+        return port in self._lent or _device(port) in self._lent
 
     async def _look(self) -> None:
         displays = list(self._displays())
@@ -91,23 +90,22 @@ class Ports:
         certain = dict.fromkeys(named, True)
         on_usb = [display for display in displays if display.usb_id and not display.port]
         linked = {port for port, state in self.states.items() if state == "connected"} - named
-        if len(linked) == len(on_usb):  # listing ports is most of an idle relay's work
+        # Listing ports is most of an idle relay's work.
+        if len(linked) == len(on_usb) and on_usb == self._sought:
             certain |= dict.fromkeys(linked, True)
         elif on_usb:
+            self._sought = on_usb
             for found in await asyncio.to_thread(list_ports.comports):
                 for display in on_usb:
                     if is_remembered(found, display):
                         certain.setdefault(found.device, not display.usb_location)
         await self._let_go([port for port in self._keepers if port not in certain])
-        for port in certain.keys() - self._keepers.keys():
+        for port in certain.keys() - self._keepers:
             if not self._is_lent(port):
-                self._keepers[port] = asyncio.create_task(self._keep(port, certain[port]))
+                self._keepers.start(port, self._keep(port, certain[port]))
 
     async def _let_go(self, ports: list[str]) -> None:
-        keepers = [self._keepers.pop(port) for port in ports]
-        for keeper in keepers:
-            keeper.cancel()
-        await asyncio.gather(*keepers, return_exceptions=True)
+        await self._keepers.stop(ports)
         for port in ports:
             self.states.pop(port, None)
 

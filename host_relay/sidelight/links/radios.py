@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from sidelight.errors import UserError
 from sidelight.links.call import Call, Link, answer_calls
+from sidelight.links.keepers import Keepers
 from sidelight.links.pairings import Pairing, note_address, paired_displays
 from sidelight.settings.schema import DisplaySettings
 
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 _LOOK_EVERY_SECONDS = 1.0
 _SHORTEST_PAUSE_SECONDS = 0.25
 _LONGEST_PAUSE_SECONDS = 30.0
+_PAUSE_AFTER_FAULT_SECONDS = 4.0
 
 
 @asynccontextmanager
@@ -57,30 +59,21 @@ class Radios:
         self._is_plugged_in = is_plugged_in
         self._paired: list[Pairing] = []
         self._attached: list[Pairing] = []
-        self._keepers: dict[Pairing, asyncio.Task[None]] = {}
-        self._look_now = asyncio.Event()
+        self._keepers: Keepers[Pairing] = Keepers()
 
     async def run(self) -> None:
-        try:
-            while True:
-                self._look_now.clear()
-                await self._look()
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_LOOK_EVERY_SECONDS):
-                        await self._look_now.wait()
-        finally:
-            await self._let_go(list(self._keepers))
+        await self._keepers.run(self._look, _LOOK_EVERY_SECONDS)
 
     @contextmanager
     def also(self, pairings: list[Pairing]) -> Iterator[None]:
         self._attached += pairings
-        self._look_now.set()
+        self._keepers.look_now()
         try:
             yield
         finally:
             for pairing in pairings:
                 self._attached.remove(pairing)
-            self._look_now.set()
+            self._keepers.look_now()
 
     async def _look(self) -> None:
         displays = list(self._displays())
@@ -96,21 +89,15 @@ class Radios:
             for pairing in known.values()
             if not self._is_plugged_in(pairing.id)
         }
-        await self._let_go([each for each in self._keepers if each not in wanted])
-        for each in wanted.keys() - self._keepers.keys():
-            self._keepers[each] = asyncio.create_task(self._keep(wanted[each]))
+        await self._keepers.stop(each for each in self._keepers if each not in wanted)
+        for each in wanted.keys() - self._keepers:
+            self._keepers.start(each, self._keep(wanted[each]))
         dialled = {pairing.id for pairing in wanted}
         lacking = {each.id for each in displays if each.id and each.radio} - known.keys()
         for display_id in self.states.keys() - dialled - lacking:
             del self.states[display_id]
         for display_id in lacking:
             self._note(display_id, keyless)
-
-    async def _let_go(self, pairings: list[Pairing]) -> None:
-        keepers = [self._keepers.pop(pairing) for pairing in pairings]
-        for keeper in keepers:
-            keeper.cancel()
-        await asyncio.gather(*keepers, return_exceptions=True)
 
     async def _keep(self, pairing: Pairing) -> None:
         seen_at = time.monotonic()
@@ -141,7 +128,7 @@ class Radios:
             except Exception:  # one display's fault must not stop the others
                 log.exception("The display at %s failed", pairing.place)
                 self._note(pairing.id, "the link failed; see the relay's log")
-                await asyncio.sleep(_LOOK_EVERY_SECONDS * 4)
+                await asyncio.sleep(_PAUSE_AFTER_FAULT_SECONDS)
             await asyncio.sleep(pause_after(time.monotonic() - seen_at))
 
     def _note(self, display_id: str, state: str) -> None:

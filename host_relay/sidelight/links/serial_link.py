@@ -15,9 +15,8 @@ _PSEUDO_TERMINAL = re.compile(r"/dev/(pts/|ttys)\d+")
 
 
 def is_simulated(port: str) -> bool:
-    return port.startswith("socket://127.0.0.1:") or bool(
-        _PSEUDO_TERMINAL.fullmatch(os.path.realpath(port))
-    )
+    is_pty = sys.platform != "win32" and _PSEUDO_TERMINAL.fullmatch(os.path.realpath(port))
+    return bool(is_pty) or port.startswith("socket://127.0.0.1:")
 
 
 class SerialLink:

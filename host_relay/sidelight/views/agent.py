@@ -7,21 +7,21 @@ from msgspec.structs import replace
 from sidelight.fleet.model import MAIN, Agent, Call, Message, Problem, Session, Workflow
 from sidelight.views import words
 from sidelight.views.call import PROBLEM
+from sidelight.views.doing import trouble
 from sidelight.views.listing import Listing, Row
 from sidelight.views.page import Context, Page, Route
 from sidelight.views.sheet import Sheet, Ticking, fitted
 from sidelight.views.subject import (
+    agent_name,
     agent_route,
     agent_state,
     agent_type,
     find_session,
     no_session,
-    private,
     session_name,
     state_of,
     time_taken,
     tree,
-    trouble,
     used_tokens,
 )
 from sidelight.views.text import cut_for
@@ -58,17 +58,11 @@ def build(route: Route, ctx: Context) -> Page:
         keys=_neighbours(sheet, session, agent),
     )
     state = words.state(agent_state(session, agent))
-    model, tokens = (
-        fitted(words.model(agent.model), sheet.panel.body, 200),
-        used_tokens(session, agent),
-    )
+    model = fitted(words.model(agent.model), sheet.panel.body, 200)
+    tokens = used_tokens(session, agent)
     infos = (words.join(state, model, tokens), words.join(state, tokens), state)
-    title = session_name(sheet, session) if agent.id == MAIN else _name(agent)
+    title = session_name(sheet, session) if agent.id == MAIN else agent_name(agent)
     return sheet.finish(view, title, *infos, gist=(agent.id, state, agent.answer))
-
-
-def _name(agent: Agent) -> str:
-    return agent_type(agent) if agent.id == MAIN else f"{agent_type(agent)} #{agent.number}"
 
 
 def _neighbours(sheet: Sheet, session: Session, agent: Agent) -> list[list[str]] | None:
@@ -101,7 +95,7 @@ def _row(sheet: Sheet, session: Session, agent: Agent, step: Step) -> Row:
             style=PROSE,
             mark=words.state_index("refused" if step.kind == "refusal" else "failed"),
             title=trouble(step, ctx),
-            right=sheet.when(step.at),
+            right=ctx.when(step.at),
         )
     action, route = f"s{step.number}", replace(route, item=step.id)
     if isinstance(step, Message):
@@ -110,8 +104,8 @@ def _row(sheet: Sheet, session: Session, agent: Agent, step: Step) -> Row:
             action=sheet.link(action, route),
             style=PROSE if is_prompt else PROSE | BARE,
             mark=NEXT if is_prompt else None,
-            title=private(step.text.text.strip(), ctx) or step.role.title(),
-            right=sheet.when(step.started) if is_prompt else "",
+            title=ctx.private(step.text.text.strip()) or step.role.title(),
+            right=ctx.when(step.started) if is_prompt else "",
         )
     state = state_of(session, _OUTCOMES[step.outcome])
     ask = next((each for each in session.requests if each.call_id == step.id), None)
@@ -126,7 +120,7 @@ def _row(sheet: Sheet, session: Session, agent: Agent, step: Step) -> Row:
         mark=words.state_index(state),
         title=step.tool,
         right=_time(sheet, session, step),
-        detail=private(step.target, ctx),
+        detail=ctx.private(step.target),
         shorten=cut_for(step.kind),
     )
 
@@ -135,14 +129,14 @@ def _spawn(sheet: Sheet, session: Session, id: str, task: str) -> Row | None:
     """What matters is how the subagent fares, not the call that started it."""
     subject: Agent | Workflow
     if child := session.agents.get(id):
-        subject, state, title = child, agent_state(session, child), _name(child)
+        subject, state, title = child, agent_state(session, child), agent_name(child)
     elif workflow := session.workflows.get(id):
         subject, state, title = workflow, workflow_state(session, workflow), "Workflow"
     else:
         return None
     took = time_taken(sheet, state, subject.started, subject.ended)
     return Row(
-        mark=words.state_index(state), title=title, right=took, detail=private(task, sheet.ctx)
+        mark=words.state_index(state), title=title, right=took, detail=sheet.ctx.private(task)
     )
 
 

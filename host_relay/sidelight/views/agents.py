@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 from sidelight.fleet.model import MAIN, Agent, Session
 from sidelight.views import words
+from sidelight.views.doing import agent_doing
 from sidelight.views.listing import Listing, Row
 from sidelight.views.page import Context, Page, Route
 from sidelight.views.sheet import Sheet, Ticking, fitted
 from sidelight.views.subject import (
     LIVE,
+    agent_name,
     agent_route,
     agent_state,
     agent_type,
     agents_by_type,
-    doing,
     find_session,
     no_session,
-    private,
     session_name,
     time_taken,
     tree,
@@ -80,10 +80,10 @@ def _row(sheet: Sheet, session: Session, listing: Listing, entry: Entry) -> Row:
     ctx, mark, lines = sheet.ctx, words.state_index(state), listing.lines
     if agent is None:
         note = "not started" if state == "idle" else words.state(state)
-        return Row(mark=mark, title=private(label, ctx) or "Agent", detail=note * (lines - 1))
+        title = ctx.private(label) or "Agent"
+        return Row(mark=mark, title=title, detail=note if lines == 2 else "")
     is_main = agent.id == MAIN
     task = session.turns[-1].prompt if is_main and session.turns else label or agent.task
-    name = agent_type(agent) if is_main else f"{agent_type(agent)} #{agent.number}"
     tools = words.count(agent.call_count, "tool") if agent.call_count and listing.ems > 20 else ""
     kind = agent_type(agent) if listing.ems > 26 and sheet.route.item is None else ""
     news, shorten = _news(session, agent, state, ctx)
@@ -92,7 +92,7 @@ def _row(sheet: Sheet, session: Session, listing: Listing, entry: Entry) -> Row:
         style=URGENT * (state == "needs_you"),
         depth=depth,
         mark=mark,
-        title=private(task, ctx) or name,
+        title=ctx.private(task) or agent_name(agent),
         right=_time(sheet, session, agent, state),
         detail=news if lines == 2 else "",
         shorten=shorten,
@@ -110,6 +110,6 @@ def _news(session: Session, agent: Agent, state: str, ctx: Context) -> tuple[str
     if call and (state == "needs_you" or (state == "working" and not ctx.epaper)):
         name = call.target.replace("\\", "/").rpartition("/")[2]
         target = name if call.kind in ("read", "edit") else call.target
-        return f"{call.tool} {private(target, ctx)}", cut_command if call.kind == "run" else cut
-    answer = private(agent.answer, ctx) if state in ("done", "idle", "ended") else ""
-    return (answer, cut) if answer else (doing(session, agent, ctx), cut_phrase)
+        return f"{call.tool} {ctx.private(target)}", cut_command if call.kind == "run" else cut
+    answer = ctx.private(agent.answer) if state in ("done", "idle", "ended") else ""
+    return (answer, cut) if answer else (agent_doing(session, agent, ctx), cut_phrase)

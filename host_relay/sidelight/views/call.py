@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from sidelight.fleet.model import MAIN, Agent, Call, Message, Problem, Session, Text
 from sidelight.views import words
+from sidelight.views.doing import trouble
 from sidelight.views.page import Context, Page, Route
 from sidelight.views.sheet import WIDEST_TEXT, Sheet, fitted
-from sidelight.views.subject import find_session, no_session, private, trouble
+from sidelight.views.subject import find_session, no_session
 from sidelight.views.text import clean_lines, cut_path, drawable, wrap
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.shapes import text as shape
@@ -38,10 +39,10 @@ def build(route: Route, ctx: Context) -> Page:
             return sheet.notice("No tool calls yet")
         return sheet.notice("Step gone", "It is no longer kept.")
     if isinstance(step, Problem):
-        title, info = "Refused" if step.kind == "refusal" else "Failed", sheet.when(step.at)
+        title, info = "Refused" if step.kind == "refusal" else "Failed", ctx.when(step.at)
         passages = _problem(sheet, step)
     elif isinstance(step, Message):
-        title, info = step.role.title(), sheet.when(step.started)
+        title, info = step.role.title(), ctx.when(step.started)
         passages = _HIDDEN if ctx.privacy else _passages(PROSE, step.text)
     else:
         title, info = step.tool, _status(session, step)
@@ -104,9 +105,9 @@ def _problem(sheet: Sheet, problem: Problem) -> list[Passage]:
     """With the facts that a support ticket needs."""
     passages = [(HEADING if problem.kind == "refusal" else TROUBLE, trouble(problem, sheet.ctx))]
     if problem.kind == "refusal":
-        passages.append((PROSE, private(problem.cause, sheet.ctx)))
+        passages.append((PROSE, sheet.ctx.private(problem.cause)))
     if problem.resets_at:
-        passages.append((PROSE, f"Resets {sheet.when(problem.resets_at)}"))
+        passages.append((PROSE, f"Resets {sheet.ctx.when(problem.resets_at)}"))
     moment = f"{datetime.fromtimestamp(problem.at, UTC):%Y-%m-%d %H:%M:%S} UTC"
     passages += [(CODE, fact) for fact in (problem.model or "", moment, *problem.request_ids)]
     return [passage for passage in passages if passage[1]]

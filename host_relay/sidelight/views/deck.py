@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from sidelight.fleet.model import Session, State
 from sidelight.fleet.order import by_urgency, is_listed
 from sidelight.views import deck_rows, deck_totals
-from sidelight.views.fit import panel_of
 from sidelight.views.page import Answer, Context, Page, Route, View
 from sidelight.views.text import clean
 from sidelight_layouts.panel import Panel
@@ -24,7 +23,7 @@ FILTERS: dict[str | None, tuple[str, set[State], str]] = {
 
 
 def build(route: Route, ctx: Context) -> Page:
-    panel = panel_of(ctx.capacity)
+    panel = ctx.panel
     fleet = filtered(ctx, None)
     tally = Counter(session.state for session in fleet)
     counts = [tally[state] for state in State]

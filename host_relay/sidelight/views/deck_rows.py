@@ -5,7 +5,7 @@ from typing import Any
 from sidelight.fleet.model import Session, State
 from sidelight.fleet.order import title_of
 from sidelight.views import subject, words
-from sidelight.views.doing import doing, when
+from sidelight.views.doing import agent_doing, session_doing
 from sidelight.views.names import fitted_names
 from sidelight.views.page import Context, View
 from sidelight.views.sheet import WIDEST_TEXT, fitted, one_line
@@ -43,7 +43,7 @@ def rows(
         room = plan.more_room - (side.width(cost) + pad if cost else 0)
         if plan.lines == 1:
             room = plan.room - column - widest - pad
-        activity = doing(session, ctx)
+        activity = session_doing(session, ctx)
         detail = activity.fitted(min(room, WIDEST_TEXT), panel.body.width)
         if more:
             view[f"{session.number}+"] = more[index]
@@ -65,7 +65,7 @@ def gist(view: View) -> list[Any]:
 
 
 def _on_the_dial(session: Session, listed: list[Session], ctx: Context, panel: Panel) -> list[Any]:
-    room, activity = dial.name_room(panel), doing(session, ctx)
+    room, activity = dial.name_room(panel), session_doing(session, ctx)
     (name,) = fitted_names([session], listed, room, panel.strong.width, ctx.privacy)
     state, time = words.state_index(session.state), _time(session, ctx)
     if activity.kind == "run" and session.state == State.NEEDS_YOU:
@@ -88,7 +88,7 @@ def _time(session: Session, ctx: Context) -> int | str:
     since = session.requests[0].opened if is_asking else session.since
     if ctx.epaper:
         lasts = session.state in (State.NEEDS_YOU, State.WORKING, State.IDLE, State.UNKNOWN)
-        return f"{'since' if lasts else 'at'} {when(since, ctx)}"
+        return f"{'since' if lasts else 'at'} {ctx.when(since)}"
     stamp = ctx.stamp(since)
     if ctx.frozen:
         return worded(timed(words.state_index(session.state), stamp), ctx.stamp(ctx.now))
@@ -97,7 +97,7 @@ def _time(session: Session, ctx: Context) -> int | str:
 
 def _task(session: Session, ctx: Context) -> str:
     task = session.turns[-1].prompt if session.turns else title_of(session)
-    return subject.private(task, ctx)[:300]
+    return ctx.private(task)[:300]
 
 
 def _more(session: Session, ctx: Context, panel: Panel, plan: Plan) -> list[Any]:
@@ -125,7 +125,7 @@ def _subagents(session: Session, ctx: Context, panel: Panel, room: int, most: in
         lead = subject.most_telling(session, agents)
         title = f"{name[:40]} ×{len(agents)}" if len(agents) > 1 else name[:40]
         state = subject.agent_state(session, lead)
-        lines.append((state, words.join(title, subject.doing(session, lead, ctx))))
+        lines.append((state, words.join(title, agent_doing(session, lead, ctx))))
     lines.sort(key=lambda line: line[0] not in subject.LIVE)
     room -= panel.body.size + panel.pad
     return [

@@ -3,7 +3,6 @@
 from typing import Any
 
 from sidelight.views import words
-from sidelight.views.doing import when
 from sidelight.views.limits import current_limits, limit_color
 from sidelight.views.page import Context, View
 from sidelight_layouts.panel import Panel
@@ -30,7 +29,8 @@ def totals(ctx: Context, panel: Panel, plan: Plan, warning: str) -> View:
     room = panel.width - 2 * (panel.margin + panel.gap + 1)
     if warning:
         limits = []
-        today *= panel.small.width(warning) + panel.pad + panel.label.width(today) <= room
+        if panel.small.width(warning) + panel.pad + panel.label.width(today) > room:
+            today = ""
     count, bar = plan.gauges_in_foot([limit[0] for limit in limits], today)
     return {"foot": [plan.foot, bar], "limits": limits[:count], "today": today, "note": stamp}
 
@@ -55,7 +55,7 @@ def _limits(ctx: Context, in_full: bool) -> list[list[Any]]:
         percent, name = words.percent(max(0.0, each.used_percent)), words.limit_name(each)[:40]
         gauge = [int(percent.rstrip("%")), limit_color(each)]
         if in_full:
-            resets = f"resets {when(each.resets_at, ctx)}" if each.resets_at else ""
+            resets = f"resets {ctx.when(each.resets_at)}" if each.resets_at else ""
             rows.append([name, *gauge, resets])
         else:
             first = (each.client, each.account) == (limits[0].client, limits[0].account)

@@ -1,15 +1,10 @@
-"""A display's panel on the relay, to measure text and shapes exactly as its board will."""
+"""A display's panel on the relay."""
 
-from functools import lru_cache
 from typing import Any
 
+from sidelight.views.page import Context
 from sidelight_layouts.panel import Panel
 
 
 def panel_of(capacity: dict[str, Any]) -> Panel:
-    return _panel(*capacity["panel"][:6])
-
-
-@lru_cache(maxsize=32)
-def _panel(width: int, height: int, dpi: int, kind: str, round: bool, touch: bool) -> Panel:
-    return Panel(width, height, dpi, kind, round, touch)
+    return Context(now=0, capacity=capacity, sessions={}).panel

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from sidelight.fleet.model import MAIN, Agent, Session, State, Workflow
 from sidelight.views import strip, words
+from sidelight.views.doing import agent_doing
 from sidelight.views.listing import Listing, Row
 from sidelight.views.page import Context, Page, Route, View
 from sidelight.views.sheet import Sheet, Ticking, fitted
@@ -13,11 +14,9 @@ from sidelight.views.subject import (
     agent_state,
     agents_by_type,
     context_fill,
-    doing,
     find_session,
     most_telling,
     no_session,
-    private,
     session_name,
     used_tokens,
 )
@@ -113,12 +112,12 @@ def _as_list(sheet: Sheet, session: Session, cards: list[Card]) -> View:
 def _main(sheet: Sheet, session: Session) -> Card:
     main, alone = session.main, len(session.agents) == 1
     route = agent_route(session, MAIN) if alone else Route("agents", session.key)
-    text, problem = doing(session, main, sheet.ctx), session.problem
+    text, problem = agent_doing(session, main, sheet.ctx), session.problem
     foot = words.join(session.client_name if main.model else "", used_tokens(session, main))
     if session.stale_since:
-        text += f" since {sheet.when(session.stale_since)}"
+        text += f" since {sheet.ctx.when(session.stale_since)}"
     elif problem and problem.resets_at:
-        foot = f"resets {sheet.when(problem.resets_at)}"
+        foot = f"resets {sheet.ctx.when(problem.resets_at)}"
     title = words.model(main.model) or session.client_name
     return Card(sheet.link("main", route), agent_state(session, main), title, text, foot)
 
@@ -140,10 +139,10 @@ def _infos(sheet: Sheet, session: Session) -> list[Ticking]:
     cost = words.money(session.spend) if session.spend else ""
     fill, held = context_fill(session.main), session.main.context_tokens
     context = f"{fill}%" if fill is not None else words.tokens(held) if held else ""
-    lead, tail = f"{cost} · " * bool(cost), f" · context {context}" * bool(context)
+    extra = context and f"context {context}"
     if fill is not None and not session.tasks_total:  # its bar is then the first
-        branch = fitted(private(session.branch, sheet.ctx), sheet.panel.body, 300)
-        tail = f" · {branch}" * bool(branch)
+        extra = fitted(session.branch or "", sheet.panel.body, 300)
+    lead, tail = cost and f"{cost} · ", extra and f" · {extra}"
     if session.stale_since:
         return [cost]
     if session.state not in (State.WORKING, State.NEEDS_YOU):
@@ -171,11 +170,10 @@ def _cards(sheet: Sheet, session: Session) -> list[Card]:
         ask, others = session.requests[0], len(session.requests) - 1
         action = sheet.link("ask", Route("request", session.key, item=ask.id))
         title = {"question": "Question", "plan": "Plan"}.get(ask.kind, ask.tool or "Permission")
-        text = private(ask.target or ask.description, sheet.ctx) or "needs you"
-        waited = sheet.since(ask.opened, after=f" · {others} more" * bool(others))
-        cards.insert(
-            0, Card(action, "needs_you", title, text, waited, True, cut_for(ask.tool_kind))
-        )
+        text = sheet.ctx.private(ask.target or ask.description) or "needs you"
+        waited = sheet.since(ask.opened, after=f" · {others} more" if others else "")
+        shorten = cut_for(ask.tool_kind)
+        cards.insert(0, Card(action, "needs_you", title, text, waited, True, shorten))
     return cards
 
 
@@ -189,7 +187,7 @@ def _group(sheet: Sheet, session: Session, name: str, agents: list[Agent]) -> Ca
     model = words.count(len(models), "model") if len(models) > 1 else "".join(models)
     foot = words.join(fitted(model, sheet.panel.small, 150), used_tokens(session, *agents))
     action = sheet.link(f"g{agents[0].number}", route)
-    text = doing(session, lead, sheet.ctx)
+    text = agent_doing(session, lead, sheet.ctx)
     return Card(action, agent_state(session, lead), title, text, foot)
 
 

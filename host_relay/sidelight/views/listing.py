@@ -88,14 +88,11 @@ class Listing:
         least = _LEAST_TEXT * self._panel.body.size
         rights = asides = True
         for row in rows:
-            room, (first, second) = (
-                self._room(row),
-                shape.faces(self._panel, self._plan.title, row.style),
-            )
+            room = self._room(row)
+            first, second = shape.faces(self._panel, self._plan.title, row.style)
             if row.right:
-                rights &= room - self._taken(row.right) >= first.width(
-                    fitted(row.title, first, least)
-                )
+                wanted = first.width(fitted(row.title, first, least))
+                rights &= room - self._taken(row.right) >= wanted
             if row.aside:
                 wanted = second.width(fitted(row.detail, second, least))
                 asides &= self.lines == 2 and room - self._taken(row.aside) >= wanted

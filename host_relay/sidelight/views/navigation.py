@@ -19,6 +19,7 @@ class Navigator:
         self._history = [home]
         self._touched_at = self._moved_at = float("-inf")
         self._known_requests: set[str] = set()
+        self._untold_requests: set[str] = set()  # that came while it was in use
         self._known_offers: set[str] = set()
         self._known_spawn: float | None = None
         self._reading: str | None = None
@@ -73,13 +74,16 @@ class Navigator:
         waiting = [(session, ask) for session in ctx.sessions.values() for ask in session.requests]
         requests = {ask.id for _, ask in waiting}
         offered = [pair for pair in waiting if pair[1].id in ctx.offers.keys() - self._known_offers]
+        untold = requests & self._untold_requests | requests - self._known_requests
         route = self._history[-1]
         if offered and not (route.screen == "request" and route.item in ctx.offers):
             session, ask = min(offered, key=lambda pair: pair[1].opened)
             self.go(Route("request", session.key, item=ask.id))
             self._moved_at = now
-        elif requests - self._known_requests and route.screen != "request" and self._is_free(now):
+        elif untold and route.screen != "request" and self._is_free(now):
             self._set([self._home])
+        is_told = self._history[-1].screen in ("deck", "request", self._home.screen)
+        self._untold_requests = set() if is_told else untold
         self._known_requests = requests
         self._known_offers = requests & ctx.offers.keys()
 

@@ -2,14 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
+from functools import lru_cache
 from typing import Any, Literal
 
 from msgspec import Struct, field
 
 from sidelight.fleet.model import Limit, Moment, Session
 from sidelight.usage.summary import Week
+from sidelight.views import words
+from sidelight_layouts.panel import Panel
 
 View = dict[str, Any]
+
+_panel = lru_cache(maxsize=32)(Panel)
 
 
 class Route(Struct, frozen=True):
@@ -61,11 +66,23 @@ class Context(Struct, frozen=True, kw_only=True):
     offers: Mapping[str, Offer] = field(default_factory=dict)  # by request id
     seen: frozenset[str] = frozenset()  # each `Page.leaf` that this display has painted
 
+    @property
+    def panel(self) -> Panel:
+        """To measure text and shapes exactly as the board will."""
+        return _panel(*self.capacity["panel"][:6])
+
     def stamp(self, moment: float) -> int:
         return int(moment // 1 - self.epoch)
 
     def local(self, moment: float) -> datetime:
         return datetime.fromtimestamp(moment, UTC).astimezone(self.zone)
+
+    def when(self, moment: float) -> str:
+        return words.when(self.local(moment), self.local(self.now))
+
+    def private(self, text: str | None) -> str:
+        """A prompt, command or path: empty while privacy is on."""
+        return "" if self.privacy else text or ""
 
 
 class Page(Struct, kw_only=True):

@@ -5,7 +5,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from sidelight.views import words
-from sidelight.views.fit import panel_of
 from sidelight.views.page import Answer, Context, Page, Route, View
 from sidelight.views.text import Cut, clean, cut, drawable
 from sidelight_layouts.canvas import WORDS, Canvas
@@ -25,7 +24,7 @@ class Sheet:
 
     def __init__(self, route: Route, ctx: Context) -> None:
         self.route, self.ctx = route, ctx
-        self.panel = panel_of(ctx.capacity)
+        self.panel = ctx.panel
         self.title_room = self.panel.width * 3 // 5
         self._links: dict[str, Route | Answer] = {}
         self._page: list[int] | None = None
@@ -60,17 +59,14 @@ class Sheet:
     def since(self, moment: float, before: str = "", after: str = "") -> Ticking:
         """How long something has gone on, between two texts."""
         if self.ctx.epaper:
-            return f"{before}since {self.when(moment)}{after}"
+            return f"{before}since {self.ctx.when(moment)}{after}"
         ticking = [self.ctx.stamp(moment), AGE, before, after]
         return self.read(ticking) if self.ctx.frozen else ticking
 
     def ago(self, moment: float, before: str = "") -> Ticking:
         if self.ctx.epaper:
-            return f"{before}at {self.when(moment)}"
+            return f"{before}at {self.ctx.when(moment)}"
         return self.since(moment, before, " ago")
-
-    def when(self, moment: float) -> str:
-        return words.when(self.ctx.local(moment), self.ctx.local(self.ctx.now))
 
     def read(self, text: Ticking) -> str:
         """As the board would word it now."""
@@ -83,7 +79,7 @@ class Sheet:
             head["page"] = self._page
         if self.ctx.epaper:
             # The picture outlasts what it shows, so its time comes before all else.
-            stamp = f"as of {self.when(self.ctx.now)}"
+            stamp = f"as of {self.ctx.when(self.ctx.now)}"
             infos = (*(words.join(self.read(info), stamp) for info in infos), stamp)
         if info := next((each for each in infos if self._has_room(head, self.read(each))), ""):
             head["info"] = info

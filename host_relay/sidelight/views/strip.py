@@ -5,7 +5,7 @@ from typing import Any
 from sidelight.fleet.model import MAIN, Call, Message, Session, State
 from sidelight.views.page import Route, View
 from sidelight.views.sheet import Sheet, fitted
-from sidelight.views.subject import agent_route, private
+from sidelight.views.subject import agent_route
 from sidelight.views.text import cut_for
 from sidelight_layouts.plans.flow import Plan
 from sidelight_layouts.shapes.flow import BAD, CUT_SHORT, OK, PENDING
@@ -82,7 +82,7 @@ def _recent(
             lead = "" if step.outcome in ("ok", "pending") else f"{step.outcome}: "
             tool = fitted(lead + step.tool, panel.mono, room * 3 // 4) + " "
             left = room - panel.mono.width(tool)
-            target = fitted(private(step.target, ctx), panel.mono, left, cut_for(step.kind))
+            target = fitted(ctx.private(step.target), panel.mono, left, cut_for(step.kind))
             lines.append(
                 [FAILED if step.outcome == "failed" else color, 1, (tool + target).strip()]
             )

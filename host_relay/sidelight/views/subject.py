@@ -1,18 +1,19 @@
-"""Which session and agent a screen is about, and what to call them and their doings."""
+"""Which session and agent a screen is about, and what to call them and their states."""
 
 from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from sidelight.fleet.model import MAIN, Agent, Call, Problem, Session, State
+from sidelight.fleet.model import MAIN, Agent, Session, State
 from sidelight.fleet.order import by_urgency, is_listed
 from sidelight.views import words
 from sidelight.views.names import fitted_names
-from sidelight.views.page import Context, Page, Route
+from sidelight.views.page import Page, Route
 from sidelight.views.sheet import Sheet, Ticking
 
 LIVE = ("needs_you", "working")
-_TELLING = (*LIVE, "failed", "refused", "unknown", "stopped", "done", "idle")
+# Of several agents, the state that comes first here stands for them all.
+TELLING = (*LIVE, "unknown", "failed", "refused", "stopped", "done", "idle")
 
 
 def find_session(sheet: Sheet, interest: Callable[[Session], float]) -> Session | None:
@@ -53,6 +54,10 @@ def agent_type(agent: Agent) -> str:
     return "Main" if agent.id == MAIN else agent.type or "Subagent"
 
 
+def agent_name(agent: Agent) -> str:
+    return agent_type(agent) if agent.id == MAIN else f"{agent_type(agent)} #{agent.number}"
+
+
 def agent_route(session: Session, id: str) -> Route:
     """To an agent, or to a workflow."""
     if id in session.workflows:
@@ -87,8 +92,7 @@ def agents_by_type(session: Session) -> dict[str, list[Agent]]:
 
 
 def most_telling(session: Session, agents: list[Agent]) -> Agent:
-    """The one whose state stands for them all."""
-    return min(agents, key=lambda each: (_TELLING.index(agent_state(session, each)), each.number))
+    return min(agents, key=lambda each: (TELLING.index(agent_state(session, each)), each.number))
 
 
 def state_of(session: Session, state: str) -> str:
@@ -101,35 +105,6 @@ def agent_state(session: Session, agent: Agent) -> str:
         return state_of(session, session.state.value)
     helped = agent.id == MAIN and agent.state != "needs_you"  # it is a subagent that asks
     return state_of(session, "working" if helped else agent.state)
-
-
-def doing(session: Session, agent: Agent, ctx: Context) -> str:
-    """In a few words that hold no prompt, command or path."""
-    state = agent_state(session, agent)
-    if state == "unknown" and session.stale_since:
-        return "no news"
-    if state in ("failed", "refused") and agent.problem:
-        return trouble(agent.problem, ctx)
-    if agent.id == MAIN and state != "needs_you":
-        if session.compacting:
-            return "compacting"
-        last = agent.call or (agent.steps[-1] if agent.steps else None)
-        free = agent.state != "working" or (isinstance(last, Call) and last.kind == "spawn")
-        busy = sum(each.state in LIVE for each in session.agents.values() if each is not agent)
-        if free and busy:
-            return f"waiting on {words.count(busy, 'agent')}"
-    if state == "working" and not ctx.epaper:
-        return agent.activity or state
-    return words.state(state)
-
-
-def trouble(problem: Problem, ctx: Context) -> str:
-    """A client's own words for an error may quote anything, so privacy hides them."""
-    return words.problem(replace(problem, cause="") if ctx.privacy else problem)
-
-
-def private(text: str | None, ctx: Context) -> str:
-    return "" if ctx.privacy else text or ""
 
 
 def context_fill(agent: Agent) -> int | None:

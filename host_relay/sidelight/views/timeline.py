@@ -9,7 +9,7 @@ from sidelight.views.doing import asking
 from sidelight.views.listing import Listing, Row
 from sidelight.views.page import Context, Page, Route
 from sidelight.views.sheet import Sheet
-from sidelight.views.subject import agent_route, agent_type, private, session_name
+from sidelight.views.subject import agent_route, agent_type, session_name
 from sidelight.views.text import cut, cut_command
 from sidelight_layouts.font import NEXT
 from sidelight_layouts.shapes.list import URGENT
@@ -51,11 +51,11 @@ def _row(sheet: Sheet, listing: Listing, moment: Moment) -> Row:
     action = f"m{crc32(repr((session.number, moment.at, moment.agent_id)).encode()) % 4096:x}"
     state, verb = _KINDS[moment.kind]
     what = f"{agent_type(agent)} {verb}" if agent else verb.capitalize()
-    text = private(moment.text, sheet.ctx)
+    text = sheet.ctx.private(moment.text)
     terse = listing.ems < (30 if listing.lines == 1 else 20)
     speaks_for_itself = text and (terse or (not agent and moment.kind in ("prompt", "done")))
     detail = text if speaks_for_itself else f"{what}: {text}" if text else what
-    time, narrow = sheet.when(moment.at), listing.ems < 12
+    time, narrow = sheet.ctx.when(moment.at), listing.ems < 12
     if ask and not narrow:
         question = asking(ask, sheet.ctx.privacy)
         detail = question.before + question.subject + question.after

@@ -1,6 +1,6 @@
 """The day's tasks, what they cost, and how long their agents waited for the user."""
 
-from functools import partial
+from functools import partial, reduce
 
 from msgspec import Struct
 
@@ -9,7 +9,7 @@ from sidelight.views import words
 from sidelight.views.listing import Listing, Row
 from sidelight.views.page import Context, Page, Route
 from sidelight.views.sheet import Sheet, Ticking
-from sidelight.views.subject import LIVE, private, session_name, state_of
+from sidelight.views.subject import LIVE, session_name, state_of
 from sidelight.views.text import cut, cut_phrase
 from sidelight_layouts.shapes.list import BARE, URGENT
 
@@ -99,12 +99,10 @@ def _row(sheet: Sheet, listing: Listing, task: Task | Row) -> Row:
         return task
     session, first = task.session, task.turns[0]
     state, ending = task.ending
-    spend = Spend()
-    for turn in task.turns:
-        spend = spend.plus(turn.spend)
+    spend = reduce(Spend.plus, (turn.spend for turn in task.turns))
     name = session_name(sheet, session, listing.width // 2)
     cost = words.money(spend if session.spend else None)
-    tail = f" · {cost}" * (listing.lines == 1)
+    tail = f" · {cost}" if listing.lines == 1 else ""
     took: Ticking = tail.removeprefix(" · ")
     if not task.is_open:
         took = _minutes(task.ended - first.started) + tail
@@ -112,7 +110,7 @@ def _row(sheet: Sheet, listing: Listing, task: Task | Row) -> Row:
         took = sheet.since(first.started, after=tail)
     wide, waited = listing.ems > 26, task.waited(sheet.ctx.now)
     detail = words.join(
-        sheet.when(first.started),
+        sheet.ctx.when(first.started),
         name,
         ending if wide or state not in ("done", *LIVE) else "",
         f"waited {_minutes(waited)}" if wide and waited else "",
@@ -122,7 +120,7 @@ def _row(sheet: Sheet, listing: Listing, task: Task | Row) -> Row:
         action=sheet.link(action, Route("flow", session.key)),
         style=URGENT * (state == "needs_you"),
         mark=words.state_index(state),
-        title=private(first.prompt, sheet.ctx) or name,
+        title=sheet.ctx.private(first.prompt) or name,
         right=took,
         detail=detail if listing.lines == 2 else "",
         shorten=cut_phrase if listing.ems >= 15 else cut,

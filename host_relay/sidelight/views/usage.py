@@ -1,6 +1,7 @@
 """Each usage limit, the last seven days, and cost by model."""
 
 import re
+from functools import reduce
 from itertools import islice
 from typing import Any
 
@@ -57,9 +58,12 @@ def _gauge(sheet: Sheet, plan: Plan, limit: Limit) -> Card:
     whose = words.limit_name(limit).removesuffix(window)
     name = fitted(whose, panel.label, room - panel.label.width(f" {window}  {percent}"))
     read = sheet.ago(limit.read_at)
-    if room < 11 * panel.small.size and not sheet.ctx.epaper:
+    narrow = room < 11 * panel.small.size
+    if sheet.ctx.epaper and not narrow:  # a bare time would pass for the reset's
+        read = f"read {sheet.ctx.when(limit.read_at)}"
+    elif narrow and not sheet.ctx.epaper:
         read = sheet.since(limit.read_at)
-    resets = f"resets {sheet.when(limit.resets_at)}" if limit.resets_at else ""
+    resets = f"resets {sheet.ctx.when(limit.resets_at)}" if limit.resets_at else ""
     if panel.small.width(f"{resets}  {sheet.read(read)}") > room:
         resets = re.sub(r"(resets \D+) [\d:]+", r"\1", resets)  # the day alone
     facts = [max(0, min(100, round(used))), limit_color(limit), resets, read]
@@ -76,7 +80,7 @@ def _chart(week: Week) -> Card:
         [words.weekday(day.weekday())[0], round(100 * spend.priced_usd / most), _whole(spend)]
         for day, spend in week.days.items()
     ]
-    return [CHART, "7 days", words.money(_total(list(week.days.values()))), days]
+    return [CHART, "7 days", words.money(reduce(Spend.plus, week.days.values())), days]
 
 
 def _whole(spend: Spend) -> str:
@@ -93,14 +97,7 @@ def _models(panel: Panel, plan: Plan, week: Week) -> list[Card]:
     shares = sorted(by_name.items(), key=lambda share: -share[1].priced_usd)
     if len(shares) > _MOST_MODELS:
         rest = [spend for _, spend in shares[_MOST_MODELS - 1 :]]
-        shares[_MOST_MODELS - 1 :] = [(f"{len(rest)} others", _total(rest))]
+        shares[_MOST_MODELS - 1 :] = [(f"{len(rest)} others", reduce(Spend.plus, rest))]
     rows = [[fitted(name, panel.body, plan.width), words.money(spend)] for name, spend in shares]
     size = plan.rows
     return [[TABLE, "By model", "", rows[at : at + size]] for at in range(0, len(rows), size)]
-
-
-def _total(spends: list[Spend]) -> Spend:
-    total = Spend()
-    for spend in spends:
-        total = total.plus(spend)
-    return total

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sidelight.fleet.model import Limit, Problem, Spend, State
 from sidelight.views.text import clean
+from sidelight_layouts.local import worded
 
 UNKNOWN = "–"
 _DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")  # not strftime's, which follow the locale
@@ -27,13 +28,8 @@ def count(number: int, noun: str) -> str:
 
 
 def age(seconds: float) -> str:
-    """42s, 4m, 2h, 3d."""
-    whole = max(0, int(seconds))
-    if whole < 60:
-        return f"{whole}s"
-    if whole < 3600:
-        return f"{whole // 60}m"
-    return f"{whole // 3600}h" if whole < 48 * 3600 else f"{whole // 86400}d"
+    """42s, 4m, 2h, 3d: as a board ticks it."""
+    return worded(0, int(seconds))
 
 
 def ago(seconds: float) -> str:
@@ -100,6 +96,10 @@ def clock(moment: datetime) -> str:
     return f"{moment.hour:02}:{moment.minute:02}"
 
 
+def date(moment: datetime) -> str:
+    return f"{moment.day} {_MONTHS[moment.month - 1]}"
+
+
 def weekday(number: int) -> str:
     return _DAYS[number]
 
@@ -108,7 +108,7 @@ def when(moment: datetime, now: datetime) -> str:
     """14:31 today, "Mon 14:31" within a week either way, else "3 Dec". Both in local time."""
     days = abs((moment.date() - now.date()).days)
     if days > 6:
-        return f"{moment.day} {_MONTHS[moment.month - 1]}"
+        return date(moment)
     return f"{_DAYS[moment.weekday()]} {clock(moment)}" if days else clock(moment)
 
 

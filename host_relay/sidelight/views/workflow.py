@@ -9,7 +9,7 @@ from sidelight.fleet.model import Phase, Session, Workflow
 from sidelight.views import words
 from sidelight.views.page import Context, Page, Route
 from sidelight.views.sheet import Sheet, Ticking, fitted
-from sidelight.views.subject import LIVE, find_session, no_session, private, state_of
+from sidelight.views.subject import LIVE, TELLING, find_session, no_session, state_of
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.shapes.cells import across, height_of
 
@@ -19,7 +19,6 @@ _STATES = {
     "running": "working", "completed": "done", "failed": "failed",
     "stopped": "stopped", "stalled": "unknown", "abandoned": "stopped",
 }  # fmt: skip
-_TELLING = ("needs_you", "working", "unknown", "failed", "refused", "stopped", "done", "idle")
 _LEAST_PITCH = 5
 _MOST_CELLS = 400  # on a page
 _MOST_CARDS = 12
@@ -53,11 +52,11 @@ def build(route: Route, ctx: Context) -> Page:
 
 
 def workflow_name(workflow: Workflow, ctx: Context) -> str:
-    return private(workflow.name, ctx) or "Workflow"
+    return ctx.private(workflow.name) or "Workflow"
 
 
 def phase_name(workflow: Workflow, index: int, ctx: Context) -> str:
-    return private(workflow.phases[index].title, ctx) or f"Phase {index + 1}"
+    return ctx.private(workflow.phases[index].title) or f"Phase {index + 1}"
 
 
 def workflow_state(session: Session, workflow: Workflow) -> str:
@@ -122,7 +121,7 @@ def _card(
     width, states = panel.area[2], cell_states(session, workflow, phase)
     route = Route("agents", session.key, item=workflow.id, filter=str(index))
     action = sheet.link(f"p{index}-{piece.start}", route) if states else None
-    state = min(states, key=_TELLING.index, default="idle")
+    state = min(states, key=TELLING.index, default="idle")
     count = f"{states.count('done')}/{len(states)}" if states else ""
     failed = states.count("failed") + states.count("refused")
     if failed and width > 15 * panel.body.size:
@@ -131,7 +130,7 @@ def _card(
     room, note = width - len(piece) * pitch - 3 * panel.pad, ""
     if room > 8 * panel.body.size and pitch >= panel.body.height and state != "done":
         labels = [phase.agents[each].label for each in piece if states[each] == state]
-        note = fitted(private(", ".join(labels), sheet.ctx), panel.body, room)
+        note = fitted(sheet.ctx.private(", ".join(labels)), panel.body, room)
     title = fitted(phase_name(workflow, index, sheet.ctx), panel.label, width // 2)
     cells = "".join(str(words.state_index(states[each])) for each in piece)
     return [action, words.state_index(state), title, count, cells, note]

@@ -1,1 +1,1 @@
-"""Strict models of the chips on a board, written from their datasheets and not from our drivers."""
+"""Strict models of the chips on a board, written from public drivers and not from ours."""

@@ -7,7 +7,6 @@ Point = tuple[int, int]
 Size = tuple[int, int]
 
 _MOST_COMPLAINTS = 100
-_SHORTEST_RESET = 10e-6
 # Simulated times are sums of floats, and a wait of exactly the minimum is long enough.
 SLACK = 1e-7
 
@@ -32,6 +31,8 @@ def parameter_counts(table: str) -> dict[int, range]:
 
 
 class Chip:
+    shortest_reset = 10e-6  # shorter pulses are filtered out as spikes
+
     def __init__(self, name: str, complaints: list[str]) -> None:
         self.name = name
         self._complaints = complaints
@@ -53,8 +54,6 @@ class Chip:
             held, self._reset_since = now - self._reset_since, None
             if held + SLACK >= self.shortest_reset:
                 self.restart(now)
-
-    shortest_reset = _SHORTEST_RESET  # shorter pulses are filtered out as spikes
 
     def restart(self, now: float) -> None:
         """The reset line has been released."""

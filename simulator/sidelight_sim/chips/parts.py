@@ -11,7 +11,7 @@ from sidelight_sim.chips.touch import CAPACITIVE, Capacitive, Gt911, Xpt2046
 from sidelight_sim.chips.uc8179 import Uc8179
 
 
-def display_chip(board: Board, facts: Facts, complaints: list[str]) -> Lcd | Paper | Matrix:
+def display_chip(facts: Facts, complaints: list[str]) -> Lcd | Paper | Matrix:
     glass = facts.glass
     match facts.controller:
         case "ws2812":

@@ -237,4 +237,6 @@ class Cst3530(Capacitive):
         return self._report.ljust(count, b"\0")[:count]
 
 
-CAPACITIVE = {chip.__name__.lower(): chip for chip in Capacitive.__subclasses__()}
+CAPACITIVE = {
+    chip.__name__.lower(): chip for chip in (Cst816, Ft6336, Gt911, Cst328, Cst226, Cst3530)
+}

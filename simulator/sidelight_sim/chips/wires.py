@@ -20,7 +20,7 @@ class Wires:
         self.complaints: list[str] = []
         self._facts = facts_of(board)
         self._mcu = Mcu(board.mcu, board.build, parts.wired_pins(board), self.complaints)
-        self._display = parts.display_chip(board, self._facts, self.complaints)
+        self._display = parts.display_chip(self._facts, self.complaints)
         self._touch = parts.touch_chip(board, self._facts, self.complaints)
         self._power = parts.power_chip(board, axp_kind, self.complaints)
         self._buttons = board.buttons.by_role()
@@ -129,9 +129,7 @@ class Wires:
                 self._mcu.complain(f"no chip took the bytes sent on SPI({bus})")
         return (answer or bytes(len(data))) if read else b""
 
-    def i2c_write(
-        self, sda: int, scl: int, address: int, data: bytes, now: float, stop: bool = True
-    ) -> None:
+    def i2c_write(self, sda: int, scl: int, address: int, data: bytes, now: float) -> None:
         chip = self._i2c_chip(sda, scl, address, now)
         chip.write(bytes(data), now)
         if chip is self._power:

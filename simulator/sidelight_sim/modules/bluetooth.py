@@ -164,9 +164,8 @@ class Ble:
         event, connection, detail, data = nimble.events.popleft()
         if event == _WRITTEN:
             size, append = self._buffers.get(detail, (_DEFAULT_BUFFER, False))
-            self._values[detail] = ((self._values.get(detail, b"") if append else b"") + data)[
-                :size
-            ]
+            before = self._values.get(detail, b"") if append else b""
+            self._values[detail] = (before + data)[:size]
         return event, connection, detail
 
     def _running(self) -> Nimble:

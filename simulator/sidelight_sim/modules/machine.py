@@ -3,7 +3,8 @@
 import errno
 from typing import TYPE_CHECKING, Any, Literal
 
-from sidelight_sim.circuit import DEFAULT_PIN, NoAck
+from sidelight_sim.chips.base import NoAck
+from sidelight_sim.chips.mcu import DEFAULT_PIN
 
 if TYPE_CHECKING:
     from sidelight_sim.chip import Chip
@@ -111,7 +112,7 @@ class I2C(Peripheral):
     def writeto(self, address: int, data: bytearray, stop: bool = True) -> int:
         self._chip.spend((1 + len(data)) * 9 / self._hertz)
         try:
-            self._chip.circuit.i2c_write(*self._pins, address, bytes(data), self._chip.now, stop)
+            self._chip.circuit.i2c_write(*self._pins, address, bytes(data), self._chip.now)
         except NoAck:
             raise OSError(errno.ENODEV, "no answer") from None
         return len(data)
