@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Callable, Iterable
 from typing import Literal
 
@@ -22,6 +23,7 @@ class Requests:
         self._told: list[Request] = []
         self._dialog: StatusRead | None = None  # the process says that one is up
         self._closed_at = NEVER
+        self._held_until: dict[str, float] = {}  # by request: the client shows no prompt before
 
     def open(self, event: RequestOpened, thread: Thread) -> None:
         if len(self._told) >= _MOST_OPEN or any(ask.id == event.id for ask in self._told):
@@ -46,10 +48,16 @@ class Requests:
         )
         self._told.append(request)
 
+    def hold(self, id: str, held: bool, at: float) -> None:
+        if any(ask.id == id for ask in self._told):
+            self._held_until[id] = math.inf if held else at
+
     def close(self, which: Callable[[Request], bool], at: float) -> bool:
         closing = [ask for ask in self._told if which(ask)]
         if closing:
             self._told = [ask for ask in self._told if not which(ask)]
+            for ask in closing:
+                self._held_until.pop(ask.id, None)
             self._charge_wait(min(ask.opened for ask in closing), at)
         return bool(closing)
 
@@ -69,13 +77,13 @@ class Requests:
             self._dialog = dialog if dialog and dialog.at > self._closed_at else status
             return
         self._dialog = None
-        # An answer in the terminal shows nowhere else until the tool has run.
-        if self.close(lambda ask: ask.agent_id == MAIN and ask.opened < at, at) or not dialog:
-            return
-        if self._told and self._told[0].opened < at:
-            oldest = self._told[0]
-            self.close(lambda ask: ask is oldest, at)
-        elif dialog.at > self._closed_at:
+
+        def was_answered(ask: Request) -> bool:
+            """No dialog is left, and until the tool has run nothing else tells of a "yes"."""
+            shown_at = self._held_until.get(ask.id, ask.opened)
+            return shown_at < at and (dialog is not None or ask.agent_id == MAIN)
+
+        if not self.close(was_answered, at) and dialog and dialog.at > self._closed_at:
             self._charge_wait(dialog.at, at)
 
     def current(self, running: Iterable[Thread], turn_ended_at: float) -> list[Request]:
