@@ -185,6 +185,7 @@ class Chip:
             # Not into the stand-ins' own errands: `import` would take it for a missing file.
             if self.uart.interrupted and (message.call.handle or message.call.name in _CONSOLE):
                 reply, self.uart.interrupted = INTERRUPT, False
+                self.circuit.interrupt()
             process.reply(reply)
 
     def _pass_time(self, until: float, enough: Callable[[], object], idle: bool = False) -> None:

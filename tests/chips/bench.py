@@ -15,7 +15,11 @@ class Bench:
         self.board = find_board(board) if isinstance(board, str) else board
         self.circuit = Circuit(self.board, **options)
         self.now = 1.0
-        at = self.at = self.board.display
+        self.at = self.board.display
+        self.take_pins()
+
+    def take_pins(self):
+        at = self.at
         for pin in self.board.hold_high:
             self.out(pin, 1)
         for pin, level in ((self.board.buzzer, 0), (at.cs, 1), (at.dc, 0), (at.reset, 1)):

@@ -121,6 +121,15 @@ def test_a_wrong_sequence_gets_a_complaint(script, complaint):
     assert complaint in bench.complaints
 
 
+def test_a_command_that_the_processors_reset_cuts_short_gets_none():
+    bench = Bench("cyd")
+    bench.run(START + ", 2A")
+    bench.circuit.reset(bench.now)
+    bench.take_pins()
+    bench.run(START)
+    assert not bench.complaints
+
+
 def test_pixels_in_the_default_format_are_garbled():
     bench, wanted = painted(START.replace("3A 55, ", ""))
     assert not same(bench.picture(), wanted)

@@ -32,7 +32,13 @@ class Wires:
     def reset(self, now: float) -> None:
         """The processor restarts and lets go of its pins. The other chips keep their state."""
         self._mcu.restart(now)
+        self.interrupt()
         self._settle(now)
+
+    def interrupt(self) -> None:
+        """A command that a reset or Ctrl-C cuts short is no fault of the driver's."""
+        if isinstance(self._display, CommandChip):
+            self._display.forget_command()
 
     def check_pin(self, pin: int) -> None:
         self._mcu.check_pin(pin)
