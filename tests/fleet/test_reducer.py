@@ -1,3 +1,5 @@
+import pickle
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -37,7 +39,7 @@ EVENTS = st.lists(
 )
 
 
-def fleet_after(events, price=lambda model, tokens: tokens.total / 100):
+def fleet_after(events, price=lambda model, tokens, at: tokens.total / 100):
     fleet = Fleet(price)
     for key in dict.fromkeys([KEY, *(each.session for each in events)]):
         fleet.apply(ev.SessionSeen(key, 0, key, "client", "Client"))
@@ -81,7 +83,7 @@ def test_an_exit_ends_everything(events):
 
 def test_an_unknown_model_is_unpriced_and_not_free():
     spent = ev.Spent(KEY, 1, "x", "mystery", Tokens(3, 4))
-    spend = fleet_after([spent], lambda model, tokens: None).sessions[KEY].spend
+    spend = fleet_after([spent], lambda model, tokens, at: None).sessions[KEY].spend
     assert (spend.cost_usd, spend.unpriced_tokens) == (None, 7)
 
 
@@ -109,3 +111,16 @@ def test_memory_is_bounded_within_a_session_and_over_time():
     assert sum(len(step.text.text) for step in agent.steps) < 2 * steps.TEXT_BUDGET
     assert all(len(step.text.text) + step.text.cut == 50_000 for step in agent.steps)
     assert (fleet.prune(KEPT_SECONDS + 1001), fleet.sessions) == ([KEY], {})
+
+
+def test_calls_that_were_told_under_two_ids_are_forgotten_under_both():
+    def size_after(calls):
+        fleet = fleet_after([])
+        for n in range(calls):
+            use = ev.ToolUse("Bash", "run", f"make {n:05}")
+            fleet.apply(ev.CallStarted(KEY, n, f"guess{n:05}", use, guessed=True))
+            fleet.apply(ev.CallStarted(KEY, n, f"told{n:05}", use))
+        assert fleet.sessions[KEY].main.call_count == calls
+        return len(pickle.dumps(fleet._trackers[KEY].steps))
+
+    assert size_after(3 * steps.MOST_STEPS) < 1.05 * size_after(steps.MOST_STEPS)

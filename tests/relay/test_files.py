@@ -2,8 +2,11 @@
 
 import asyncio
 import json
+import os
+import platform
 import shutil
 import time
+from pathlib import Path
 
 from sidelight.relay import watcher
 from sidelight.relay.hub import Hub
@@ -76,3 +79,24 @@ def test_a_yes_in_codex_does_not_wait_for_the_slow_poll(home, monkeypatch):
 
     with running_as("codex", thread.path, home) as codex:
         assert asyncio.run(asyncio.wait_for(states(codex), 30)) == ("needs_you", "working")
+
+
+@linux_only
+def test_in_wsl_its_own_files_are_watched_and_not_polled(home, monkeypatch):
+    wsl = platform.uname()._replace(release="6.6.87.2-microsoft-standard-WSL2")
+    monkeypatch.setattr(platform, "uname", lambda: wsl)
+    writer(home / ".claude").user("Fix the cart")
+
+    def watches():
+        return sum("inotify" in os.path.realpath(each) for each in Path("/proc/self/fd").iterdir())
+
+    async def added():
+        hub, before = Hub(Settings()), watches()
+        watching = asyncio.create_task(watcher.Watcher(hub, lambda paths: None).run())
+        while hub.loading:
+            await asyncio.sleep(0.02)
+        during = watches()
+        watching.cancel()
+        return during - before
+
+    assert asyncio.run(added()) == 1

@@ -98,3 +98,18 @@ def test_a_killed_relays_files_mislead_nobody(relay):
     assert json.loads(sidelight("status", "--json").stdout)["sessions"] == []
     with relay_process() as again:
         assert again.states() == {}
+
+
+@pytest.mark.parametrize("path", ["/v1/simulators", "/v1/loans", "/v1/updates"])
+def test_a_bad_body_gets_a_refusal_from_every_route(relay, path):
+    control = token(published.control_file())
+    for body in (b"{", b'{"port": "\xff", "display": "\xff"}', b'{"x":' + b"[" * 200_000):
+        assert status(relay, path, control, body) == 400
+
+
+def test_where_no_socket_can_be_made_the_port_serves():
+    (run_dir() / "relay.sock").mkdir(parents=True)
+    with relay_process() as relay:
+        relay.hook("UserPromptSubmit", prompt="Go")
+        assert relay.states() == {"s1": "working"}
+        assert "unix-socket" not in published.hook_file("claude").read_text("utf-8")

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.support.histories import append, install_capture, reply, sidelight
+from tests.support.histories import append, install_capture, reply, sidelight, usage
 from tests.support.relay import SIDELIGHT, relay_process, until
 
 HEAVY = {"aiohttp", "asyncio", "bleak", "genai_prices", "pydantic", "pygame", "rich", "watchfiles"}
@@ -124,3 +124,9 @@ def test_a_watch_in_a_terminal_ticks_and_leaves_it_as_it_was():
         assert process.wait() == 0
     os.close(ours)
     os.close(theirs)
+
+
+def test_an_old_session_costs_what_it_did_then_as_in_usage(home):
+    # o3's input fell from $10 to $2 in June 2025.
+    append(home, "a", reply("m", 0, "2025-05-01T12:00:00Z", model="o3", input_tokens=10**6))
+    assert status("--all")["sessions"][0]["cost_usd"] == usage()["totals"]["cost_usd"] == 10

@@ -1,13 +1,12 @@
 """sidelight feed"""
 
-import asyncio
 import os
 
 import click
 
-from sidelight.cli.run import on_signals
 from sidelight.errors import UserError
 from sidelight.relay.feed import Feed
+from sidelight.relay.signals import until_signalled
 
 
 @click.command()
@@ -21,10 +20,4 @@ def command() -> None:
             "A feed needs pipes, not a terminal: leave -t out of the command. "
             "At your desk, run `sidelight remote add NAME -- ssh HOST sidelight feed`."
         )
-
-    async def serve() -> None:
-        loop, stop = asyncio.get_running_loop(), asyncio.Event()
-        on_signals(lambda: loop.call_soon_threadsafe(stop.set))
-        await Feed(stop).serve()
-
-    asyncio.run(serve())
+    until_signalled(lambda stop: Feed(stop).serve())

@@ -15,8 +15,6 @@ from sidelight.settings.store import load_settings, update_settings
 from sidelight.setup import remotes
 from sidelight.views import words
 
-_LOOKS_LIKE = {"connected": "done", "offline": "failed"}
-
 
 @click.group()
 def command() -> None:
@@ -81,7 +79,7 @@ def _print(known: list[dict[str, Any]]) -> None:
     rows = [
         [
             span(each["name"], "bold", ""),
-            span(each["state"] or "no relay", colour_of(_LOOKS_LIKE.get(each["state"], ""))),
+            span(each["state"] or "no relay", colour_of(each["state"] or "")),
             span(_facts(each)),
             span(f"WSL {each['wsl']}" if each["wsl"] else shlex.join(each["command"] or ()), "dim"),
         ]

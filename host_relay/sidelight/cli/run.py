@@ -1,14 +1,11 @@
 """sidelight run"""
 
-import asyncio
 import logging
-import signal
-from collections.abc import Callable
-from typing import Any
 
 import click
 
 from sidelight.relay.app import Options, run_relay
+from sidelight.relay.signals import until_signalled
 
 simulator_answers_option = click.option(
     "--simulator-answers",
@@ -38,17 +35,7 @@ def run_here(options: Options) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("sidelight").setLevel(logging.INFO)
 
-    async def serve() -> None:
-        loop, stop = asyncio.get_running_loop(), asyncio.Event()
-        on_signals(lambda: loop.call_soon_threadsafe(stop.set))
-        await run_relay(options, stop, lambda port: click.echo(f"Listening on 127.0.0.1:{port}"))
+    def ready(port: int) -> None:
+        click.echo(f"Listening on 127.0.0.1:{port}")
 
-    asyncio.run(serve())
-
-
-def on_signals(stop: Callable[[], Any]) -> None:
-    """Every polite way of ending us must get the published files removed."""
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
-        number = getattr(signal, name, None)
-        if number and not (name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN):
-            signal.signal(number, lambda *_: stop())
+    until_signalled(lambda stop: run_relay(options, stop, ready))

@@ -11,8 +11,9 @@ import click
 
 from sidelight.boards.catalogue import any_size_board, find_board
 from sidelight.boards.schema import Board, Kind
-from sidelight.cli.run import on_signals, simulator_answers_option
+from sidelight.cli.run import simulator_answers_option
 from sidelight.errors import UserError
+from sidelight.relay.signals import on_signals
 from sidelight.views.screens import SCREENS
 from sidelight_sim.interpreter import HEAP_KB, Interpreter, check_micropython
 from sidelight_sim.scenes import SCENES

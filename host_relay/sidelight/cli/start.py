@@ -32,10 +32,10 @@ def start() -> None:
 
 
 def _watch_in_terminal(relay_is_running: bool) -> None:
-    from sidelight.cli.run import on_signals
     from sidelight.cli.status import watch
     from sidelight.relay.app import Options, run_relay
     from sidelight.relay.background import in_background
+    from sidelight.relay.signals import on_signals
 
     on_signals(_interrupt)
     with nullcontext() if relay_is_running else in_background(partial(run_relay, Options())):

@@ -9,7 +9,8 @@ import click
 from sidelight.report.terminal import echo
 from sidelight.report.usage import usage_json, usage_lines
 from sidelight.settings.store import load_settings
-from sidelight.usage.report import Report, read_report
+from sidelight.usage.report import read_report
+from sidelight.usage.summary import Report
 
 _EARLIEST, _LATEST = date(1971, 1, 1), date(2999, 1, 1)  # Windows has no local time beyond these
 

@@ -23,7 +23,7 @@ from sidelight.fleet.model import (
 Via = Literal["hook", "file"]
 
 
-class Fact(Struct, frozen=True, tag_field="fact", omit_defaults=True):
+class Fact(Struct, frozen=True):
     session: str  # its key
     at: float
 

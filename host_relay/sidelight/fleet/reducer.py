@@ -14,7 +14,7 @@ KEPT_SECONDS = 26 * 3600  # after its last activity, so that `today` has the who
 _TEXT_KEPT_SECONDS = 3600
 
 
-class Response(NamedTuple):
+class _Counted(NamedTuple):
     session: str
     agent: str
     turn: Turn | None
@@ -22,14 +22,15 @@ class Response(NamedTuple):
 
 
 class Fleet:
-    def __init__(self, price: Callable[[str, Tokens], float | None]) -> None:
+    def __init__(self, price: Callable[[str, Tokens, float], float | None]) -> None:
+        """`price` gives the cost of a model's response at a time, or None if it is unpriced."""
         self.sessions: dict[str, Session] = {}
         self.machines: dict[str, Machine] = {}
         self.revision = 0
         self.revisions: dict[str, int] = {}  # rises whenever a session of ours may have changed
         self._price = price
         self._trackers: dict[str, Tracker] = {}
-        self._responses: dict[str, Response] = {}
+        self._responses: dict[str, _Counted] = {}
         self._limits: dict[tuple[str, str, int], Limit] = {}
         self._timeline = Timeline()
         self._joined_timeline: list[Moment] | None = None
@@ -143,10 +144,10 @@ class Fleet:
             known.session != event.session or known.spend.tokens.output >= event.tokens.output
         ):
             return
-        cost = self._price(event.model, event.tokens)
+        cost = self._price(event.model, event.tokens, event.at)
         spend = Spend(event.tokens, cost or 0.0, event.tokens.total if cost is None else 0)
         turn = known.turn if known else tracker.turns.at(event.at)
-        response = Response(event.session, known.agent if known else event.agent, turn, spend)
+        response = _Counted(event.session, known.agent if known else event.agent, turn, spend)
         self._responses[event.id] = response
         extra = spend.plus(known.spend, -1) if known else spend
         agent = tracker.thread(response.agent, event.at).agent

@@ -17,8 +17,8 @@ class Steps:
     def __init__(self) -> None:
         self.calls: dict[str, tuple[Call, Thread]] = {}
         self._messages: set[str] = set()
-        self._sure: set[str] = set()
-        self._aliases: dict[str, str] = {}
+        self._sure: set[str] = set()  # calls whose outcome is final
+        self._aliases: dict[str, str] = {}  # a call's id, by the other that it was told under
         self._guessed: set[str] = set()
         self._in_full: deque[tuple[Call | Message, int]] = deque()
         self._characters = 0
@@ -87,10 +87,8 @@ class Steps:
             step, length = self._in_full.popleft()
             self._characters -= length
             if isinstance(step, Call):
-                step.input, step.result = (
-                    step.input.clipped(_OPENING),
-                    step.result.clipped(_OPENING),
-                )
+                step.input = step.input.clipped(_OPENING)
+                step.result = step.result.clipped(_OPENING)
             else:
                 step.text = step.text.clipped(_OPENING)
 
@@ -99,6 +97,8 @@ class Steps:
         thread.pending.pop(step.id, None)
         for ids in (self._messages, self._sure, self._guessed):
             ids.discard(step.id)
+        if self._aliases:
+            self._aliases = {alias: id for alias, id in self._aliases.items() if id != step.id}
 
     def _add(self, thread: Thread, step: Call | Message, text: Text) -> bool:
         agent = thread.agent

@@ -17,7 +17,7 @@ SILENT_SECONDS = 60 * 60
 _UNANSWERED_SECONDS = 12 * 3600
 _LAST_WORD_SECONDS = 60
 _IDLE_PARENT_SECONDS = 5 * 60
-_HELD_SECONDS = 10 * 60  # the time that a hook gets by default
+_STOP_HOOK_SECONDS = 10 * 60  # the time that a hook gets by default
 _WAKING_SECONDS = 2.0  # a background agent's end wakes the main thread a moment later
 _MOST_AGENTS = 2000
 _MAY_HAVE_FAILED = (State.FAILED, State.REFUSED, State.ENDED)
@@ -56,7 +56,8 @@ class Tracker:
         self._agents_seen = 0
         self._main = self.thread(MAIN, first.at)
         self._status: ev.StatusRead | None = None
-        self._alive_at = self._exited_at = self._background_ended_at = self._released_at = NEVER
+        self._alive_at = self._exited_at = self._background_ended_at = NEVER
+        self._released_at = NEVER  # when a turn that might have gone on did not
         self._understood: bool | None = None  # None until its files are read
 
     @property
@@ -98,8 +99,10 @@ class Tracker:
                 self._see_agent(event)
             case ev.Prompted():
                 self._prompt(event)
-            case ev.Started() if (thread := self.thread(event.agent, at)).end is None:
-                thread.act(at)
+            case ev.Started():
+                thread = self.thread(event.agent, at)
+                if thread.end is None:
+                    thread.act(at)
             case ev.Active():
                 self.thread(event.agent, at).act(at)
             case ev.Finished():
@@ -131,8 +134,9 @@ class Tracker:
                 self._see_workflow(event)
             case ev.Advised():
                 self._work.advise(event)
-            case ev.Compaction() if self._work.compact(event):
-                self._note(f"compacted {session.compactions}", "compacted", at)
+            case ev.Compaction():
+                if self._work.compact(event):
+                    self._note(f"compacted {session.compactions}", "compacted", at)
 
     def recover(self, now: float) -> None:
         """End what can no longer be running, though nothing said so."""
@@ -163,10 +167,10 @@ class Tracker:
                 self._running[id] = thread
             else:
                 self._running.pop(id, None)
-        stale = session.requests
+        before = session.requests
         turn_ended_at = NEVER if self._running else self._main.ended_at
         session.requests = self._requests.current(self._running.values(), turn_ended_at)
-        for ask in (*stale, *session.requests):
+        for ask in (*before, *session.requests):
             if ask.agent_id in self._threads:
                 self._touched[ask.agent_id] = self._threads[ask.agent_id]
         waiting = {ask.agent_id for ask in session.requests} if session.requests else ()
@@ -188,13 +192,13 @@ class Tracker:
             return State.UNKNOWN, session.last_active
         if session.requests:
             return State.NEEDS_YOU, session.requests[0].opened
-        held = self._is_held() and now - main.ended_at < _HELD_SECONDS
-        busy = held or (status and status.status == "busy" and status.at > main.ended_at)
+        lingers = self._may_go_on() and now - main.ended_at < _STOP_HOOK_SECONDS
+        busy = lingers or (status and status.status == "busy" and status.at > main.ended_at)
         woken = self._background_ended_at
         waking = woken > main.ended_at and now - woken < _WAKING_SECONDS
         if self._running or workflows or busy or waking:
             began = session.turns[-1].started if session.turns else session.started
-            if status and busy and not held and not self._running and not workflows:
+            if status and busy and not lingers and not self._running and not workflows:
                 began = status.at
             return State.WORKING, began
         session.compacting = session.advisor_busy = False
@@ -206,7 +210,7 @@ class Tracker:
             return (state if now - since < DONE_SECONDS else State.IDLE), since
         return state, main.end.at
 
-    def _is_held(self) -> bool:
+    def _may_go_on(self) -> bool:
         """A client that stays busy may go on: its user's hook objects, or another model tries."""
         status, end = self._status, self._main.end
         if status is None or end is None:
@@ -256,7 +260,7 @@ class Tracker:
         self._note("ended", "ended", at)
 
     def _read_status(self, event: ev.StatusRead) -> None:
-        if event.status == "idle" and self._is_held():
+        if event.status == "idle" and self._may_go_on():
             self._released_at = event.at
         self._status = event
         self._alive_at = max(self._alive_at, event.at)

@@ -1,7 +1,9 @@
 """A session's task list, workflows, advisor calls and compactions."""
 
+from copy import copy
+
 from sidelight.fleet.events import Advised, Compaction, TaskChanged, TasksListed, WorkflowSeen
-from sidelight.fleet.model import Phase, Session, Workflow, WorkflowAgent
+from sidelight.fleet.model import Phase, Session, Workflow
 from sidelight.fleet.thread import NEVER
 
 STALLED_SECONDS = 10 * 60
@@ -54,7 +56,7 @@ class Work:
         workflow.started = min(workflow.started, event.at)
         if event.phases is not None:  # copied, since an event may be applied again
             workflow.phases = [
-                Phase(title=phase.title, agents=[_copy(agent) for agent in phase.agents])
+                Phase(title=phase.title, agents=[copy(agent) for agent in phase.agents])
                 for phase in event.phases
             ]
         if event.outcome and event.at >= self._workflow_news.get(event.id, NEVER) - 2:
@@ -65,8 +67,8 @@ class Work:
             self._workflow_news[event.id] = max(self._workflow_news.get(event.id, NEVER), event.at)
         return workflow
 
-    def refresh_workflows(self, now: float, process_since: float | None) -> bool:
-        """Whether any runs. `process_since` is when its last process died, if one has."""
+    def refresh_workflows(self, now: float, exited_at: float | None) -> bool:
+        """Whether any runs. `exited_at` is when the session last did, if it has."""
         running = False
         for workflow in self._session.workflows.values():
             if workflow.ended is not None:
@@ -78,7 +80,7 @@ class Work:
                         news = max(news, agent.last_active)
                         if cell.state in ("working", "needs_you") and agent.state != "idle":
                             cell.state = "working" if agent.state == "done" else agent.state
-            if now - news > ABANDONED_SECONDS or (process_since or NEVER) >= news:
+            if now - news > ABANDONED_SECONDS or (exited_at or NEVER) >= news:
                 workflow.state = "abandoned"
             else:
                 workflow.state = "stalled" if now - news > STALLED_SECONDS else "running"
@@ -93,7 +95,3 @@ class Work:
         session.tasks_total = len(tasks)
         session.tasks_done = sum(status == "completed" for status, _ in tasks)
         session.task = next((title for status, title in tasks if status == "in_progress"), None)
-
-
-def _copy(agent: WorkflowAgent) -> WorkflowAgent:
-    return WorkflowAgent(label=agent.label, state=agent.state, agent_id=agent.agent_id)

@@ -20,10 +20,11 @@ from sidelight.relay.announcer import Announcer, Speaker
 from sidelight.relay.desk import Desk
 from sidelight.relay.hook_route import HookRoute
 from sidelight.relay.hub import Hub
+from sidelight.relay.json_http import json_response
 from sidelight.relay.listener import listening
 from sidelight.relay.port_routes import port_routes
 from sidelight.relay.remotes import Remotes
-from sidelight.relay.state_routes import json_response, state_routes
+from sidelight.relay.state_routes import state_routes
 from sidelight.relay.update_route import update_route
 from sidelight.relay.warnings import source_warning
 from sidelight.relay.watcher import Watcher
@@ -76,10 +77,10 @@ class Relay:
     def _listen(self) -> AbstractAsyncContextManager[int]:
         return listening(self._routes(), self._options.listen)
 
-    async def _run_parts(self, parts: list[Coroutine[Any, Any, None]], stop: asyncio.Event) -> None:
+    async def _run_parts(self, parts: list[Coroutine[Any, Any, Any]], stop: asyncio.Event) -> None:
         """These and the parts that a feed has too, until one ends."""
         parts += [self._watcher.run(), self._week.run(), self._ports.run(), self._radios.run()]
-        parts += [self._follow_settings(), _until(stop)]
+        parts += [self._follow_settings(), stop.wait()]
         tasks = [asyncio.create_task(part) for part in parts]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -132,43 +133,22 @@ class Relay:
         return settings
 
     async def _health(self, request: web.Request) -> web.Response:
-        sources = self.hub.sources.values()
-        displays = [
-            {
-                "name": display.name,
-                "id": display.hello.id,
-                "board": display.hello.board,
-                "link": display.call.link.name,
-                "place": place,
-                "simulated": display.simulated,
-                "protocol": display.hello.protocol,
-                "firmware": display.hello.firmware,
-                "can_answer": self.desk.can_answer(display),
-                "heap": display.health.get("heap"),
-                "battery": display.health.get("battery"),
-            }
-            for display, place in self.desk.displays.items()
-        ]
         return json_response(
             {
                 "version": version("sidelight"),
                 "pid": os.getpid(),
                 "loading": self.hub.loading,
-                "faults": self.hub.faults + sum(each.diagnostics.faults for each in sources),
+                "faults": self.hub.faults,
                 "sources": {name: each.diagnostics for name, each in self.hub.sources.items()},
                 "watch_problem": self._watcher.problem,
                 "settings_problem": self._settings_problem,
                 "ports": self._ports.states,
                 "radios": self._radios.states,
-                "displays": displays,
+                "displays": self.desk.health(),
                 "remotes": self._remotes.health(),
                 "feed": self.is_feed,
             }
         )
-
-
-async def _until(stop: asyncio.Event) -> None:
-    await stop.wait()
 
 
 def _settings_stamp() -> object:

@@ -72,7 +72,7 @@ def find_relay() -> RelayClient | None:
         return None
     try:
         control = json.loads(published.control_file().read_bytes())
-    except FileNotFoundError:  # it is still starting
+    except OSError:  # it is starting or stopping
         return None
     return RelayClient(control["url"], control["token"], control["socket"])
 

@@ -56,6 +56,24 @@ class Desk:
             async with asyncio.timeout(0.5):
                 await asyncio.gather(*(display.call.send("bye", []) for display in self.displays))
 
+    def health(self) -> list[dict[str, object]]:
+        return [
+            {
+                "name": display.name,
+                "id": display.hello.id,
+                "board": display.hello.board,
+                "link": display.call.link.name,
+                "place": place,
+                "simulated": display.simulated,
+                "protocol": display.hello.protocol,
+                "firmware": display.hello.firmware,
+                "can_answer": self.can_answer(display),
+                "heap": display.health.get("heap"),
+                "battery": display.health.get("battery"),
+            }
+            for display, place in self.displays.items()
+        ]
+
     def context(self, display: Display) -> Context:
         fleet = self._hub.fleet
         sessions, timeline = fleet.sessions, fleet.timeline

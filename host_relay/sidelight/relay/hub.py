@@ -1,7 +1,6 @@
 """The fleet, its sources, and telling those who watch it that it has changed."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -10,10 +9,9 @@ from sidelight.fleet.events import Event
 from sidelight.fleet.machines import Machine
 from sidelight.fleet.reducer import Fleet
 from sidelight.settings.schema import Settings
+from sidelight.sources.base import Diagnostics
 from sidelight.sources.clients import open_sources
 from sidelight.usage.prices import Prices
-
-log = logging.getLogger(__name__)
 
 
 class Hub:
@@ -21,8 +19,14 @@ class Hub:
         self.settings = settings
         self.machines: dict[str, Machine] = {}
         self.start_afresh()
-        self.faults = 0
+        self._diagnostics = Diagnostics()
         self._watchers: list[Callable[[], None]] = []
+
+    @property
+    def faults(self) -> int:
+        """Errors of our own, here and in the sources."""
+        sources = self.sources.values()
+        return self._diagnostics.faults + sum(each.diagnostics.faults for each in sources)
 
     @property
     def outdated(self) -> bool:
@@ -59,7 +63,8 @@ class Hub:
 
     def tick(self) -> None:
         revision = self.fleet.revision
-        self.fleet.tick(time.time())
+        with self.surviving_faults():
+            self.fleet.tick(time.time())
         for key in self.fleet.prune(time.time()):
             for source in self.sources.values():
                 source.forget(key)
@@ -84,6 +89,4 @@ class Hub:
         try:
             yield
         except Exception:
-            self.faults += 1
-            if self.faults <= 20:
-                log.exception("Skipped something that could not be understood")
+            self._diagnostics.note_fault()

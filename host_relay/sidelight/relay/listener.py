@@ -2,7 +2,8 @@
 
 import secrets
 from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -47,9 +48,17 @@ async def listening(routes: Iterable[web.AbstractRouteDef], port: int) -> AsyncI
                 f"Port {port} is taken or not allowed. `--listen 0` picks a free one."
             ) from error
         port = runner.addresses[0][1]
-        if socket := published.socket_path():
-            await web.UnixSite(runner, socket).start()
-        published.publish(CLIENTS, port, hook_token, control_token)
+        socket = await _also_on_a_socket(runner)
+        published.publish(CLIENTS, port, hook_token, control_token, socket)
         yield port
     finally:
         await runner.cleanup()
+
+
+async def _also_on_a_socket(runner: web.AppRunner) -> Path | None:
+    """Some file systems hold no sockets, such as a virtual machine's shared folder."""
+    if socket := published.socket_path():
+        with suppress(OSError):
+            await web.UnixSite(runner, socket).start()
+            return socket
+    return None

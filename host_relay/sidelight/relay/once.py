@@ -3,9 +3,9 @@
 import time
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
-from sidelight.fleet.events import Event
 from sidelight.fleet.reducer import Fleet
 from sidelight.report.state import state_json
 from sidelight.settings.schema import Settings
@@ -40,12 +40,10 @@ def watch_fleet(settings: Settings) -> Iterator[dict[str, Any]]:
 
 def _catch_up(fleet: Fleet, sources: Iterable[Source], now: float, since: float) -> None:
     for source in sources:
-        _apply(fleet, source.scan(now, since))
-        _apply(fleet, source.poll(now))
+        batches = chain(source.scan(now, since), source.poll(now))
+        for event in chain.from_iterable(source.diagnostics.guarding(batches)):
+            try:
+                fleet.apply(event)
+            except Exception:
+                source.diagnostics.note_fault()
     fleet.tick(now)
-
-
-def _apply(fleet: Fleet, batches: Iterable[list[Event]]) -> None:
-    for events in batches:
-        for event in events:
-            fleet.apply(event)

@@ -8,7 +8,7 @@ from sidelight.links.ports import Ports
 from sidelight.links.radios import Radios
 from sidelight.links.serial_link import is_simulated
 from sidelight.relay.desk import Desk
-from sidelight.relay.state_routes import event_stream
+from sidelight.relay.json_http import event_stream, json_body
 from sidelight.views.page import Route
 from sidelight.views.screens import SCREENS
 
@@ -25,7 +25,7 @@ def port_routes(
     """`homes` receives the screen that each simulator asked to start on."""
 
     async def attach(request: web.Request) -> web.StreamResponse:
-        wish = await _read(request)
+        wish = await json_body(request, PortRequest)
         if not is_simulated(wish.port) or wish.screen not in SCREENS:
             raise web.HTTPBadRequest(text="That is not a simulator's port and screen.")
         if wish.pairing and not wish.pairing.is_simulated:
@@ -47,14 +47,7 @@ def port_routes(
                 homes.pop(place, None)
 
     async def lend(request: web.Request) -> web.StreamResponse:
-        async with ports.lend((await _read(request)).port):
+        async with ports.lend((await json_body(request, PortRequest)).port):
             return await event_stream(request, lambda: {"lent": True})
 
     return [web.post("/v1/simulators", attach), web.post("/v1/loans", lend)]
-
-
-async def _read(request: web.Request) -> PortRequest:
-    try:
-        return msgspec.json.decode(await request.read(), type=PortRequest)
-    except msgspec.DecodeError as error:
-        raise web.HTTPBadRequest(text=str(error)) from error

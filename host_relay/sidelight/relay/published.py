@@ -73,10 +73,15 @@ def only_relay() -> Iterator[None]:
             _withdraw()
 
 
-def publish(clients: Iterable[str], port: int, hook_token: str, control_token: str) -> None:
+def publish(
+    clients: Iterable[str],
+    port: int,
+    hook_token: str,
+    control_token: str,
+    socket: Path | None = None,
+) -> None:
     from sidelight.files import write_atomically
 
-    socket = socket_path()
     origin = f"http://127.0.0.1:{port}"
     common = {"version": VERSION, "socket": socket and in_utf8(socket)}
     files = {control_file(): json.dumps({**common, "url": origin, "token": control_token})}
@@ -113,7 +118,7 @@ def _withdraw() -> None:
 
 
 def _take(lock: IO[bytes]) -> bool:
-    """Lock the file until it is closed, unless another holds it."""
+    """Lock it until it is closed, unless another has. `status` cannot wait to import filelock."""
     try:
         if sys.platform == "win32":
             import msvcrt

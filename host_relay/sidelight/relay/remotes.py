@@ -10,9 +10,8 @@ from sidelight.fleet.model import Request, Session, State
 from sidelight.relay import audit
 from sidelight.relay.desk import Desk
 from sidelight.relay.hub import Hub
-from sidelight.relay.state_routes import event_stream
-from sidelight.remote import remote
-from sidelight.remote.remote import Remote
+from sidelight.relay.json_http import event_stream
+from sidelight.remote.remote import RelayServices, Remote
 from sidelight.views.page import Answer
 
 
@@ -74,12 +73,12 @@ class Remotes:
             else:
                 self._tasks.pop(name).cancel()
                 del self._remotes[name]
-        ours = remote.Desk(
+        services = RelayServices(
             lambda: self._hub.settings, self._changed, self._desk.approvals.decide, self._lost
         )
         for name, settings in wanted.items():
             if name not in self._remotes:
-                self._remotes[name] = Remote(name, settings, ours)
+                self._remotes[name] = Remote(name, settings, services)
                 self._tasks[name] = group.create_task(self._remotes[name].run())
         self._changed()
 

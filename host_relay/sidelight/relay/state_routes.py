@@ -2,50 +2,22 @@
 
 import asyncio
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 from aiohttp import web
 
-from sidelight.fleet.encoding import encoded
 from sidelight.relay.hub import Hub
+from sidelight.relay.json_http import event_stream, json_response
 from sidelight.report.state import session_json, state_json
 
-_QUIET_SECONDS = 5.0
-_BETWEEN_EVENTS_SECONDS = 0.2
-
-
-def json_response(body: object) -> web.Response:
-    return web.Response(body=encoded(body), content_type="application/json")
-
-
-async def event_stream(
-    request: web.Request, value: Callable[[], object], news: asyncio.Event | None = None
-) -> web.StreamResponse:
-    """Send each new value until the reader leaves. Without `news`, keep looking."""
-    response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
-    await response.prepare(request)
-    sent = b""
-    with suppress(ConnectionError):
-        while True:
-            if news:
-                news.clear()
-            data = encoded(value())
-            await response.write(b":\n\n" if data == sent else b"data: " + data + b"\n\n")
-            sent = data
-            await asyncio.sleep(_BETWEEN_EVENTS_SECONDS)
-            if news:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_QUIET_SECONDS):
-                        await news.wait()
-    return response
+_LOADING_SECONDS = 5.0
 
 
 def state_routes(hub: Hub) -> list[web.RouteDef]:
     async def loaded() -> None:
         # A fleet that is half read would pass for the whole.
         with suppress(TimeoutError):
-            async with asyncio.timeout(_QUIET_SECONDS):
+            async with asyncio.timeout(_LOADING_SECONDS):
                 while hub.loading:
                     await asyncio.sleep(0.02)
 

@@ -13,7 +13,7 @@ from aiohttp import web
 
 from sidelight.links.display import Display
 from sidelight.relay.desk import Desk
-from sidelight.relay.state_routes import json_response
+from sidelight.relay.json_http import json_body, json_response
 from sidelight.views.page import Page, Route
 
 _ANSWER_SECONDS = 10.0
@@ -36,10 +36,7 @@ class Step(msgspec.Struct):
 def update_route(desk: Desk) -> web.RouteDef:
     async def carry(request: web.Request) -> web.Response:
         """Null if the display is away or does not answer."""
-        try:
-            wish = msgspec.json.decode(await request.read(), type=Step)
-        except msgspec.DecodeError as error:
-            raise web.HTTPBadRequest(text=str(error)) from error
+        wish = await json_body(request, Step)
         if len(msgspec.json.encode(wish)) > _LONGEST_STEP_BYTES:
             raise web.HTTPBadRequest(text=f"A step is at most {_LONGEST_STEP_BYTES} bytes.")
         # Only one that has drawn a view counts, so that an answer shows that its firmware works.

@@ -60,9 +60,16 @@ class Watcher:
         self.problem = None
         if not roots:
             return
+        # In WSL, watchfiles would keep polling every file, which only Windows' drives need.
+        polling = None if any(is_within(root, Path("/mnt")) for root in roots) else False
         try:
             async for changes in awatch(
-                *roots, watch_filter=None, debounce=50, step=25, stop_event=stop
+                *roots,
+                watch_filter=None,
+                debounce=50,
+                step=25,
+                stop_event=stop,
+                force_polling=polling,
             ):
                 await self._read({Path(name) for _, name in changes})
         except (OSError, RuntimeError, ExceptionGroup) as error:

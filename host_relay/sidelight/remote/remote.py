@@ -30,7 +30,7 @@ WSL_SECONDS = 5.0  # also lets `wsl --shutdown` finish before we ask what runs
 _SAME_CLOCK_SECONDS = 1.0
 
 
-class Desk(NamedTuple):
+class RelayServices(NamedTuple):
     """What a remote needs of the relay."""
 
     settings: Callable[[], Settings]
@@ -47,11 +47,11 @@ def command_of(settings: RemoteSettings) -> list[str] | None:
 
 
 class Remote:
-    def __init__(self, name: str, settings: RemoteSettings, desk: Desk) -> None:
+    def __init__(self, name: str, settings: RemoteSettings, relay: RelayServices) -> None:
         self.settings = settings
         self.machine = Machine(name=name)
         self.week: Week | None = None
-        self._desk = desk
+        self._relay = relay
         self._command: Command | None = None
         self._ping: messages.Ping | None = None
         self._begin()
@@ -88,7 +88,7 @@ class Remote:
             pause = min(2 * pause, _LAST_RETRY_SECONDS)
 
     def follow_settings(self) -> None:
-        if self._ping and self._ping.approvals != self._desk.settings().approvals:
+        if self._ping and self._ping.approvals != self._relay.settings().approvals:
             self._send_ping()
 
     async def usage(self, since: date | None) -> dict[str, Any] | None:
@@ -102,7 +102,7 @@ class Remote:
 
     def _begin(self) -> None:
         self._mirror = Mirror(self.machine.name)
-        self._answers = Answers(self._mirror, self._send, self._desk.decide, self._desk.lost)
+        self._answers = Answers(self._mirror, self._send, self._relay.decide, self._relay.lost)
         self._numbers = count()
         self._pinged_at: dict[int, float] = {}
         self._reports: dict[int, asyncio.Future[dict[str, Any] | None]] = {}
@@ -139,7 +139,7 @@ class Remote:
         raise BrokenFeed("It has fallen silent.")
 
     def _send_ping(self) -> None:
-        settings, offset = self._desk.settings(), datetime.now().astimezone().utcoffset()
+        settings, offset = self._relay.settings(), datetime.now().astimezone().utcoffset()
         number, seconds = next(self._numbers), int(offset.total_seconds()) if offset else 0
         self._ping = messages.Ping(
             number, settings.approvals, settings.approval_wait_seconds, seconds
@@ -189,7 +189,7 @@ class Remote:
         machine.state, machine.problem, machine.stale_since = "connected", None, None
         machine.sessions, machine.limits = mirror.sessions, mirror.limits
         machine.timeline, self.week = mirror.timeline, mirror.week or self.week
-        self._desk.changed()
+        self._relay.changed()
         self._answers.offer(mirror.holds)
 
     def _go_stale(self, problem: str | None) -> None:
@@ -205,4 +205,4 @@ class Remote:
             log.warning("%s is offline. %s", machine.name, problem)
         machine.state, machine.problem = "offline" if problem else "stopped", problem
         self._answers.offer([])
-        self._desk.changed()
+        self._relay.changed()

@@ -1,30 +1,26 @@
 """Adding other machines' tokens and cost to this one's."""
 
-from collections.abc import Iterable, Mapping
 from datetime import date
-from functools import reduce
-from typing import TypeVar
 
 import msgspec
 
 from sidelight.fleet.model import Spend, Tokens
-from sidelight.usage.report import Report
-from sidelight.usage.summary import Week
-
-K = TypeVar("K")
+from sidelight.usage.summary import Report, Week, dearest_first, summed, total
 
 
 def joined_week(own: Week, others: list[Week]) -> Week:
     if not others:
         return own
-    days, models = [own.days], [own.models]
+    days, models = list(own.days.items()), list(own.models.items())
     for week in others:
-        days.append({day: spend for day, spend in week.days.items() if day in own.days})
-        # A week that was read before midnight does not say which models the days left had.
-        is_whole = all(day in own.days or not each.tokens.total for day, each in week.days.items())
-        rest = reduce(Spend.plus, days[-1].values(), Spend())
-        models.append(week.models if is_whole else {"": rest} if rest.tokens.total else {})
-    return Week(_added(days), _dearest_first(_added(models)))
+        shared = {day: spend for day, spend in week.days.items() if day in own.days}
+        days += shared.items()
+        if all(day in shared or not each.tokens.total for day, each in week.days.items()):
+            models += week.models.items()
+        elif (rest := total(shared.values())).tokens.total:
+            # A week that was read before midnight does not say which models the days left had.
+            models.append(("", rest))
+    return Week(summed(days), dearest_first(models))
 
 
 class _Entry(msgspec.Struct):
@@ -56,27 +52,14 @@ def joined_report(own: Report, machine: str, usage_json: object) -> Report | Non
     except msgspec.ValidationError:
         return None
 
-    def spends(entries: Mapping[K, _Entry]) -> dict[K, Spend]:
-        return {key: entry.spend() for key, entry in entries.items()}
-
-    projects = {f"{name}@{machine}": spend for name, spend in spends(other.projects).items()}
-    return own._replace(
+    days = [(day, each.spend()) for day, each in other.days.items()]
+    models = [(model, each.spend()) for model, each in other.models.items()]
+    projects = [(f"{name}@{machine}", each.spend()) for name, each in other.projects.items()]
+    return Report(
         totals=own.totals.plus(other.totals.spend()),
-        days=dict(sorted(_added([own.days, spends(other.days)]).items())),
-        models=_dearest_first(_added([own.models, spends(other.models)])),
-        projects=_dearest_first(_added([own.projects, projects])),
+        days=dict(sorted(summed([*own.days.items(), *days]).items())),
+        models=dearest_first([*own.models.items(), *models]),
+        projects=dearest_first([*own.projects.items(), *projects]),
         skipped_lines=own.skipped_lines + other.skipped_lines,
         unread_files=[*own.unread_files, *(f"{machine}:{file}" for file in other.unread_files)],
     )
-
-
-def _added(tables: Iterable[Mapping[K, Spend]]) -> dict[K, Spend]:
-    total: dict[K, Spend] = {}
-    for table in tables:
-        for key, spend in table.items():
-            total[key] = total.get(key, Spend()).plus(spend)
-    return total
-
-
-def _dearest_first(spends: dict[str, Spend]) -> dict[str, Spend]:
-    return dict(sorted(spends.items(), key=lambda e: (-e[1].priced_usd, -e[1].tokens.total, e[0])))

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 
+from sidelight.report.phrases import doing, heading, request_text, spend_text, when
 from sidelight.report.state import Json
 from sidelight.report.terminal import Line, colour_of, span, table
-from sidelight.report.tree import agent_lines, doing, heading, request_text, spend_text, when
+from sidelight.report.tree import agent_lines
 from sidelight.views import words
 
 _RECENT = 10

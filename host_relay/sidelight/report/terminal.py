@@ -24,11 +24,10 @@ _LOOKS_LIKE = {
     "pending": "working",
     "completed": "done",
     "ok": "done",
-    "stop": "done",
-    "error": "failed",
+    "connected": "done",
+    "offline": "failed",
     "denied": "failed",
     "stalled": "unknown",
-    "refusal": "refused",
 }
 
 

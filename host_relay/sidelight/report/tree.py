@@ -2,10 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import datetime
 from itertools import count
 
-from sidelight.fleet.model import Spend, Tokens
+from sidelight.report.phrases import (
+    doing,
+    heading,
+    is_stale,
+    problem_text,
+    request_text,
+    spend_text,
+    when,
+)
 from sidelight.report.state import Json
 from sidelight.report.terminal import Line, Span, colour_of, mark, span
 from sidelight.views import words
@@ -59,52 +66,6 @@ def agent_lines(session: Json, now: float, brief: bool) -> Iterator[Line]:
         waiting += _below(below, stem)
 
 
-def heading(session: Json, name: str, now: float) -> Line:
-    state = session["state"]
-    text = f"{words.state(state)} {words.age(now - session['since'])}"
-    if _is_stale(session):
-        heard = words.ago(now - session["stale_since"])
-        state, text = "unknown", f"stale, last heard {heard}: {words.state(state)}"
-    return [mark(state), span(name, "bold", " "), span(text, colour_of(state))]
-
-
-def doing(agent: Json, now: float) -> str:
-    if agent["state"] in ("failed", "refused") and agent["problem"]:
-        return problem_text(agent["problem"], now)
-    if agent["state"] != "working":
-        return ""
-    quiet = now - agent["last_active_at"]
-    return words.join(agent["activity"], f"quiet {words.age(quiet)}" if quiet >= 60 else None)
-
-
-def request_text(request: Json) -> str:
-    subject = " ".join(request["questions"]) or request["target"]
-    return ": ".join(filter(None, (request["tool"] or request["kind"], subject)))
-
-
-def problem_text(problem: Json, now: float) -> str:
-    resets = problem["resets_at"] and f"resets {when(problem['resets_at'], now)}"
-    return words.join(problem["category"], problem["cause"], resets)
-
-
-def spend_text(entry: Json) -> str:
-    if entry["tokens"] is None:
-        return ""
-    spend = Spend(Tokens(**entry["tokens"]), entry["cost_usd"] or 0.0, entry["unpriced_tokens"])
-    if not spend.tokens.total:
-        return ""
-    return words.join(f"{words.tokens(spend.tokens.total)} tokens", words.money(spend))
-
-
-def when(at: float, now: float) -> str:
-    try:
-        moment, today = datetime.fromtimestamp(at), datetime.fromtimestamp(now)
-    except (OverflowError, OSError, ValueError):  # a client's figure, which may be anything
-        return words.UNKNOWN
-    far = moment.year != today.year and abs((moment.date() - today.date()).days) > 6
-    return words.when(moment, today) + (f" {moment.year}" if far else "")
-
-
 def _below(nodes: list[Json], stem: str) -> list[tuple[Json, str, bool]]:
     return [(node, stem, node is nodes[-1]) for node in reversed(nodes)]
 
@@ -122,7 +83,7 @@ def _short_ids(ids: list[str]) -> dict[str, str]:
 
 
 def _summary(sessions: list[Json]) -> Line:
-    states = Counter("unknown" if _is_stale(each) else each["state"] for each in sessions)
+    states = Counter("unknown" if is_stale(each) else each["state"] for each in sessions)
     total = words.count(len(sessions), "session") if sessions else "No sessions"
     counts = (span(f"{n} {words.state(state)}", colour_of(state)) for state, n in states.items())
     return [span(total, "bold", ""), *counts]
@@ -144,10 +105,6 @@ def _machine(machine: Json) -> Line:
     return [span(machine["name"], "", ""), span(machine["state"], colour), span(machine["problem"])]
 
 
-def _is_stale(session: Json) -> bool:
-    return session["stale_since"] is not None and session["state"] != "ended"
-
-
 def _session(session: Json, short_id: str, now: float, brief: bool) -> Line:
     name = session["project"] or session["client_name"]
     name = f"{name}@{session['machine']}" if session["machine"] else name
@@ -161,7 +118,7 @@ def _session(session: Json, short_id: str, now: float, brief: bool) -> Line:
 
 def _news(session: Json, now: float) -> list[Span]:
     """What the session waits for, failed of or is doing."""
-    colour = colour_of("unknown" if _is_stale(session) else session["state"])
+    colour = colour_of("unknown" if is_stale(session) else session["state"])
     if session["requests"]:
         return [span(request_text(each), colour) for each in session["requests"]]
     if session["problem"] and session["state"] in ("failed", "refused"):

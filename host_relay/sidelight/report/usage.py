@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sidelight.fleet.model import Spend
 from sidelight.report.spend import cost_json, tokens_json
 from sidelight.report.terminal import Line, span, table
-from sidelight.usage.report import Report
+from sidelight.usage.summary import Report
 from sidelight.views import words
 from sidelight.views.text import cut
 

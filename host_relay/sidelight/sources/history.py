@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, Protocol
+from typing import BinaryIO, Final, NamedTuple, Protocol
 
 from sidelight.fleet.model import Tokens
 from sidelight.sources.lines import Cursor
@@ -15,6 +15,14 @@ Block = tuple[bytes, int]  # and how much of it is whole lines
 # A response: id, time, model, directory, then the five fields of Tokens. A history holds
 # hundreds of thousands, so it is a plain tuple.
 Row = tuple[str, float, str, str, int, int, int, int, int]
+ID: Final = 0
+AT: Final = 1
+MODEL: Final = 2
+CWD: Final = 3
+INPUT: Final = 4
+OUTPUT: Final = 5
+CACHE_READ: Final = 6
+CACHE_WRITE: Final = 7
 
 
 class Response(NamedTuple):

@@ -42,19 +42,19 @@ def find_jobs(
             continue
         if last and stamp.modified < since and not keep_older:
             gone.append(last)
-        elif stamp.signature != last.signature if last else stamp.modified >= since:
+        elif (stamp.signature != last.signature) if last else (stamp.modified >= since):
             jobs.append(Job(name, file, stamp, last and ledger.bookmark(last)))
     for each in gone:
         ledger.forget(each)
     return jobs
 
 
-def do_jobs(ledger: Ledger, jobs: list[Job], hurry: bool) -> list[str]:
-    """Returns the files that could not be read. `hurry` lets a long read use other processes."""
+def do_jobs(ledger: Ledger, jobs: list[Job], in_parallel: bool) -> list[str]:
+    """Returns the files that could not be read. Only a long read is done in parallel."""
     batches = list(_batches(jobs))
     results: Iterable[tuple[list[Job], list[Packed | None]]]
-    if hurry and len(batches) >= _BATCHES_WORTH_SHARING:
-        from sidelight.usage.crew import share
+    if in_parallel and len(batches) >= _BATCHES_WORTH_SHARING:
+        from sidelight.usage.parallel import share
 
         results = share(_read_all, batches)
     else:

@@ -11,7 +11,16 @@ from typing import NamedTuple
 import msgspec
 
 from sidelight.fleet.model import Spend, Tokens
-from sidelight.sources.history import Row
+from sidelight.sources.history import (
+    AT,
+    CACHE_READ,
+    CACHE_WRITE,
+    CWD,
+    ID,
+    INPUT,
+    MODEL,
+    Row,
+)
 from sidelight.usage.pages import (
     Page,
     marks_in,
@@ -153,7 +162,7 @@ class Ledger:
             query = "SELECT file, rows FROM pages WHERE rowid = ?"
             file, rows = self._db.execute(query, [page]).fetchone()
             for row in rows_in(rows):
-                copies[row[0]].append((file, row))
+                copies[row[ID]].append((file, row))
         return {id: the_one_that_counts(each) for id, each in copies.items() if len(each) > 1}
 
     def _rows_of(self, day: date, winners: dict[str, Row]) -> list[Row]:
@@ -163,10 +172,10 @@ class Ledger:
         found = []
         for (rows,) in self._db.execute(f"SELECT rows FROM pages WHERE {_OVERLAPPING}", bounds):
             for row in rows_in(rows):
-                if start <= row[1] < stop:
-                    if row[0] not in winners:
+                if start <= row[AT] < stop:
+                    if row[ID] not in winners:
                         found.append(row)
-                    elif row == winners[row[0]]:
+                    elif row == winners[row[ID]]:
                         counted.add(row)
         return [*found, *sorted(counted)]
 
@@ -185,7 +194,7 @@ class Ledger:
 def _sums(rows: Iterable[Row], prices: Prices) -> list[Sum]:
     """Responses at the same rates are priced together."""
     groups: defaultdict[tuple[str, str], list[Row]] = defaultdict(list)
-    for key, run in groupby(rows, itemgetter(2, 3)):
+    for key, run in groupby(rows, itemgetter(MODEL, CWD)):
         groups[key] += run
     sums = []
     for (model, cwd), group in sorted(groups.items()):
@@ -194,9 +203,10 @@ def _sums(rows: Iterable[Row], prices: Prices) -> list[Sum]:
         if len(tariff) > 1:
             bands = defaultdict(list)
             for row in group:
-                bands[band_index(tariff, row[4] + row[6] + row[7], row[1])].append(row)
+                context = row[INPUT] + row[CACHE_READ] + row[CACHE_WRITE]
+                bands[band_index(tariff, context, row[AT])].append(row)
         for band, alike in sorted(bands.items()):
-            tokens = Tokens(*map(sum, list(zip(*alike, strict=True))[4:]))
+            tokens = Tokens(*map(sum, list(zip(*alike, strict=True))[INPUT:]))
             if tokens.total:
                 cost = tariff[band].rates.cost(tokens) if tariff else 0.0
                 sums.append(Sum(model, cwd, Spend(tokens, cost, 0 if tariff else tokens.total)))

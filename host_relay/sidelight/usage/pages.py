@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 import msgspec
 
-from sidelight.sources.history import Row
+from sidelight.sources.history import (
+    AT,
+    CACHE_READ,
+    CACHE_WRITE,
+    ID,
+    INPUT,
+    OUTPUT,
+    Row,
+)
 
 DAY_SECONDS = 86400
 _ROWS = msgspec.msgpack.Decoder(list[Row])
@@ -25,12 +33,12 @@ class Page(NamedTuple):
 def paged(rows: Iterable[Row]) -> list[Page]:
     days: defaultdict[int, dict[str, Row]] = defaultdict(dict)
     for row in rows:
-        day = days[int(row[1] // DAY_SECONDS)]
-        if row[0] not in day or row[5] >= day[row[0]][5]:
-            day[row[0]] = row
+        day = days[int(row[AT] // DAY_SECONDS)]
+        if row[ID] not in day or row[OUTPUT] >= day[row[ID]][OUTPUT]:
+            day[row[ID]] = row
     pages = []
     for number, by_id in days.items():
-        times = [row[1] for row in by_id.values()]
+        times = [row[AT] for row in by_id.values()]
         marks = array("I", map(zlib.crc32, map(str.encode, by_id))).tobytes()
         packed = sealed(msgspec.msgpack.encode(list(by_id.values())))
         pages.append(Page(number, min(times), max(times), sealed(marks), packed))
@@ -62,5 +70,9 @@ def the_one_that_counts(copies: list[tuple[int, Row]]) -> Row:
 
     The fullest. Of equals, the last in its file, and among files the earliest: the original.
     """
-    last_in_file = dict(sorted(copies, key=lambda copy: (copy[1][5], copy[1][1])))
-    return min(last_in_file.values(), key=lambda row: (-row[5], -sum(row[4:8]), row[1:]))
+    last_in_file = dict(sorted(copies, key=lambda copy: (copy[1][OUTPUT], copy[1][AT])))
+    return min(last_in_file.values(), key=_fullest_then_earliest)
+
+
+def _fullest_then_earliest(row: Row) -> tuple[object, ...]:
+    return -row[OUTPUT], -(row[INPUT] + row[CACHE_READ] + row[CACHE_WRITE]), row[AT:]

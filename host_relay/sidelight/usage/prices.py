@@ -51,19 +51,18 @@ class Prices:
         return msgspec.msgpack.encode((edition(), _OURS, self._overrides))
 
     def _look_up(self, model: str) -> Tariff | None:
-        names = _spellings(model)
+        recorded, bare, undated = _spellings(model)
         for table in (self._overrides, _OURS):
-            for name in names:
+            for name in (recorded, bare, undated):
                 if name in table:
                     return [Band(table[name])]
-        # Not the last spelling: a dated snapshot can have a price of its own.
-        return CATALOGUE.find(names[-2])
+        return CATALOGUE.find(bare)  # a dated snapshot can have a price of its own
 
 
-def _spellings(model: str) -> list[str]:
+def _spellings(model: str) -> tuple[str, str, str]:
     """As recorded, then without a provider's wrapping or a window's size, then without a date."""
     recorded = model.strip().lower()[:200]
     bare = re.sub(r"^.*(/|anthropic\.)|(-v\d+:\d+)?(\[\w+\])?$", "", recorded).replace("@", "-")
     if bare.startswith("claude-"):
         bare = bare.replace(".", "-")
-    return [recorded, bare, re.sub(r"-20\d{6}$", "", bare)]
+    return recorded, bare, re.sub(r"-20\d{6}$", "", bare)

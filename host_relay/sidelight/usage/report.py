@@ -1,11 +1,10 @@
 """Totals by local day, model and project, over all clients and their directories."""
 
-from collections import defaultdict
 from contextlib import closing
 from datetime import date, datetime, time, timedelta
-from functools import lru_cache, reduce
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from sidelight.fleet.model import Spend
 from sidelight.settings.schema import Settings
@@ -15,24 +14,13 @@ from sidelight.usage.cache import Cache, cache_file
 from sidelight.usage.intake import do_jobs, find_jobs
 from sidelight.usage.ledger import Ledger, Sum
 from sidelight.usage.prices import CATALOGUE, Prices
-from sidelight.usage.summary import Week
-
-K = TypeVar("K")
+from sidelight.usage.summary import Report, Week, dearest_first, summed, total
 
 NO_PROJECT = "(unknown)"
 _FILES_SURE_TO_NEED_PRICES = 100
 _CLOCK_SLACK_SECONDS = 86400  # between a file's time and the times in it
 
 _cache_at = lru_cache(maxsize=2)(Cache)
-
-
-class Report(NamedTuple):
-    totals: Spend
-    days: dict[date, Spend]  # oldest first
-    models: dict[str, Spend]  # dearest first
-    projects: dict[str, Spend]  # dearest first
-    skipped_lines: int
-    unread_files: list[str]
 
 
 class _Read(NamedTuple):
@@ -44,13 +32,13 @@ class _Read(NamedTuple):
 def read_report(settings: Settings, since: date | None) -> Report:
     read = _read(settings, since, None, for_relay=False)
     sums = [each for _, sums in read.days for each in sums]
-    days = _grouped([(day, each.spend) for day, sums in read.days for each in sums])
+    days = summed([(day, each.spend) for day, sums in read.days for each in sums])
     projects = [(project_of(each.cwd) or NO_PROJECT, each.spend) for each in sums]
     return Report(
-        _total(list(days.values())),
+        total(days.values()),
         days,
-        _dearest_first([(each.model, each.spend) for each in sums]),
-        _dearest_first(projects),
+        dearest_first([(each.model, each.spend) for each in sums]),
+        dearest_first(projects),
         read.skipped_lines,
         read.unread_files,
     )
@@ -61,10 +49,10 @@ def read_week(settings: Settings, now: float, changed_paths: set[Path] | None) -
     week = [date.fromtimestamp(now) - timedelta(days=back) for back in range(6, -1, -1)]
     read = _read(settings, week[0], changed_paths, for_relay=True)
     sums = [(day, each) for day, sums in read.days if day in week for each in sums]
-    days = _grouped([(day, each.spend) for day, each in sums])
+    days = summed([(day, each.spend) for day, each in sums])
     return Week(
         {day: days.get(day, Spend()) for day in week},
-        _dearest_first([(each.model, each.spend) for _, each in sums]),
+        dearest_first([(each.model, each.spend) for _, each in sums]),
     )
 
 
@@ -82,24 +70,8 @@ def _read(
         jobs = find_jobs(ledger, places, None if behind else changed, oldest, not for_relay)
         if not for_relay and len(jobs) >= _FILES_SURE_TO_NEED_PRICES:
             CATALOGUE.prepare()
-        unread = do_jobs(ledger, jobs, hurry=not for_relay)
+        unread = do_jobs(ledger, jobs, in_parallel=not for_relay)
         return _Read(ledger.days(since, prices), ledger.skipped(), unread)
 
     with closing(CATALOGUE):
         return _cache_at(cache_file("week" if for_relay else "usage", places)).use(work)
-
-
-def _grouped(spends: list[tuple[K, Spend]]) -> dict[K, Spend]:
-    groups = defaultdict(list)
-    for key, spend in spends:
-        groups[key].append(spend)
-    return {key: _total(group) for key, group in groups.items()}
-
-
-def _dearest_first(spends: list[tuple[str, Spend]]) -> dict[str, Spend]:
-    groups = _grouped(spends).items()
-    return dict(sorted(groups, key=lambda g: (-g[1].priced_usd, -g[1].tokens.total, g[0])))
-
-
-def _total(spends: list[Spend]) -> Spend:
-    return reduce(Spend.plus, spends, Spend())

@@ -82,10 +82,9 @@ class ClaudeSource:
         events = self._judge_registry(now)
         for id in self._files.keys() - self._live.keys():
             session = self._sessions[id]
-            patience = (
-                _AFTER_EXIT_RECORD_SECONDS if session.wrote_exit_record else _UNREGISTERED_SECONDS
-            )
-            proven = (session.wrote_exit_record or self._keeps_registry) and not session.hooked
+            said_so = session.wrote_exit_record
+            patience = _AFTER_EXIT_RECORD_SECONDS if said_so else _UNREGISTERED_SECONDS
+            proven = (said_so or self._keeps_registry) and not session.hooked
             if proven and 0 < session.written_at < now - patience:
                 events += self._exit_once(session, session.written_at, session.written_at)
         yield events

@@ -1,34 +1,28 @@
 """Every response in Codex's rollouts."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct, field
 
-from sidelight.sources.codex.layout import FOLDERS
+from sidelight.sources.codex.layout import FOLDERS, files_in
 from sidelight.sources.codex.records import RECORD
 from sidelight.sources.codex.spend import MARKS, Meter
-from sidelight.sources.history import BLOCK_BYTES, Reading, json_lines_below, row, stamp_of
+from sidelight.sources.history import BLOCK_BYTES, Reading, row, stamp_of
 from sidelight.sources.lines import Cursor
 from sidelight.sources.places import is_within
 from sidelight.sources.records import Unreadable, decode, unix_time
 
 _MARKED = re.compile(b"|".join(map(re.escape, MARKS)))
 
-stamp = stamp_of
+files, stamp = files_in, stamp_of
 
 
 class _Bookmark(Struct, array_like=True):
     meter: Meter
     cursor: Cursor = field(default_factory=Cursor)
     at: float | None = None
-
-
-def files(directory: Path) -> Iterator[str]:
-    for folder in FOLDERS:
-        yield from json_lines_below(directory / folder)
 
 
 def file_of(directory: Path, changed: Path) -> str | None:

@@ -14,13 +14,9 @@ FOLDERS = ("sessions", "archived_sessions")
 _NAME = re.compile(r"rollout-.*([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl")
 
 
-def rollouts(config_dir: Path) -> Iterator[Path]:
+def files_in(config_dir: Path) -> Iterator[str]:
     for folder in FOLDERS:
-        yield from rollouts_below(config_dir / folder)
-
-
-def rollouts_below(directory: Path) -> Iterator[Path]:
-    return map(Path, json_lines_below(directory))
+        yield from json_lines_below(config_dir / folder)
 
 
 def thread_of(path: Path) -> str | None:
@@ -56,8 +52,8 @@ def read_head(path: Path) -> Payload | None:
 
 def find_relative(rollout: Path, thread: str) -> Path | None:
     """Another thread's rollout in the same config directory."""
-    homes = [each.parent for each in rollout.parents if each.name in FOLDERS][:1]
-    for file in (f for home in homes for name in FOLDERS for f in json_lines_below(home / name)):
+    home = next((each.parent for each in rollout.parents if each.name in FOLDERS), None)
+    for file in files_in(home) if home else ():  # not Paths, which would be slow for thousands
         name = file.rpartition(os.sep)[2]
         if (thread in name or not name.startswith("rollout-")) and thread_of(Path(file)) == thread:
             return Path(file)

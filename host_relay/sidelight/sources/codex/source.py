@@ -12,6 +12,7 @@ from sidelight.sources.codex.liveness import Liveness
 from sidelight.sources.codex.records import TITLE, Payload
 from sidelight.sources.codex.rollout import Rollout
 from sidelight.sources.codex.session import CodexSession
+from sidelight.sources.history import json_lines_below
 from sidelight.sources.lines import FileState, state_of
 from sidelight.sources.places import account_names, dir_holding
 from sidelight.sources.processes import holders
@@ -54,7 +55,7 @@ class CodexSource:
 
     def scan(self, now: float, since: float) -> Iterator[list[ev.Event]]:
         found = []
-        paths = (path for each in self._accounts for path in layout.rollouts(each))
+        paths = (Path(file) for each in self._accounts for file in layout.files_in(each))
         for count, path in enumerate(paths, 1):
             if (thread := layout.thread_of(path)) and (stamp := state_of(path)):
                 self._paths[thread] = path
@@ -78,7 +79,7 @@ class CodexSource:
 
     def changed(self, path: Path, now: float) -> Iterator[list[ev.Event]]:
         # A new day's first file may predate the watch on its directory.
-        for each in layout.rollouts_below(path) if path.is_dir() else [path]:
+        for each in map(Path, json_lines_below(path)) if path.is_dir() else [path]:
             stamp = state_of(each) if each.suffix == ".jsonl" else None
             thread = layout.thread_of(each) if stamp else None
             if thread and stamp and (each == path or stamp[0] > now - 60):
