@@ -5,12 +5,15 @@ import threading
 from itertools import product
 
 import pytest
+import serial
 
 from sidelight.boards.catalogue import find_board, user_boards_path
 from sidelight.settings.store import load_settings
 from sidelight.setup.flashing.calibration import crosses, fit
+from sidelight.setup.flashing.card_link import card_link
 from sidelight_layouts.panel import Panel
 from sidelight_sim.still import render
+from tests.support.commands import posix_only
 from tests.support.flashing import board_to_flash, flash
 
 
@@ -47,6 +50,14 @@ def test_another_panel_is_tried_until_the_card_is_legible(root, micropython):
         assert "Trying another panel" in output
         assert looks_like(board.still_picture(), proper_card(board))
     assert [each.board for each in load_settings().displays.values()] == ["cyd-st7789"]
+
+
+@posix_only
+def test_a_port_that_is_slow_to_become_free_is_waited_for(root):
+    with board_to_flash(root, installed="cyd") as board:
+        threading.Timer(0.5, serial.Serial(board.port, exclusive=True).close).start()
+        with card_link(board.port) as link:
+            assert link.hello.board == "cyd"
 
 
 def test_a_board_with_no_other_panel_says_what_to_try(root, micropython):

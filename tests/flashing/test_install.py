@@ -162,6 +162,6 @@ def test_a_newer_sidelights_files_are_refused_and_kept(root, micropython, name):
 
 
 def test_an_answer_damaged_on_the_cable_is_a_plain_error(root, micropython):
-    with board_to_flash(root, "cyd", micropython) as board, Cable(board) as cable:
-        cable.garble = lambda data: data.replace(b"print", b"slice")
+    with board_to_flash(root, "cyd", micropython, over_socket=True) as board, Cable(board) as cable:
+        cable.garble = lambda data: data.replace(b"print(repr(", b"print(type(")
         assert "arrived damaged" in flash("--port", cable.port, "--board", "cyd", code=1)

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AsyncExitStack, contextmanager, suppress
 from statistics import median_low
 from typing import Any
 
@@ -15,6 +15,7 @@ from sidelight.relay.background import in_background
 from sidelight.setup.flashing.calibration import Point
 from sidelight.setup.terminal import printable
 
+_OPEN_TRIES = 10
 _SHOW_SECONDS = 45
 _TOUCH_SECONDS = 60
 _LIFT_SECONDS = 0.5
@@ -86,8 +87,8 @@ class CardLink:
             await self._talk(call)
 
         try:
-            async with open_serial(self._port) as link:
-                self._link = _Overheard(link)
+            async with AsyncExitStack() as stack:
+                self._link = _Overheard(await self._open(stack))
                 calls = asyncio.create_task(answer_calls(self._link, talk))
                 calls.add_done_callback(lambda _: stop.set())
                 await stop.wait()
@@ -97,8 +98,16 @@ class CardLink:
         except Silent as error:
             raise self._trouble("Sidelight is installed, but does not start.") from error
         except OSError as error:
-            self._failure = self._trouble(f"The board is no longer on {self._port}.")
+            self._failure = self._trouble(f"The board on {self._port} was lost: {error}.")
             raise self._failure from error
+
+    async def _open(self, stack: AsyncExitStack) -> Link:
+        """The port has only just been closed, and may take a moment to be free."""
+        for _ in range(_OPEN_TRIES):
+            with suppress(OSError):
+                return await stack.enter_async_context(open_serial(self._port))
+            await asyncio.sleep(0.2)
+        return await stack.enter_async_context(open_serial(self._port))
 
     def _is_showing(self, wanted: object) -> bool:
         return self._sent is wanted and self._shown == self._card
