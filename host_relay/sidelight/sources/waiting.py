@@ -1,6 +1,8 @@
 """A hook that waits for a decision. Each client's `answers.waiting(body, dirs)` finds one."""
 
-from typing import Protocol
+from typing import Any, Protocol
+
+import msgspec
 
 Choices = tuple[tuple[int, ...], ...]  # the options picked, for each question
 
@@ -12,3 +14,11 @@ class Waiting(Protocol):
 
     def decision(self, allow: bool, choices: Choices) -> bytes:
         """What the hook must print."""
+
+
+def hook_output(allowance: dict[str, Any] | None) -> bytes:
+    """A PermissionRequest hook's, in Claude Code and Codex alike. None denies."""
+    denial = {"behavior": "deny", "message": "The user denied this on their Sidelight display."}
+    decision = denial if allowance is None else {"behavior": "allow", **allowance}
+    output = {"hookEventName": "PermissionRequest", "decision": decision}
+    return msgspec.json.encode({"hookSpecificOutput": output})

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from sidelight.fleet.model import State
+from sidelight.views import words
 from sidelight.views.page import Context, View
 
 _RED, _GREEN, _BLUE = 4, 2, 1
@@ -27,7 +28,7 @@ def overlay(view: View, ctx: Context, toast: Toast | None) -> View:
     extras = {
         "live": int(waiting or State.WORKING in states),
         "led": _LED.get(lit, 0) if ctx.led else 0,
-        "toast": toast and [list(State).index(toast.state), toast.text],
+        "toast": toast and [words.state_index(toast.state), toast.text],
     }
     # A key costs bytes on the wire only when it is there.
     return {key: value for key, value in (view | extras).items() if value or key not in extras}

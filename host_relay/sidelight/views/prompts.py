@@ -1,6 +1,7 @@
 """What the relay itself has to say to a display, apart from the fleet."""
 
 from sidelight.fleet.model import State
+from sidelight.views import words
 from sidelight.views.page import Answer, Page, Route
 
 ENROLMENT = Route("enrolment")
@@ -10,7 +11,7 @@ ENROL = "!enrol"
 def invitation() -> Page:
     view = {
         "shape": "notice",
-        "state": list(State).index(State.NEEDS_YOU),
+        "state": words.state_index(State.NEEDS_YOU),
         "title": "Answer from here?",
         "lines": ["This display could then allow your agents' requests."],
         "button": ["Hold to enrol", ENROL],

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from sidelight.fleet.model import MAIN, Request, Session
 from sidelight.fleet.requests import fingerprint
 from sidelight.views import words
-from sidelight.views.fit import panel_of
 from sidelight.views.page import Answer, Context, Page, Route, View
 from sidelight.views.request_head import head
 from sidelight.views.request_text import DIFF, MOST_PAGES, Option, Passage, Row, paged, visible
 from sidelight.views.sheet import Sheet, fitted
+from sidelight.views.subject import agent_name
 from sidelight.views.text import cut_path
 from sidelight_layouts.shapes.request import CODE, HEADING, NOTE, PROSE, Plan
 from sidelight_layouts.shapes.wrap import wrap
@@ -60,7 +60,7 @@ class _Card:
         self.offer = None if session.stale_since else ctx.offers.get(ask.id)
         self.links: dict[str, Route | Answer] = {}
         self.leaf: str | None = None
-        self._panel = panel_of(ctx.capacity)
+        self._panel = ctx.panel
         self._plan = Plan(self._panel)
         self._subject = fingerprint(ask)
 
@@ -175,7 +175,8 @@ class _Card:
         ask = self._ask
         if self._session.stale_since:
             return "No news from its machine", "No news"
-        if not self.offer or len(self.route.choices) != len(ask.questions):
+        unanswerable = ask.kind == "question" and not ask.questions
+        if not self.offer or unanswerable or len(self.route.choices) != len(ask.questions):
             return "Answer in the terminal", "Use terminal", "Terminal"
         if self._ctx.privacy:
             return "Hidden: allow it in the terminal", "Use terminal", "Hidden"
@@ -183,8 +184,6 @@ class _Card:
             return "No room", "Terminal"
         if ask.content.cut or pages > MOST_PAGES:
             return "Too long: allow it in the terminal", "Too long"
-        if ask.kind == "question" and not ask.questions:
-            return "Answer in the terminal", "Use terminal", "Terminal"
         return ()
 
     def _labels(self) -> tuple[str, View]:
@@ -195,13 +194,12 @@ class _Card:
         beside_pager = room - panel.small.width("99/99") - panel.small.size - panel.gap
         name = fitted(tool, plan.font, beside_pager)
         agent = session.agents.get(ask.agent_id) if ask.agent_id != MAIN else None
-        who = f"{agent.type or 'agent'} #{agent.number}" if agent else ""
-        private = self._ctx.privacy
-        detail = "" if private else ask.description
+        who = agent_name(agent) if agent else ""
+        detail = self._ctx.private(ask.description)
         view: View = {}
         if plan.has_foot:
             who = fitted(who or session.client_name, panel.small, room * 2 // 3)
-            folder = "" if private else _HOME.sub("~", session.cwd or "")
+            folder = _HOME.sub("~", self._ctx.private(session.cwd))
             spare = room - panel.small.width(f" · {who}")
             view["foot"] = words.join(fitted(folder, panel.small, spare, cut_path), who)
         else:

@@ -1,8 +1,6 @@
 """The request screen's header: the project, and a note that may be a key."""
 
 from sidelight.fleet.model import Request, Session
-from sidelight.views import words
-from sidelight.views.fit import panel_of
 from sidelight.views.page import Context, Offer, Route, View
 from sidelight.views.sheet import Sheet, Ticking
 from sidelight.views.subject import session_name
@@ -16,7 +14,7 @@ def head(
     ctx: Context, session: Session, ask: Request, offer: Offer | None, count: str, key: str | None
 ) -> View:
     """The fullest note that leaves the title its place, beside it or else beneath it."""
-    panel = panel_of(ctx.capacity)
+    panel = ctx.panel
     title = session_name(Sheet(Route(), ctx), session)
     notes = _notes(ctx, ask, offer, count)
     widest = [note if isinstance(note, str) else note[2] + _WIDEST_TIME for note in notes]
@@ -46,7 +44,7 @@ def _notes(ctx: Context, ask: Request, offer: Offer | None, count: str) -> list[
         befores = (f"{lead}Use terminal · ", "Use terminal · ", "Terminal ")
         return [[ctx.stamp(offer.deadline), COUNTDOWN, before, ""] for before in befores]
     if ctx.epaper:
-        since = f"since {words.when(ctx.local(ask.opened), ctx.local(ctx.now))}"
+        since = f"since {ctx.when(ask.opened)}"
         return [lead + since, count or since, count or since]
     waited = [ctx.stamp(ask.opened), TIMER, lead, ""]
     return [waited, count or waited, count or waited]

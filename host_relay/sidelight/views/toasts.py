@@ -13,7 +13,7 @@ _LONGEST_NAME = 20
 
 def toast(notices: Sequence[Notice]) -> tuple[State, str]:
     """One line for notices raised together, led by the most urgent."""
-    ranked = sorted(notices, key=lambda each: (list(State).index(each.state), bool(each.agent)))
+    ranked = sorted(notices, key=lambda each: (words.state_index(each.state), bool(each.agent)))
     first = ranked[0]
     # A session's own notice speaks for its agents.
     covered = {each.session.key for each in notices if each.session and not each.agent}

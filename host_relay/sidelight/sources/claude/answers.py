@@ -3,13 +3,11 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgspec
-
 from sidelight.sources.claude import registry
 from sidelight.sources.claude.hooks import HOOK, Hook
 from sidelight.sources.records import decode
 from sidelight.sources.tools import describe
-from sidelight.sources.waiting import Choices
+from sidelight.sources.waiting import Choices, hook_output
 
 
 class WaitingHook(NamedTuple):
@@ -17,10 +15,7 @@ class WaitingHook(NamedTuple):
     holds_up_agent: bool
 
     def decision(self, allow: bool, choices: Choices) -> bytes:
-        denial = {"behavior": "deny", "message": "The user denied this on their Sidelight display."}
-        decision = self._allowance(choices) if allow else denial
-        output = {"hookEventName": "PermissionRequest", "decision": decision}
-        return msgspec.json.encode({"hookSpecificOutput": output})
+        return hook_output(self._allowance(choices) if allow else None)
 
     def _allowance(self, choices: Choices) -> dict[str, Any]:
         """The client ignores a bare "allow" of a question or a plan."""
@@ -31,8 +26,8 @@ class WaitingHook(NamedTuple):
                 question.text: ", ".join(question.options[pick][0] for pick in picks)
                 for question, picks in zip(use.questions, choices, strict=True)
             }
-            return {"behavior": "allow", "updatedInput": {**given, "answers": answers}}
-        return {"behavior": "allow", **({"updatedInput": given} if use.kind == "plan" else {})}
+            return {"updatedInput": {**given, "answers": answers}}
+        return {"updatedInput": given} if use.kind == "plan" else {}
 
 
 def waiting(body: bytes, dirs: list[Path]) -> WaitingHook | None:
