@@ -53,8 +53,8 @@ def test_another_panel_is_tried_until_the_card_is_legible(root, micropython):
 
 
 @posix_only
-def test_a_port_that_is_slow_to_become_free_is_waited_for(root):
-    with board_to_flash(root, installed="cyd") as board:
+def test_a_port_that_is_slow_to_become_free_is_waited_for(root, micropython):
+    with board_to_flash(root, "cyd", micropython, installed="cyd") as board:
         threading.Timer(0.5, serial.Serial(board.port, exclusive=True).close).start()
         with card_link(board.port) as link:
             assert link.hello.board == "cyd"

@@ -50,6 +50,7 @@ def test_the_whole_list_is_valid_toml():
         ("displays.desk.them", "dark", "Did you mean displays.desk.theme?"),
         ("displays.desk.name", "new", "no display desk"),
         ("displays.desk.port", "\udcff", "not valid text"),
+        ("clients.claude.dirs", ".claude-work", "whole paths"),
         ("notices", "off", "is a table of: mode"),
         ("prices.x.input", "3", "prices.x.output is missing"),
         ("version", "0", "not a choice"),

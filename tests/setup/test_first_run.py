@@ -47,7 +47,9 @@ def test_missing_hooks_are_offered_once_and_then_the_fleet_is_shown(home, answer
     with bare_command() as terminal:
         until(lambda: terminal.shows("Add Sidelight's hooks"))
         os.write(terminal.descriptor, f"{answer}\n".encode())
-        until(lambda: terminal.shows("No sessions") and published.is_running())
+        until(lambda: terminal.shows("Press any key"))
+        until(lambda: os.write(terminal.descriptor, b" ") and terminal.shows("No sessions"))
+        until(lambda: published.is_running())
     assert (home / ".claude" / "settings.json").exists() == (answer == "y")
     assert not published.hook_file("claude").exists()
     with bare_command() as terminal:

@@ -17,38 +17,42 @@ from sidelight.setup.terminal import is_attended
 from sidelight.setup.wsl import inside_wsl
 
 
-def offer_set_up() -> None:
-    """A script is asked nothing: it has `hooks install --yes` and `flash --yes`."""
+def offer_set_up() -> bool:
+    """Whether anything was offered. A script has `hooks install --yes` and `flash --yes`."""
     if not (is_attended() and sys.stdout.isatty()):
-        return
+        return False
+    offered = False
     for offer in (_offer_hooks, offer_wsl, _offer_board):
         try:
-            offer()
+            offered |= offer()
         except UserError as error:  # the deck is useful without any
             click.echo(f"Skipped: {error}", err=True)
+            offered = True
+    return offered
 
 
-def _offer_hooks() -> None:
-    missing = hooks.missing_clients(load_settings())
-    if missing and not _was_offered("hooks"):
-        click.echo("Hooks make the deck quicker, and tell it what an agent is asking.")
-        if not hooks.install(missing):
-            click.echo("`sidelight hooks install` adds them later.")
-        _note_offered("hooks")
+def _offer_hooks() -> bool:
+    missing = [] if _was_offered("hooks") else hooks.missing_clients(load_settings())
+    if not missing:
+        return False
+    if not hooks.install(missing):
+        click.echo("`sidelight hooks install` adds them later.")
+    _note_offered("hooks")
+    return True
 
 
-def offer_wsl() -> None:
+def offer_wsl() -> bool:
     """Agents in WSL can reach neither our listener nor a board."""
-    if inside_wsl() or not shutil.which("wsl.exe"):
-        return
+    if _was_offered("wsl") or inside_wsl() or not shutil.which("wsl.exe"):
+        return False
     from sidelight.remote import wsl
     from sidelight.setup import remotes
 
     known = load_settings().remotes
     followed = {(each.wsl or name).casefold() for name, each in known.items()}
     missing = [name for name in wsl.distributions() if name.casefold() not in followed]
-    if not missing or _was_offered("wsl"):
-        return
+    if not missing:
+        return False
     for name in missing:
         if click.confirm(f"Show the agents in WSL's {name}, whenever it runs?", default=False):
             remote = RemoteSettings(wsl=name)
@@ -57,12 +61,13 @@ def offer_wsl() -> None:
         else:
             click.echo(f"`sidelight remote add --wsl {name}` does so later.")
     _note_offered("wsl")
+    return True
 
 
-def _offer_board() -> None:
+def _offer_board() -> bool:
     ports = [] if load_settings().has_displays or _was_offered("board") else likely_ports()
     if not ports:
-        return
+        return False
     if click.confirm(f"{ports[0].device} may be a board. Put Sidelight on it?", default=False):
         from sidelight.setup.flashing.flags import Flags
         from sidelight.setup.flashing.flow import flash
@@ -71,6 +76,7 @@ def _offer_board() -> None:
     else:
         click.echo("`sidelight flash` does so later.")
     _note_offered("board")
+    return True
 
 
 def _was_offered(step: str) -> bool:

@@ -29,7 +29,7 @@ def command() -> None:
 @project_option
 @yes_option
 def install(clients: tuple[str, ...], project: bool, yes: bool) -> None:
-    """Add our hooks to each client on this machine, keeping all else in its settings."""
+    """Add our hooks to each client's settings, and keep all else."""
     if not hooks.install(_chosen(clients), project, yes):
         raise click.Abort
 
@@ -55,7 +55,7 @@ def uninstall(clients: tuple[str, ...], project: bool, yes: bool) -> None:
 @project_option
 @click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
 def print_(clients: tuple[str, ...], project: bool) -> None:
-    """Print what `install` would put in an empty file, and change nothing."""
+    """Print what `install` would put in an empty file."""
     settings = load_settings()
     for client in _chosen(clients):
         paths = hooks.hook_files(client, settings, project)

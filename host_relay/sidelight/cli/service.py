@@ -52,7 +52,6 @@ def status(ctx: click.Context) -> None:
 @click.argument("record", type=Path)
 def run(record: Path) -> None:
     """What the system starts."""
-    from sidelight.relay.signals import on_signals
     from sidelight.setup.service.runner import run_service
 
-    run_service(record, on_signals)
+    run_service(record)

@@ -36,7 +36,7 @@ def _one_of(*names: str) -> "click.Choice[str]":
 )
 @click.option("--round", "is_round", is_flag=True, help="Make the panel of --size round.")
 @click.option("--rotation", type=_one_of("0", "90", "180", "270"), help="Turn the board.")
-@click.option("--theme", type=_one_of("dark", "light"))
+@click.option("--theme", type=_one_of("dark", "light"), help="In place of the board's own.")
 @click.option(
     "--link",
     type=_one_of("usb", "wifi", "ble"),

@@ -13,7 +13,7 @@ from sidelight.settings.store import load_settings
 
 
 def start() -> None:
-    offer_set_up()
+    offered = offer_set_up()
     has_displays, running = load_settings().has_displays, published.is_running()
     if has_displays and not running:
         from sidelight.cli.run import run_here
@@ -28,6 +28,8 @@ def start() -> None:
         )
         show_default()
     else:
+        if offered:  # the live list would cover the steps that are left to the user
+            click.pause("Press any key to see your agents.")
         _watch_in_terminal(running)
 
 

@@ -14,6 +14,11 @@ Hours = Annotated[str, Meta(pattern=rf"^{_TIME}-{_TIME}$", description='like "22
 ClientName = Annotated[
     str, Meta(pattern="^(claude|codex|opencode)$", description="claude, codex or opencode")
 ]
+# Not relative, since the relay and each command have their own working directory.
+Folders = Annotated[
+    list[Annotated[str, Meta(pattern=r"^([~/\\]|[A-Za-z]:)[^\x00]*\Z")]],
+    Meta(description='a list of whole paths, like ["~/.claude"]'),
+]
 MachineName = Annotated[
     str,
     Meta(pattern=r"^\w[\w.-]{0,39}\Z", description="up to 40 letters, digits, dots and dashes"),
@@ -53,7 +58,7 @@ class NoticeSettings(Struct, kw_only=True):
 
 
 class ClientSettings(Struct, kw_only=True):
-    dirs: list[str] = field(default_factory=list)  # empty means the client's default
+    dirs: Folders = field(default_factory=list)  # empty means the client's default
 
 
 class ModelPrice(Struct, kw_only=True):

@@ -4,6 +4,7 @@ import ast
 import base64
 import errno
 import io
+import os
 import struct
 import sys
 from collections.abc import Callable, Iterator
@@ -218,4 +219,5 @@ def _cause(error: Exception) -> str:
         return "another program has it open. Close any serial monitor, Thonny or Arduino IDE."
     if number == errno.ENOENT or "FileNotFoundError" in str(error):
         return "there is no such port. Without --port, the likely ones are listed."
-    return f"{error}."
+    said = os.strerror(number) if number else error
+    return f"{said}. Check that it is the board's port, and plug the board in again."

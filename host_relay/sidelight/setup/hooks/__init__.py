@@ -19,6 +19,9 @@ from sidelight.sources.clients import CLIENTS, client_dirs
 from sidelight.sources.hook_commands import Wiring
 
 _DIFF_COLOURS = {"+": "green", "-": "red"}
+_WHY_INSTALL = """\
+Hooks make the deck quicker, and tell it what an agent is asking. They do nothing while Sidelight
+is off, and `sidelight uninstall` removes them."""
 
 
 class Installer(Protocol):
@@ -98,7 +101,7 @@ def install(clients: Iterable[str], project: bool = False, yes: bool = False) ->
                 click.echo(f"{CLIENTS[client].title}: {path} is up to date.")
             else:
                 edits.append(Edit(client, path, before, after))
-    if not _agreed(edits, "Add Sidelight's hooks to", yes):
+    if not _agreed(edits, f"{_WHY_INSTALL}\nAdd Sidelight's hooks to", yes):
         return False
     for edit in edits:
         with _about(edit.path):
@@ -165,7 +168,7 @@ def _agreed(edits: list[Edit], question: str, yes: bool) -> bool:
     for edit in edits:
         for line in edit.diff():
             click.secho(printable(line), fg=_DIFF_COLOURS.get(line[:1]))
-    return agree(f"{question} {', '.join(str(edit.path) for edit in edits)}?", False, "--yes")
+    return agree(f"\n{question} {', '.join(str(edit.path) for edit in edits)}?", False, "--yes")
 
 
 def _apply(edit: Edit, done: str) -> None:

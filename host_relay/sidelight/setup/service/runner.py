@@ -4,8 +4,8 @@ import asyncio
 import logging
 import os
 import sys
-from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from filelock import Timeout
 import sidelight
 from sidelight.errors import UserError
 from sidelight.relay.app import Options, run_relay
+from sidelight.relay.signals import until_signalled
 from sidelight.setup import service
 from sidelight.setup.service.managers import start_detached
 
@@ -24,10 +25,8 @@ _LOOK_EVERY_SECONDS = 1.0
 _RETRY_SECONDS = 2.0
 _SETTLED_LOOKS = 3  # an installer replaces the package file by file
 
-OnStop = Callable[[Callable[[], object]], None]
 
-
-def run_service(record_path: Path, on_signals: OnStop) -> None:
+def run_service(record_path: Path) -> None:
     record = service.read_record(record_path)
     if record is None:
         return  # a clean exit, so that the system does not start us again
@@ -39,7 +38,7 @@ def run_service(record_path: Path, on_signals: OnStop) -> None:
     try:
         with service.running_lock(timeout=2):
             log_to_file()
-            upgraded = asyncio.run(_serve(record_path, on_signals))
+            upgraded = until_signalled(partial(_serve, record_path))
     except Timeout:
         return
     if upgraded:
@@ -62,10 +61,8 @@ def log_to_file() -> None:
     logging.captureWarnings(True)
 
 
-async def _serve(record_path: Path, on_signals: OnStop) -> bool:
+async def _serve(record_path: Path, stop: asyncio.Event) -> bool:
     """True if it stopped for an upgrade."""
-    loop, stop = asyncio.get_running_loop(), asyncio.Event()
-    on_signals(lambda: loop.call_soon_threadsafe(stop.set))
     relay = asyncio.create_task(_keep_relay(stop))
     started_with = latest = _package_stamp()
     looks = 0
