@@ -169,6 +169,13 @@ class RequestOpened(Fact, frozen=True):
     call_id: str | None = None
 
 
+class RequestHeld(Fact, frozen=True):
+    """Its hook waits on a display, which hides the client's own prompt; or no longer does."""
+
+    id: str
+    held: bool
+
+
 class RequestClosed(Fact, frozen=True):
     id: str
 
@@ -210,5 +217,5 @@ Event = (
     SessionSeen | Launched | Exited | StatusRead | FilesRead | Inherited | AgentSeen | Prompted
     | Started | Active | Finished | Said | CallStarted | CallEnded | Spent | ContextFilled
     | RequestOpened | RequestClosed | TaskChanged | TasksListed | WorkflowSeen | Advised
-    | Compaction | LimitRead | MayHaveFinished
+    | RequestHeld | Compaction | LimitRead | MayHaveFinished
 )  # fmt: skip

@@ -124,6 +124,8 @@ class Tracker:
                 thread.act(at)
                 self._requests.open(event, thread)
                 self._note(event.id, "request", at, event.use.target or event.use.tool, event.agent)
+            case ev.RequestHeld():
+                self._requests.hold(event.id, event.held, at)
             case ev.RequestClosed():
                 self._requests.close(lambda ask: ask.id == event.id, at)
             case ev.TaskChanged():
