@@ -13,6 +13,7 @@ _SLOW_RELEASE_WITHIN_MS = 4000  # e-paper takes a while to say "Release"
 _LONGEST_TAP_MS = 3000
 _LONG_PRESS_MS = 700
 _LIFT_MS = 35  # a shorter gap is contact bounce
+_LONGEST_GAP_MS = 250  # between two readings; the rest of a stall was not felt, so is no hold
 _GUARD_MS = 600  # answers are ignored for this long after the card changes
 _CALM_MS = 400  # a hold must follow this long without contact; phantoms come in bursts
 _DISTRUST_MS = 3000  # the same, after a contact too long to be a person's
@@ -36,6 +37,7 @@ class Gestures:
         self._buttons = 0  # those that began this contact; none for a touch
         self._spoiled = False
         self._down_at = self._seen_at = self._answers_from = self._holds_from = 0
+        self._felt = 0  # milliseconds of this contact
 
     def see(self, targets: "list[Target]", new_card: bool, now: int) -> None:
         """Take the targets that are on the glass."""
@@ -75,7 +77,8 @@ class Gestures:
 
     def _begin(self, point: "tuple[int, int] | None", buttons: int, ready: bool, now: int) -> None:
         self.down = True
-        self._down_at = now
+        self._down_at = self._seen_at = now
+        self._felt = 0
         self._buttons = buttons
         self._spoiled = False
         self._target = self._find(self.focus) if buttons == SELECT else None
@@ -91,6 +94,7 @@ class Gestures:
                 self.cancel()
 
     def _continue(self, point: "tuple[int, int] | None", buttons: int, now: int) -> None:
+        self._felt += min(now - self._seen_at, _LONGEST_GAP_MS)
         self._seen_at = now
         held = now - self._down_at
         holding = self.pressed is not None and self.pressed[0] == "!"
@@ -102,7 +106,7 @@ class Gestures:
         ):
             self.cancel()
         elif holding:
-            self.hold = min(100, held * 100 // HOLD_MS)
+            self.hold = min(100, self._felt * 100 // HOLD_MS)
 
     def _finish(self, now: int) -> "str | None":
         self.down = False
