@@ -113,20 +113,19 @@ def test_states_follow_the_story(name, mode, tmp_path):
     assert states == STORIES[name].split()
 
 
-def test_errors_and_a_refusal_are_told_apart(tmp_path):
-    (states,) = replay("errors", "hooks", tmp_path).states.values()
-    results = [state for state in states if state != "working"]
-    assert results == [
-        "idle",
-        "done",
-        "done",
-        "failed",
-        "failed",
-        "failed",
-        "done",
-        "refused",
-        "ended",
-    ]
+@pytest.mark.parametrize("mode", ["hooks", "files", "files and hooks"])
+def test_errors_and_a_refusal_are_told_apart(mode, tmp_path):
+    (states,) = replay("errors", mode, tmp_path).states.values()
+    results = [state for state in states if state not in ("idle", "working", "ended")]
+    assert results[:6] == ["done", "done", "failed", "failed", "failed", "done"]
+    assert set(results[6:]) == {"refused"}  # files also tell of the model that was tried next
+
+
+@pytest.mark.parametrize("mode", ["hooks", "files and hooks"])
+def test_states_follow_clear_resume_and_fork(mode, tmp_path):
+    states = [" ".join(each) for each in replay("lifecycle", mode, tmp_path).states.values()]
+    turn, resumed = "working done ", "ended done working done "
+    assert states == [f"idle {turn * 3}{resumed * 2}ended", *[f"idle {turn}ended"] * 2]
 
 
 def test_a_refusal_has_what_a_support_ticket_needs(tmp_path):
@@ -158,8 +157,6 @@ def test_clear_resume_and_fork_keep_sessions_and_their_tokens_apart(tmp_path):
     }
     assert first.name and first.compactions == 1
     assert (cleared.forked_from, fork.forked_from) == (None, first.id)
-    assert play.states[first.id].count("ended") == 3
-    assert play.states[fork.id] == ["idle", "working", "done", "ended"]
 
 
 def test_background_agents_fail_stop_and_wake(tmp_path):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sidelight.paths import in_utf8
+from sidelight.sources.clients import CLIENTS
 
 # The data comes before -K, so that curl drains its input even if that file is missing.
 _REPORT = "-q -sf -m 0.4 --data-binary {stdin} -K {file}"
@@ -32,7 +33,7 @@ class Commands(NamedTuple):
 
 def is_ours(command: object) -> bool:
     """True also of commands from another version or another SIDELIGHT_HOME."""
-    pattern = r"curl(\.exe)? -q -sf .*--data-binary .*/(claude|codex)\.curl\b"
+    pattern = rf"curl(\.exe)? -q -sf .*--data-binary .*/({'|'.join(CLIENTS)})\.curl\b"
     return isinstance(command, str) and bool(re.search(pattern, command, re.S))
 
 
