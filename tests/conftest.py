@@ -1,8 +1,12 @@
 """Every test gets a scratch home, so none can touch the real clients' settings."""
 
+import ast
 import os
 import shutil
+import signal
+import sys
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
@@ -17,6 +21,18 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+# A shell's background job ignores Ctrl-C, and would pass that on to the commands under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+if sys.version_info < (3, 12, 2):
+    # CPython's gh-106905: parsing breaks if threads switch during it, as they can in Hypothesis's
+    # callback for garbage collection. Each simulated board parses in a thread of its own.
+    def _parse_in_turn(*arguments, _parse=ast.parse, _turn=threading.RLock(), **options):  # noqa: B008
+        with _turn:
+            return _parse(*arguments, **options)
+
+    ast.parse = _parse_in_turn
 
 
 @pytest.fixture(autouse=True)
