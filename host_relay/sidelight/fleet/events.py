@@ -167,6 +167,7 @@ class RequestOpened(Fact, frozen=True):
     use: ToolUse
     agent: str = MAIN
     call_id: str | None = None
+    cwd: str | None = None  # where it would run, if the client says
 
 
 class RequestHeld(Fact, frozen=True):

@@ -163,6 +163,7 @@ class Request(Struct, kw_only=True):
     content: Text = Text()  # everything that an "allow" would let happen
     questions: tuple[Question, ...] = ()
     call_id: str | None = None
+    cwd: str | None = None  # where it would run, if the client says
 
 
 class Turn(Struct, kw_only=True):

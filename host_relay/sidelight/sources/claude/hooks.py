@@ -130,7 +130,7 @@ def hook_events(hook: Hook, session: ClaudeSession, now: float) -> Iterator[ev.E
                 yield ev.CallEnded(key, now, each.tool_use_id, "interrupted", sure=False)
         case "PermissionRequest":
             use = describe(hook.tool_name, hook.tool_input, session.cwd)
-            yield ev.RequestOpened(key, now, secrets.token_hex(16), use, agent)
+            yield ev.RequestOpened(key, now, secrets.token_hex(16), use, agent, cwd=hook.cwd)
         case "SubagentStart":
             yield ev.Active(key, now, agent)
         case "Stop" | "SubagentStop":

@@ -64,7 +64,7 @@ def hook_events(hook: Hook, session: CodexSession, now: float) -> Iterator[ev.Ev
             yield ev.CallEnded(key, now, call, "ok", text_of(hook.tool_response), sure=False)
         case "PermissionRequest":
             use = session.use(hook.tool_name, hook.tool_input)
-            opened = ev.RequestOpened(key, now, secrets.token_hex(16), use, agent)
+            opened = ev.RequestOpened(key, now, secrets.token_hex(16), use, agent, cwd=hook.cwd)
             if use.kind == "run":
                 session.asked.append(opened)
             yield opened
