@@ -13,6 +13,7 @@ from unittest.mock import patch
 from msgspec.structs import replace
 
 from sidelight.fleet import events as ev
+from sidelight.fleet.model import MAIN
 from sidelight.links.call import answer_calls
 from sidelight.relay.desk import Desk
 from sidelight.relay.hub import Hub
@@ -122,11 +123,13 @@ class Bench:
         self.hub.changed()
         self.wait(0.3)
 
-    def ask(self, command=None, tool="Bash", holds_up=False, id=None, project="shop", **given):
+    def ask(
+        self, command=None, tool="Bash", holds_up=False, id=None, project="shop", by=MAIN, **given
+    ):
         """The task of its hook, whose result is an Answer, or None for the terminal."""
         id = id or f"r{next(self.numbers)}"
         use = describe(tool, given or {"command": command}, None)
-        self.tell(ev.RequestOpened, id, use, project=project)
+        self.tell(ev.RequestOpened, id, use, by, project=project)
         hook = self.start(self.desk.approvals.decide(project, id, holds_up))
         hook.id = id
         self.wait(0.1)

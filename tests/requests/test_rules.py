@@ -157,6 +157,30 @@ def test_an_answer_elsewhere_clears_every_display_within_a_second(bench, board):
         assert verdict(hook) in (None, "deny")
 
 
+def test_a_dialog_that_goes_takes_no_subagents_waiting_request_with_it(bench, board):
+    main = bench.ask("make")
+    bench.tell(ev.StatusRead, "permission")
+    subagent = bench.ask("make test", holds_up=True, by="a1")
+    board.act(ALLOW)
+    bench.tell(ev.StatusRead, "busy")
+    bench.wait(1)
+    assert (verdict(main), verdict(subagent)) == ("allow", "waiting")
+    board.act(ALLOW)
+    assert verdict(subagent) == "allow"
+
+
+def test_the_last_dialog_to_go_clears_all_that_the_terminal_showed(bench, board):
+    for agent in ("a1", "a2"):
+        bench.ask("make", holds_up=True, by=agent)
+    bench.wait(WAIT - 1)
+    waiting = bench.ask("make test", holds_up=True, by="a3")
+    bench.wait(2)
+    bench.tell(ev.StatusRead, "permission")
+    bench.wait(2)
+    bench.tell(ev.StatusRead, "busy")
+    assert [ask.id for ask in bench.hub.fleet.sessions["shop"].requests] == [waiting.id]
+
+
 def test_a_reused_id_does_not_carry_an_answer_over(bench, board):
     bench.ask("ls", id="same")
     card, subject = board.view["at"], fingerprint(bench.hub.fleet.sessions["shop"].requests[0])

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from sidelight.fleet.events import RequestClosed
+from sidelight.fleet.events import RequestClosed, RequestHeld
 from sidelight.fleet.model import Request, Session
 from sidelight.fleet.requests import fingerprint
 from sidelight.relay import audit
@@ -49,6 +49,7 @@ class Approvals:
         if holds_up_agent:
             wait = self._hub.settings.approval_wait_seconds
             hold.deadline, hold.offer = time.monotonic() + wait, Offer(time.time() + wait)
+            self._hub.apply([RequestHeld(session, time.time(), request, held=True)])
         self._holds[request] = hold
         self._hub.changed()
         try:
@@ -56,6 +57,8 @@ class Approvals:
                 await asyncio.wait([hold.answered], timeout=_REVIEW_SECONDS)
         finally:
             del self._holds[request]
+            if holds_up_agent:
+                self._hub.apply([RequestHeld(session, time.time(), request, held=False)])
             self._hub.changed()
         answer = hold.answered.result() if hold.answered.done() else None
         return answer if answer and answer.verdict != "terminal" else None
