@@ -168,6 +168,7 @@ def test_neopixels_reach_the_matrix(root_with, interpreter):
     root = root_with("""
         from machine import Pin
         from neopixel import NeoPixel
+        Pin(13, Pin.OUT, value=0)  # the buzzer
         strip = NeoPixel(Pin(11), 64)
         strip[2] = (40, 0, 0)
         strip.write()

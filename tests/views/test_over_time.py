@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from PIL import ImageChops
 
 from sidelight.fleet import events as ev
+from sidelight.fleet.model import State
 from sidelight.links.pacing import PaperPacing
 from sidelight.relay.once import start_of_interest
 from sidelight.usage.report import read_week
@@ -234,6 +235,17 @@ def test_a_tap_shows_before_the_relay_answers(lcd):
     board.circuit.touch((160, 100))
     board.run(0.08)
     assert board.picture().getpixel((300, 100)) != before.getpixel((300, 100))
+
+
+def test_a_notice_waits_for_the_receipt_of_an_answer(lcd):
+    (display,) = lcd.board.desk.displays
+    display.toast(State.DONE, "Allow sent", seconds=2)
+    display.notify(State.DONE, "api done")
+    shown = []
+    for seconds in (1.5, 2, 2, 2):
+        lcd.wait(seconds, 0.1)
+        shown.append(lcd.board.view.get("toast", [None])[-1])
+    assert shown == ["Allow sent", "api done", "api done", None]
 
 
 def test_rows_do_not_move_under_a_finger(lcd):

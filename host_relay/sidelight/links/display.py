@@ -29,6 +29,7 @@ _BEAT_SECONDS = 1.0
 _BREATH_SECONDS = 0.03  # between two updates, so that a burst of events makes one
 _GUARD_SECONDS = 0.5  # the board has a longer one; this does not rest on it
 _MOST_DRAWINGS = 16
+_TOAST_SECONDS = 4.0
 _REFRESH_SECONDS = 3.0  # that e-paper may need before a toast can be read
 _BOARD_SETTINGS = ("rotation", "theme", "brightness", "invert", "color_order", "full_refresh_only")
 
@@ -65,7 +66,8 @@ class Display:
         self._outbox: list[tuple[str, object]] = []
         self._drawings: list[asyncio.Task[list[list[Any]]]] = []  # of glyphs that it lacks
         self._sent_settings: dict[str, Any] = {}
-        self._toast: Toast | None = None
+        self._toast: Toast | None = None  # in reply to the user
+        self._notice: Toast | None = None  # which waits for that to go
         self._invitation = Invitation()
         self._occasion: object = None
         self._beat_at = 0.0
@@ -94,7 +96,7 @@ class Display:
     def wake(self) -> None:
         self.call.news.set()
 
-    def toast(self, state: State, text: str, seconds: float = 4.0) -> None:
+    def toast(self, state: State, text: str, seconds: float = _TOAST_SECONDS) -> None:
         seconds += _REFRESH_SECONDS if self._pacing else 0
         self._toast = Toast(state, text, time.monotonic() + seconds)
         self.wake()
@@ -102,7 +104,9 @@ class Display:
     def notify(self, state: State, text: str) -> None:
         """A toast would cost e-paper two refreshes, and would cover a request being read."""
         if not self._pacing and not _is_request(self._page):
-            self.toast(state, text)
+            start = max(time.monotonic(), self._toast.until if self._toast else 0)
+            self._notice = Toast(state, text, start + _TOAST_SECONDS)
+            self.wake()
 
     def post(self, kind: str, payload: object) -> None:
         self._outbox.append((kind, payload))
@@ -150,11 +154,7 @@ class Display:
         now = time.monotonic()
         page = self._choose_page(ctx, now)
         complete = not ctx.loading and ctx.week is not None
-        # A toast would cover who is asking, unless it is the receipt for the request before.
-        request_arrives = _is_request(page) and self._page and not _is_request(self._page)
-        if self._toast and (request_arrives or now > self._toast.until):
-            self._toast = None
-        toast = self._toast
+        toast = self._choose_toast(page, now)
         place = (self._navigator.moves, page.route.screen, _answers(page))
         occasion = (place, toast, complete, self._desk.settings)
         if self._pacing and not self._pacing.is_due(page, ctx, occasion != self._occasion, now):
@@ -184,6 +184,15 @@ class Display:
         if self.hello.kind == "matrix":
             return build(Route(), ctx)
         return self._navigator.page(ctx, self._desk.settings.follow_subagents, now)
+
+    def _choose_toast(self, page: Page, now: float) -> Toast | None:
+        # A toast would cover who is asking, unless it is the receipt for the request before.
+        request_arrives = _is_request(page) and self._page and not _is_request(self._page)
+        if self._toast and (request_arrives or now > self._toast.until):
+            self._toast = None
+        if self._notice and (_is_request(page) or now > self._notice.until):
+            self._notice = None
+        return self._toast or self._notice
 
     def _take(self, kind: str, payload: Any) -> None:
         match kind, payload:
