@@ -109,3 +109,13 @@ def test_a_calibration_is_the_same_at_every_rotation(rotation, swap):
 )
 def test_touches_that_miss_the_crosses_give_no_calibration(readings):
     assert fit(find_board("cyd"), 0, dict(zip(crosses(240, 320), readings, strict=True))) is None
+
+
+def test_stopping_at_a_question_says_how_to_go_on(root, micropython, monkeypatch):
+    def press_ctrl_c(question, default):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("click.confirm", press_ctrl_c)
+    with board_to_flash(root, "cyd", micropython, installed="cyd") as board:
+        assert "not finished" in flash("--port", board.port, code=1)
+        assert "cyd is ready" in flash("--port", board.port, "--yes")

@@ -6,14 +6,18 @@ import sys
 from contextlib import contextmanager, suppress
 
 import pytest
+from serial.tools import list_ports
 
 from sidelight.boards.bundle import firmware_identity
 from sidelight.boards.catalogue import find_board
 from sidelight.relay import published
+from sidelight.settings.schema import DisplaySettings, Settings
 from sidelight.settings.store import settings_path, update_settings
 from sidelight.setup.doctor import examine
+from sidelight.setup.doctor.displays import check_displays
 from sidelight_fw import wire
 from tests.support.commands import posix_only, sidelight, stand_in
+from tests.support.flashing import usb_port
 from tests.support.relay import until
 from tests.support.simulated import running_relay, simulated
 
@@ -176,3 +180,19 @@ def test_inside_wsl_it_gives_the_windows_steps(monkeypatch):
 def test_a_curl_that_does_not_run_is_noticed(programs):
     stand_in(programs, "curl", "sys.exit(127)")
     assert finding("curl").summary == "Does not run"
+
+
+def test_a_simulator_that_is_closed_is_no_fault():
+    with simulated("cyd") as board:
+        hello = board.wait_until(lambda: board.wire.hello)
+    update_settings({("displays", "sim"): {"id": hello["id"], "theme": "light"}})
+    assert finding("display").summary == "None is set up"
+
+
+def test_a_missing_windows_port_is_not_called_present(monkeypatch):
+    monkeypatch.setattr(list_ports, "comports", lambda: [usb_port("COM3")])
+    settings = Settings(displays={name: DisplaySettings(port=name) for name in ("com3", "COM4")})
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        found = [each.summary for each in check_displays(settings, None) if each.check == "port"]
+    assert found == ["Present; the relay has not connected to it", "Not plugged in"]

@@ -60,10 +60,11 @@ class LazyGroup(click.Group):
             return super().invoke(ctx)
         except UserError as error:
             raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly
         except OSError as error:
-            if error.filename is None:  # click ends quietly on a closed pipe
-                raise
-            raise click.ClickException(f"Cannot use {error.filename}: {error.strerror}.") from error
+            what = f"Cannot use {error.filename}" if error.filename else "The system refused"
+            raise click.ClickException(f"{what}: {error.strerror or error}.") from error
 
 
 @click.group(

@@ -13,6 +13,7 @@ from sidelight.settings.store import load_settings
 
 
 def start() -> None:
+    load_settings()  # a broken file is reported once, and not by each offer
     offered = offer_set_up()
     has_displays, running = load_settings().has_displays, published.is_running()
     if has_displays and not running:

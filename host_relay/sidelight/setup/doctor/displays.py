@@ -11,6 +11,7 @@ from serial.tools import list_ports
 from sidelight.boards.bundle import firmware_identity
 from sidelight.boards.catalogue import find_board
 from sidelight.errors import UserError
+from sidelight.links.pairings import SIMULATOR_ID
 from sidelight.links.ports import is_remembered
 from sidelight.settings.schema import DisplaySettings, Settings
 from sidelight.setup.doctor.finding import Finding
@@ -30,7 +31,8 @@ def check_displays(settings: Settings, health: Health | None) -> Iterator[Findin
     for display in connected:
         states.pop(display["place"], None)
         yield from _check_connected(display)
-    for name, display in settings.displays.items():
+    expected = {name: each for name, each in settings.displays.items() if not _is_simulator(each)}
+    for name, display in expected.items():
         if any(each["name"] == name or each["place"] == display.port for each in connected):
             continue
         if port := _find_port(display):
@@ -42,11 +44,16 @@ def check_displays(settings: Settings, health: Health | None) -> Iterator[Findin
             yield _absent(display)._replace(private=": ".join(filter(None, (name, why))))
     for port, state in states.items():  # named by `run --port`
         yield _check_port(port, state, relay_pid)._replace(private=port)
-    if not (connected or settings.displays or states):
+    if not (connected or expected or states):
         fix = "`sidelight flash` sets up a board; `sidelight sim` needs none."
         yield Finding("display", "note", "None is set up", fix)
     if inside_wsl() and all(display["simulated"] for display in connected):
         yield Finding("wsl", "warn", "WSL does not see USB boards", WINDOWS_STEPS)
+
+
+def _is_simulator(display: DisplaySettings) -> bool:
+    """Its table may stay for the next run, and nothing is wrong meanwhile."""
+    return not display.has_link and (display.id or "").startswith(SIMULATOR_ID)
 
 
 def _check_connected(display: Health) -> Iterator[Finding]:

@@ -31,17 +31,25 @@ def flash(flags: Flags) -> None:
         images.check_image(flags.image, board)
     with ExitStack() as loans:
         plug = Plug(choose_port(flags.port, flags.yes), loans)
-        board, erased = _install(plug, board, flags)
-        tried = [board]
-        while not _finish(plug, tried[-1], erased, flags):
-            tried.append(next_variant(tried))
-            click.echo(f"Trying another panel: {tried[-1].name}")
-            with open_repl(plug.port) as repl:
-                if repl is None:
-                    raise UserError("The board stopped answering. Run the same command again.")
-                by_cable.install(repl, tried[-1])
+        try:
+            _set_up(plug, board, flags)
+        except (KeyboardInterrupt, click.Abort):
+            click.echo("\nSet-up is not finished. `sidelight flash` goes on from here.", err=True)
+            raise click.Abort from None
     if load_settings().has_displays and not published.is_running():
         click.echo("Run `sidelight` to see your agents on it.")
+
+
+def _set_up(plug: Plug, board: Board | None, flags: Flags) -> None:
+    board, erased = _install(plug, board, flags)
+    tried = [board]
+    while not _finish(plug, tried[-1], erased, flags):
+        tried.append(next_variant(tried))
+        click.echo(f"Trying another panel: {tried[-1].name}")
+        with open_repl(plug.port) as repl:
+            if repl is None:
+                raise UserError("The board stopped answering. Run the same command again.")
+            by_cable.install(repl, tried[-1])
 
 
 def _install(plug: Plug, board: Board | None, flags: Flags) -> tuple[Board, bool]:
@@ -78,7 +86,7 @@ def _which_board(plug: Plug, repl: Repl | None, flags: Flags) -> Board:
         and (not plug.usb_id or not board.usb or plug.usb_id in map(str.lower, board.usb))
     ]
     click.echo(board_table(likely or boards.values()))
-    return boards[choose("Which board is it", list(boards), None, "--board")]
+    return boards[choose("Which board is it? Type its ID", list(boards), None, "--board")]
 
 
 def _note_what_is_kept(repl: Repl, board: Board, flags: Flags) -> None:

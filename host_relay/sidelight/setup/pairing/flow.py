@@ -140,7 +140,8 @@ def _check_bluetooth() -> None:
         asyncio.run(check_adapter())
     except OSError as error:
         said = str(error)
-        raise UserError(f"{said[0].upper()}{said[1:]}. Nothing was changed.") from error
+        fix = "Nothing was changed. Turn Bluetooth on, or pair with --wifi."
+        raise UserError(f"{said[0].upper()}{said[1:]}. {fix}") from error
 
 
 async def _confirm(pairing: Pairing) -> None:
