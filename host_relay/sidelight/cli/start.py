@@ -20,6 +20,7 @@ def start() -> None:
         from sidelight.cli.run import run_here
         from sidelight.relay.app import Options
 
+        click.echo("Running until Ctrl-C. If a display stays blank, `sidelight doctor` says why.")
         run_here(Options())
     elif not has_displays and _has_desktop():
         from sidelight.cli.sim import show_default
