@@ -242,7 +242,7 @@ def test_a_notice_waits_for_the_receipt_of_an_answer(lcd):
     display.toast(State.DONE, "Allow sent", seconds=2)
     display.notify(State.DONE, "api done")
     shown = []
-    for seconds in (1.5, 2, 2, 2):
+    for seconds in (1.5, 2, 2, 3):
         lcd.wait(seconds, 0.1)
         shown.append(lcd.board.view.get("toast", [None])[-1])
     assert shown == ["Allow sent", "api done", "api done", None]

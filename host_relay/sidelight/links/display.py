@@ -29,7 +29,6 @@ _BEAT_SECONDS = 1.0
 _BREATH_SECONDS = 0.03  # between two updates, so that a burst of events makes one
 _GUARD_SECONDS = 0.5  # the board has a longer one; this does not rest on it
 _MOST_DRAWINGS = 16
-_TOAST_SECONDS = 4.0
 _REFRESH_SECONDS = 3.0  # that e-paper may need before a toast can be read
 _BOARD_SETTINGS = ("rotation", "theme", "brightness", "invert", "color_order", "full_refresh_only")
 
@@ -66,8 +65,9 @@ class Display:
         self._outbox: list[tuple[str, object]] = []
         self._drawings: list[asyncio.Task[list[list[Any]]]] = []  # of glyphs that it lacks
         self._sent_settings: dict[str, Any] = {}
-        self._toast: Toast | None = None  # in reply to the user
-        self._notice: Toast | None = None  # which waits for that to go
+        self._toast: Toast | None = None
+        self._toast_is_notice = False  # or else a reply to the user, which no notice may replace
+        self._next_notice: tuple[State, str] | None = None
         self._invitation = Invitation()
         self._occasion: object = None
         self._beat_at = 0.0
@@ -96,17 +96,21 @@ class Display:
     def wake(self) -> None:
         self.call.news.set()
 
-    def toast(self, state: State, text: str, seconds: float = _TOAST_SECONDS) -> None:
+    def toast(self, state: State, text: str, seconds: float = 4.0) -> None:
         seconds += _REFRESH_SECONDS if self._pacing else 0
         self._toast = Toast(state, text, time.monotonic() + seconds)
+        self._toast_is_notice = False
         self.wake()
 
     def notify(self, state: State, text: str) -> None:
         """A toast would cost e-paper two refreshes, and would cover a request being read."""
-        if not self._pacing and not _is_request(self._page):
-            start = max(time.monotonic(), self._toast.until if self._toast else 0)
-            self._notice = Toast(state, text, start + _TOAST_SECONDS)
-            self.wake()
+        if self._pacing or _is_request(self._page):
+            return
+        if self._toast and not self._toast_is_notice:
+            self._next_notice = state, text
+        else:
+            self.toast(state, text)
+            self._toast_is_notice = True
 
     def post(self, kind: str, payload: object) -> None:
         self._outbox.append((kind, payload))
@@ -190,9 +194,11 @@ class Display:
         request_arrives = _is_request(page) and self._page and not _is_request(self._page)
         if self._toast and (request_arrives or now > self._toast.until):
             self._toast = None
-        if self._notice and (_is_request(page) or now > self._notice.until):
-            self._notice = None
-        return self._toast or self._notice
+        if self._next_notice and not self._toast:
+            notice, self._next_notice = self._next_notice, None
+            if not _is_request(page):
+                self.notify(*notice)
+        return self._toast
 
     def _take(self, kind: str, payload: Any) -> None:
         match kind, payload:
