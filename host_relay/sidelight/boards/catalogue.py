@@ -125,7 +125,8 @@ def _read(path: Path) -> Table:
         raise UserError(f"It is not valid TOML: {error}.") from error
     version, boards = document.pop("version", VERSION), document.pop("boards", {})
     if checked(version, int, ("version",)) != VERSION:
-        raise UserError(f"It is version {version}; this Sidelight reads version {VERSION}.")
+        fix = "Upgrade Sidelight" if version > VERSION else f"Set version = {VERSION}"
+        raise UserError(f"It is version {version}; this Sidelight reads version {VERSION}. {fix}.")
     if document or not isinstance(boards, dict):
         stray = dotted((next(iter(document), "boards"),))
         raise UserError(f"{stray} is out of place. Each board goes under [boards.ID].")
