@@ -1,8 +1,11 @@
 """The whole way: a hook command, the relay, the cable, the firmware and a finger."""
 
+import json
+
 import pytest
 
 from sidelight.relay import published
+from sidelight.relay.audit import audit_path
 from sidelight.views.request import ALLOW, TERMINAL
 from tests.support import answering
 from tests.support.answering import (
@@ -71,6 +74,18 @@ def test_a_question_and_a_plan_reach_the_hook_as_the_client_wants_them(board):
     with asking(tool_name="ExitPlanMode", tool_input={"plan": "Add a table."}) as hook:
         allow(board, "table")
         assert hook.output() == {"behavior": "allow", "updatedInput": {"plan": "Add a table."}}
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_a_command_that_would_run_outside_the_sessions_folder_says_where(relay, board, client):
+    relay.hook("UserPromptSubmit", client=client, prompt="Tidy up")
+    with asking("rm -r *", client, cwd="/srv/data") as hook:
+        view = offered(board)
+        assert (view["title"], view["text"]) == ("shop-api", ["hIn /srv/data", "crm -r *"])
+        assert view["foot"].startswith("/srv/data")
+        deny(board)
+        assert hook.verdict() == "deny"
+    assert json.loads(audit_path().read_text())["cwd"] == "/srv/data"
 
 
 def test_an_answer_that_cannot_reach_its_hook_is_not_called_sent(board):

@@ -97,6 +97,13 @@ def test_another_machine_is_named_above_the_command():
     assert rows(replace(ctx, sessions=sessions)) == ["hOn prod", "cls"]
 
 
+def test_privacy_hides_the_folder_that_an_agent_moved_to():
+    ctx = asked("Bash", {"command": "ls"}, privacy=True)
+    session = next(each for each in ctx.sessions.values() if each.requests)
+    session.requests[0].cwd = "/srv/secret"
+    assert "secret" not in repr(build(Route("request"), ctx).view)
+
+
 def test_a_long_tool_name_is_given_in_full():
     assert USES[2][0] in "".join(row[1:] for row in rows(asked(*USES[2])))
 

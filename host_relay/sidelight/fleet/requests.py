@@ -45,6 +45,7 @@ class Requests:
             content=use.content,
             questions=use.questions,
             call_id=event.call_id or min(same, key=claimed.__contains__, default=None),
+            cwd=event.cwd,
         )
         self._told.append(request)
 
@@ -124,7 +125,7 @@ class Requests:
 
 def fingerprint(request: Request) -> str:
     """Of all that an allow would cover, so that one can never cover anything else."""
-    asked = (request.id, request.tool, request.content, request.questions)
+    asked = (request.id, request.tool, request.content, request.questions, request.cwd)
     return hashlib.sha256(json.dumps(msgspec.to_builtins(asked)).encode()).hexdigest()
 
 

@@ -32,7 +32,7 @@ def record(display: str, session: Session, request: Request, answer: Answer, tak
         "client": session.client,
         "machine": session.machine,
         "session": session.id,
-        "cwd": session.cwd,
+        "cwd": request.cwd or session.cwd,
         "tool": request.tool,
         "content": request.content.text[:_LONGEST_CONTENT],
         "content_length": len(request.content.text) + request.content.cut,

@@ -63,6 +63,7 @@ class _Card:
         self._panel = ctx.panel
         self._plan = Plan(self._panel)
         self._subject = fingerprint(ask)
+        self._folder = ctx.private(ask.cwd or session.cwd)
 
     def link(self, action: str, route: Route) -> str:
         self.links[action] = route
@@ -92,7 +93,7 @@ class _Card:
         return {"shape": "request", **view}
 
     def _content(self) -> list[Passage]:
-        ask, cwd = self._ask, self._session.cwd
+        ask, cwd = self._ask, self._folder
         if self._ctx.privacy:
             return [Passage(NOTE, "Hidden by the privacy setting.")]
         if not ask.tool:
@@ -118,7 +119,9 @@ class _Card:
         """Text in a card. Its last page has the hold, once every page has been on the glass."""
         tool, view = self._labels()
         machine = self._session.machine and f"On {self._session.machine}"
-        parts = [Passage(HEADING, text) for text in (machine, tool) if text] + parts
+        moved = self._ask.kind == "permission" and self._folder not in ("", self._session.cwd)
+        headings = (machine, f"In {self._folder}" if moved else "", tool)
+        parts = [Passage(HEADING, text) for text in headings if text] + parts
         pages = paged(self._panel, tuple(parts), True)
         index = self._turn_to(pages)
         view["text"] = pages[index]
@@ -199,7 +202,7 @@ class _Card:
         view: View = {}
         if plan.has_foot:
             who = fitted(who or session.client_name, panel.small, room * 2 // 3)
-            folder = _HOME.sub("~", self._ctx.private(session.cwd))
+            folder = _HOME.sub("~", self._folder)
             spare = room - panel.small.width(f" · {who}")
             view["foot"] = words.join(fitted(folder, panel.small, spare, cut_path), who)
         else:
