@@ -319,6 +319,16 @@ def test_a_file_we_cannot_understand_is_unknown_until_a_hook_tells(tmp_path):
     assert story.session.state == "working"
 
 
+@pytest.mark.parametrize(("resets", "unreadable"), [(1_800_003_600, 0), (1_800_003_600_000, 1)])
+def test_a_reset_time_that_no_calendar_holds_stays_out_of_the_fleet(story, resets, unreadable):
+    message = {"content": [{"type": "text", "text": "Limit reached"}]}
+    fields = {"isApiErrorMessage": True, "quotaLimits": {"resetsAt": resets}}
+    story.append(story.encode("assistant", message=message, **fields))
+    problem = story.session.problem
+    assert (problem and problem.resets_at) == (None if unreadable else resets)
+    assert story.play.source.diagnostics.unreadable_records == unreadable
+
+
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=8), inner),

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 
 from sidelight.fleet.reducer import Fleet
@@ -34,6 +34,8 @@ def watch_fleet(settings: Settings) -> Iterator[dict[str, Any]]:
     while True:
         now = time.time()
         _catch_up(fleet, sources, now, start_of_interest(now))
+        for key, source in product(fleet.prune(now), sources):
+            source.forget(key)
         yield state_json(fleet, now)
         time.sleep(1)
 

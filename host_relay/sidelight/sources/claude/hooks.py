@@ -10,7 +10,7 @@ from msgspec import Struct
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Outcome, Problem, Text
 from sidelight.sources.claude.session import ClaudeSession, is_notification
-from sidelight.sources.records import Id, Percent, Seconds
+from sidelight.sources.records import Count, Dollars, Id, Percent, Seconds
 from sidelight.sources.tools import describe, text_of
 
 _WINDOWS = {"five_hour": 5 * 60, "seven_day": 7 * 24 * 60}
@@ -22,11 +22,11 @@ class Window(Struct):
 
 
 class ContextWindow(Struct):
-    context_window_size: int | None = None
+    context_window_size: Count | None = None
 
 
 class Cost(Struct):
-    total_cost_usd: float | None = None
+    total_cost_usd: Dollars | None = None
 
 
 class BatchedCall(Struct):

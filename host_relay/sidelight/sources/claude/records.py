@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from sidelight.sources.claude.spend import Usage
+from sidelight.sources.records import Dollars, Seconds
 
 
 class Block(Struct):
@@ -43,7 +44,7 @@ class Attachment(Struct, rename="camel"):
 
 
 class Quota(Struct, rename="camel"):
-    resets_at: float | None = None
+    resets_at: Seconds | None = None
 
 
 class Origin(Struct, rename="camel"):
@@ -92,7 +93,7 @@ class Record(Struct, rename="camel"):
     ai_title: str | None = None
     custom_title: str | None = None
     summary: Any = None
-    total_cost_usd: float | None = msgspec.field(default=None, name="totalCostUSD")
+    total_cost_usd: Dollars | None = msgspec.field(default=None, name="totalCostUSD")
 
 
 class AgentMeta(Struct, rename="camel"):

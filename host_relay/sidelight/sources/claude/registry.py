@@ -8,7 +8,7 @@ import msgspec
 
 from sidelight.sources.lines import read_whole
 from sidelight.sources.processes import is_alive
-from sidelight.sources.records import Unreadable, decode
+from sidelight.sources.records import Millis, Unreadable, decode
 
 
 class Entry(msgspec.Struct, rename="camel", frozen=True):
@@ -16,8 +16,8 @@ class Entry(msgspec.Struct, rename="camel", frozen=True):
     session_id: str
     cwd: str | None = None
     proc_start: Any = None
-    started_at: float | None = None  # milliseconds, like the next
-    status_updated_at: float | None = None
+    started_at: Millis | None = None
+    status_updated_at: Millis | None = None
     status: str | None = None
     waiting_for: str | None = None
     name: str | None = None
