@@ -43,7 +43,7 @@ class App:
         self._gestures = Gestures(self._hardware.buttons.count, self.paper)
         self._relay = RelayState()
         self._local = Local()
-        self._caller = open_caller(slot, self._hello)
+        self._caller = open_caller(self._hello)
         self._card: object = None  # the "at" of the view on the glass
         self._ticks = time.ticks_ms()
         self._now = self._health_at = 0

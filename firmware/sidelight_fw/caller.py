@@ -2,7 +2,7 @@
 
 import os
 
-from sidelight_fw import storage, wire
+from sidelight_fw import drop_constructors, storage, wire
 from sidelight_fw.usb import UsbLink
 
 TYPE_CHECKING = False
@@ -92,6 +92,7 @@ def open_radio() -> "Any":
             try:
                 name, secret = pairing["radio"], bytes.fromhex(pairing["key"])
                 radio = getattr(__import__("sidelight_fw." + name), name).Radio(pairing)
+                drop_constructors(radio)
                 from sidelight_fw.radio import Switch
 
                 _paired = Switch, radio, secret
@@ -100,6 +101,8 @@ def open_radio() -> "Any":
     return _paired
 
 
-def open_caller(slot: str, hello: "Callable[[], dict[str, Any]]") -> "Any":
+def open_caller(hello: "Callable[[], dict[str, Any]]") -> "Any":
     usb, paired = Caller(UsbLink(), hello), open_radio()
-    return paired[0](usb, paired[1], paired[2], hello) if paired else usb
+    caller = paired[0](usb, paired[1], paired[2], hello) if paired else usb
+    drop_constructors(usb, usb.link, caller)
+    return caller

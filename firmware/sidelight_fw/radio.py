@@ -1,5 +1,6 @@
 """Either radio as a link: anyone may connect, and only who proves the key is heard."""
 
+from sidelight_fw import drop_constructors
 from sidelight_fw.caller import Caller
 from sidelight_fw.secure import LONGEST_LINE, Cipher
 from sidelight_fw.wire import LineReader
@@ -111,6 +112,7 @@ class Switch:
         self._link = RadioLink(radio, secret, usb.link)
         self._current = self._usb = usb
         self._wireless = Caller(self._link, hello)
+        drop_constructors(self._link)
 
     def __getattr__(self, name: str) -> "Any":
         return getattr(self._current, name)
