@@ -2,6 +2,7 @@
 
 import statistics
 from random import Random
+from subprocess import DEVNULL
 
 from benchmarks.rigs.scratch import scratch_home
 from benchmarks.rows import Row
@@ -23,7 +24,7 @@ def _row(link: str, rounds: int) -> Row:
     mishaps = (ON_THE_LINK + IN_THE_COMPUTER * (link == "usb")) * rounds
     random.shuffle(mishaps)
     healings: list[tuple[float, str]] = []
-    with scratch_home(), workplace(random, link, find_or_install()) as place:
+    with scratch_home(), workplace(random, link, find_or_install(), log=DEVNULL) as place:
         for mishap in mishaps:
             mishap(place)
             healings.append((place.seconds_to_heal(), mishap.__name__.replace("_", " ")))

@@ -6,6 +6,7 @@ import statistics
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from benchmarks.rigs.processes import PATIENCE_SECONDS, Relay, relay_process
@@ -25,6 +26,7 @@ class Stopwatch:
         self.board = board
         self._wanted: Callable[[View], bool] | None = None
         self._on_the_line = False
+        self._painting: object = None  # stands for the change that is being timed
         self._dice = random.Random(1)
         self._chunks = 0
         self._last_pixel = self._stopped_at = 0.0
@@ -59,13 +61,17 @@ class Stopwatch:
             self._chunks += data.count(b"\n#M") + data.count(b"\n#E")
             if self._wanted(self.board.view):
                 self._wanted, self._on_the_line = None, True
-        elif from_board and self._on_the_line and b"#A" in data:  # the board has all of it
-            self._on_the_line = False
-            self.board.do(self._stop)  # when it next rests
+        elif from_board and b"#A" in data:
+            # A board acknowledges and then paints. It is done when it rests or takes more.
+            self._stop(self._painting)
+            if self._on_the_line:
+                self._on_the_line, self._painting = False, object()
+                self.board.do(partial(self._stop, self._painting))
 
-    def _stop(self) -> None:
-        self._stopped_at = self._last_pixel
-        self._stopped.set()
+    def _stop(self, painting: object) -> None:
+        if painting and painting is self._painting:
+            self._painting, self._stopped_at = None, self._last_pixel
+            self._stopped.set()
 
 
 @contextmanager

@@ -21,7 +21,8 @@ _SESSIONS = 4
 
 
 class Workplace:
-    def __init__(self, stack, board, link, random):
+    def __init__(self, stack, board, link, random, log):
+        self._log = log
         self.board, self.link, self.random = board, link, random
         self.line = board.air
         if link == "usb":
@@ -48,7 +49,8 @@ class Workplace:
         command = [sys.executable, troubled_computer.__file__, self._troubles, "run"]
         if self.link == "usb":
             command += ["--port", f"socket://127.0.0.1:{self.line.port}"]
-        self.relay = RelayProcess(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=self._log, text=True)
+        self.relay = RelayProcess(process)
 
     def kill_relay(self):
         if self.relay:
@@ -102,11 +104,11 @@ class Workplace:
 
 
 @contextmanager
-def workplace(random, link="usb", micropython=None):
+def workplace(random, link="usb", micropython=None, log=None):
     options = {"over_socket": True} if link == "usb" else {"link": link, "remembered": "desk"}
     with ExitStack() as stack:
         board = stack.enter_context(simulated("cyd", micropython, **options))
-        place = Workplace(stack, board, link, random)
+        place = Workplace(stack, board, link, random, log)
         for _ in range(_SESSIONS):
             latest = place.work()
         place.start_relay()
