@@ -248,6 +248,15 @@ def test_a_notice_waits_for_the_receipt_of_an_answer(lcd):
     assert shown == ["Allow sent", "api done", "api done", None]
 
 
+def test_a_screenshot_waits_for_a_notice_to_leave_the_header(lcd):
+    (display,) = lcd.board.desk.displays
+    display.notify(State.DONE, "api done")
+    lcd.wait(2, 0.1)
+    assert not display.settled
+    lcd.wait(4, 0.1)
+    assert display.settled
+
+
 def test_rows_do_not_move_under_a_finger(lcd):
     board, others = lcd.board, []
     lcd.act(lambda: others.extend(lcd.session(name) for name in ("web", "docs")), 1)

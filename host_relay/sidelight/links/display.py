@@ -174,7 +174,8 @@ class Display:
         elif patch := difference(old, view):
             shorter = len(repr(patch)) < len(repr(view))
             await self.call.send(*(("set", patch) if shorter else ("view", view)))
-        self.settled = complete and self._shown_at is not None and not self._is_owed()
+        whole = complete and self._shown_at is not None and not self._is_owed()
+        self.settled = whole and not (toast and self._toast_is_notice)  # which hides the header
 
     def _choose_page(self, ctx: Context, now: float) -> Page:
         if self.cover and now < self.cover[1]:
