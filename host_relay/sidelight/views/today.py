@@ -1,10 +1,11 @@
 """The day's tasks, what they cost, and how long their agents waited for the user."""
 
-from functools import partial, reduce
+from functools import partial
 
 from msgspec import Struct
 
-from sidelight.fleet.model import Session, Spend, State, Turn
+from sidelight.fleet.model import Session, State, Turn
+from sidelight.usage.summary import total
 from sidelight.views import words
 from sidelight.views.listing import Listing, Row
 from sidelight.views.page import Context, Page, Route
@@ -99,7 +100,7 @@ def _row(sheet: Sheet, listing: Listing, task: Task | Row) -> Row:
         return task
     session, first = task.session, task.turns[0]
     state, ending = task.ending
-    spend = reduce(Spend.plus, (turn.spend for turn in task.turns))
+    spend = total(turn.spend for turn in task.turns)
     name = session_name(sheet, session, listing.width // 2)
     cost = words.money(spend if session.spend else None)
     tail = f" · {cost}" if listing.lines == 1 else ""

@@ -1,12 +1,11 @@
 """Each usage limit, the last seven days, and cost by model."""
 
 import re
-from functools import reduce
 from itertools import islice
 from typing import Any
 
 from sidelight.fleet.model import Limit, Spend
-from sidelight.usage.summary import Week
+from sidelight.usage.summary import Week, summed, total
 from sidelight.views import words
 from sidelight.views.limits import current_limits, limit_color
 from sidelight.views.page import Context, Page, Route
@@ -80,7 +79,7 @@ def _chart(week: Week) -> Card:
         [words.weekday(day.weekday())[0], round(100 * spend.priced_usd / most), _whole(spend)]
         for day, spend in week.days.items()
     ]
-    return [CHART, "7 days", words.money(reduce(Spend.plus, week.days.values())), days]
+    return [CHART, "7 days", words.money(total(week.days.values())), days]
 
 
 def _whole(spend: Spend) -> str:
@@ -90,14 +89,11 @@ def _whole(spend: Spend) -> str:
 
 
 def _models(panel: Panel, plan: Plan, week: Week) -> list[Card]:
-    by_name: dict[str, Spend] = {}
-    for id, spend in week.models.items():
-        name = words.model(id) or "unknown"
-        by_name[name] = by_name.get(name, Spend()).plus(spend)
+    by_name = summed((words.model(id) or "unknown", spend) for id, spend in week.models.items())
     shares = sorted(by_name.items(), key=lambda share: -share[1].priced_usd)
     if len(shares) > _MOST_MODELS:
         rest = [spend for _, spend in shares[_MOST_MODELS - 1 :]]
-        shares[_MOST_MODELS - 1 :] = [(f"{len(rest)} others", reduce(Spend.plus, rest))]
+        shares[_MOST_MODELS - 1 :] = [(f"{len(rest)} others", total(rest))]
     rows = [[fitted(name, panel.body, plan.width), words.money(spend)] for name, spend in shares]
     size = plan.rows
     return [[TABLE, "By model", "", rows[at : at + size]] for at in range(0, len(rows), size)]
