@@ -27,7 +27,7 @@ class Listener(Display):
         self.toasts, self.tones = [], []
         desk.displays[self] = "port"
 
-    def toast(self, state, text, seconds=4):
+    def toast(self, state, text, seconds=4, is_notice=False):
         self.toasts.append(text)
 
     def post(self, kind, payload):

@@ -66,7 +66,6 @@ class Display:
         self._drawings: list[asyncio.Task[list[list[Any]]]] = []  # of glyphs that it lacks
         self._sent_settings: dict[str, Any] = {}
         self._toast: Toast | None = None
-        self._toast_is_notice = False  # or else a reply to the user, which no notice may replace
         self._next_notice: tuple[State, str] | None = None
         self._invitation = Invitation()
         self._occasion: object = None
@@ -96,21 +95,19 @@ class Display:
     def wake(self) -> None:
         self.call.news.set()
 
-    def toast(self, state: State, text: str, seconds: float = 4.0) -> None:
+    def toast(self, state: State, text: str, seconds: float = 4.0, is_notice: bool = False) -> None:
         seconds += _REFRESH_SECONDS if self._pacing else 0
-        self._toast = Toast(state, text, time.monotonic() + seconds)
-        self._toast_is_notice = False
+        self._toast = Toast(state, text, time.monotonic() + seconds, is_notice)
         self.wake()
 
     def notify(self, state: State, text: str) -> None:
         """A toast would cost e-paper two refreshes, and would cover a request being read."""
         if self._pacing or _is_request(self._page):
             return
-        if self._toast and not self._toast_is_notice:
+        if self._toast and not self._toast.is_notice:
             self._next_notice = state, text
         else:
-            self.toast(state, text)
-            self._toast_is_notice = True
+            self.toast(state, text, is_notice=True)
 
     def post(self, kind: str, payload: object) -> None:
         self._outbox.append((kind, payload))
@@ -175,7 +172,7 @@ class Display:
             shorter = len(repr(patch)) < len(repr(view))
             await self.call.send(*(("set", patch) if shorter else ("view", view)))
         whole = complete and self._shown_at is not None and not self._is_owed()
-        self.settled = whole and not (toast and self._toast_is_notice)  # which hides the header
+        self.settled = whole and not (toast and toast.is_notice)  # which hides the header
 
     def _choose_page(self, ctx: Context, now: float) -> Page:
         if self.cover and now < self.cover[1]:

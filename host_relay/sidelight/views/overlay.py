@@ -19,6 +19,7 @@ class Toast(NamedTuple):
     state: State
     text: str
     until: float  # monotonic
+    is_notice: bool  # or else a reply to the user, which no notice may replace
 
 
 def overlay(view: View, ctx: Context, toast: Toast | None) -> View:
