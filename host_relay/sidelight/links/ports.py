@@ -2,8 +2,6 @@
 
 import asyncio
 import logging
-import os
-import sys
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
@@ -13,7 +11,7 @@ from serial.tools.list_ports_common import ListPortInfo
 
 from sidelight.links.call import Call, Silent, answer_calls
 from sidelight.links.keepers import Keepers
-from sidelight.links.serial_link import open_serial
+from sidelight.links.serial_link import device_of, open_serial
 from sidelight.settings.schema import DisplaySettings
 
 log = logging.getLogger(__name__)
@@ -31,11 +29,6 @@ def is_remembered(port: ListPortInfo, display: DisplaySettings) -> bool:
     marks = ((display.usb_serial, port.serial_number), (display.usb_location, port.location))
     known = [stored == found for stored, found in marks if stored]
     return bool(known) and all(known) and (display.usb_id or "").lower() == usb_id(port)
-
-
-def _device(port: str) -> str:
-    """Behind any symlink. Windows has none, and would open the port to find that out."""
-    return port.upper() if sys.platform == "win32" else os.path.realpath(port)
 
 
 class Ports:
@@ -72,7 +65,7 @@ class Ports:
 
     @asynccontextmanager
     async def lend(self, port: str) -> AsyncIterator[None]:
-        names = {port, _device(port)}
+        names = {port, device_of(port)}
         self._lent.update(names)
         try:
             await self._let_go([kept for kept in self._keepers if self._is_lent(kept)])
@@ -82,7 +75,7 @@ class Ports:
             self._keepers.look_now()
 
     def _is_lent(self, port: str) -> bool:
-        return port in self._lent or _device(port) in self._lent
+        return port in self._lent or device_of(port) in self._lent
 
     async def _look(self) -> None:
         displays = list(self._displays())

@@ -14,8 +14,13 @@ import serial
 _PSEUDO_TERMINAL = re.compile(r"/dev/(pts/|ttys)\d+")
 
 
+def device_of(port: str) -> str:
+    """Behind any symlink. Windows has none, and would open the port to find that out."""
+    return port.upper() if sys.platform == "win32" else os.path.realpath(port)
+
+
 def is_simulated(port: str) -> bool:
-    is_pty = sys.platform != "win32" and _PSEUDO_TERMINAL.fullmatch(os.path.realpath(port))
+    is_pty = _PSEUDO_TERMINAL.fullmatch(device_of(port))
     return bool(is_pty) or port.startswith("socket://127.0.0.1:")
 
 

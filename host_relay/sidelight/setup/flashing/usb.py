@@ -2,9 +2,7 @@
 
 import asyncio
 import re
-import sys
 from contextlib import ExitStack, suppress
-from os.path import realpath
 
 import click
 from serial.tools import list_ports
@@ -14,7 +12,7 @@ from sidelight.boards.catalogue import load_boards
 from sidelight.errors import UserError
 from sidelight.links.call import answer_calls
 from sidelight.links.ports import is_remembered, usb_id
-from sidelight.links.serial_link import open_serial
+from sidelight.links.serial_link import device_of, open_serial
 from sidelight.relay.client import find_relay
 from sidelight.settings.store import load_settings
 from sidelight.setup.terminal import agree, choose, printable
@@ -113,10 +111,12 @@ class Plug:
 
 
 def is_same_port(one: str, other: str) -> bool:
-    if sys.platform == "win32":  # where realpath would open the port
-        return one.upper().removeprefix("\\\\.\\") == other.upper().removeprefix("\\\\.\\")
-    # macOS lists a port as cu.NAME, and also offers it as tty.NAME.
-    return len({realpath(name).replace("/dev/tty.", "/dev/cu.") for name in (one, other)}) == 1
+    return _listed_name(one) == _listed_name(other)
+
+
+def _listed_name(port: str) -> str:
+    """Windows also takes a port with a prefix, and macOS offers cu.NAME as tty.NAME too."""
+    return device_of(port).removeprefix("\\\\.\\").replace("/dev/tty.", "/dev/cu.")
 
 
 def _socket(port: ListPortInfo) -> str | None:
