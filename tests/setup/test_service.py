@@ -178,3 +178,10 @@ def test_a_path_that_is_not_utf_8_is_kept(monkeypatch):
     monkeypatch.setenv("CODEX_HOME", "/caf\udce9")
     sidelight("service", "install")
     assert service.read_record(service.record_path()).environment["CODEX_HOME"] == "/caf\udce9"
+
+
+def test_a_mistyped_home_in_a_variable_is_kept_as_the_relay_reads_it(monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", "~no-such-user")
+    sidelight("service", "install")
+    kept = service.read_record(service.record_path()).environment["CODEX_HOME"]
+    assert kept == str(Path.cwd() / "~no-such-user")

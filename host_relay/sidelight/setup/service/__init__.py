@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from sidelight.errors import UserError
 from sidelight.files import write_atomically
-from sidelight.paths import state_dir
+from sidelight.paths import expand_home, state_dir
 from sidelight.setup.service.managers import this_manager
 from sidelight.sources.clients import CLIENTS
 
@@ -87,7 +87,7 @@ def install() -> bool:
     environment = {name: os.environ.get(name) for name in _VARIABLES}
     for name, value in environment.items():
         if value and name != "PATH":  # the service has another working directory
-            environment[name] = str(Path(value).expanduser().absolute())
+            environment[name] = str(expand_home(value).absolute())
     record = msgspec.to_builtins(Record(sys.executable, environment))
     try:
         write_atomically(record_path(), json.dumps(record).encode())
