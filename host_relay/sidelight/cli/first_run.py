@@ -1,6 +1,5 @@
 """What the bare command offers the first time that someone is there to answer."""
 
-import shutil
 import sys
 from contextlib import suppress
 
@@ -9,6 +8,7 @@ import click
 from sidelight.errors import UserError
 from sidelight.files import write_atomically
 from sidelight.paths import state_dir
+from sidelight.programs import find_program
 from sidelight.settings.schema import RemoteSettings
 from sidelight.settings.store import load_settings
 from sidelight.setup import hooks
@@ -43,7 +43,7 @@ def _offer_hooks() -> bool:
 
 def offer_wsl() -> bool:
     """Agents in WSL can reach neither our listener nor a board."""
-    if _was_offered("wsl") or inside_wsl() or not shutil.which("wsl.exe"):
+    if _was_offered("wsl") or inside_wsl() or not find_program("wsl.exe"):
         return False
     from sidelight.remote import wsl
     from sidelight.setup import remotes

@@ -1,13 +1,13 @@
 """Adding another machine to the settings, and trying it."""
 
 import asyncio
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from sidelight.errors import UserError
+from sidelight.programs import find_program
 from sidelight.relay import published
 from sidelight.remote import wsl
 from sidelight.remote.command import probe
@@ -44,7 +44,7 @@ def known_distribution(name: str) -> str:
 def runnable(words: Sequence[str]) -> list[str]:
     """The relay runs it with no shell, and from another directory."""
     program, *arguments = words
-    if not shutil.which(program):
+    if not find_program(program):
         unquoted = " Give the command after --, without quotes around it." * (" " in program)
         raise UserError(f"There is no program {program!r}.{unquoted}")
     is_path = Path(program).name != program

@@ -1,13 +1,13 @@
 """Checks of the clients' hooks and files, and of the curl that hooks run."""
 
 import re
-import shutil
 import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from sidelight.errors import UserError
+from sidelight.programs import find_program
 from sidelight.relay import published
 from sidelight.settings.schema import Settings
 from sidelight.setup import hooks
@@ -47,11 +47,11 @@ def check_clients(settings: Settings, health: Health | None) -> Iterator[Finding
 
 
 def check_curl(relay_runs: bool) -> Finding:
-    if not shutil.which("curl"):
+    if not find_program("curl"):
         return Finding("curl", "fail", "Not found, so no hook can reach the relay", "Install curl.")
     found = re.match(r"curl (\d[\d.]*)", _curl("--version"))
     if not found:
-        return Finding("curl", "fail", "Does not run", "Install curl again.", shutil.which("curl"))
+        return Finding("curl", "fail", "Does not run", "Install curl again.", find_program("curl"))
     if not relay_runs:
         return Finding("curl", "ok", f"Version {found[1]}")
     # A GET passes the token check and is then refused, so it counts as no event.
@@ -62,7 +62,7 @@ def check_curl(relay_runs: bool) -> Finding:
         "Restart the relay. If curl is a Snap, which cannot read hidden folders, use your system's."
     )
     return Finding(
-        "curl", "fail", "Cannot reach the relay as a hook would", fix, shutil.which("curl")
+        "curl", "fail", "Cannot reach the relay as a hook would", fix, find_program("curl")
     )
 
 

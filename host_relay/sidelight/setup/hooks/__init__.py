@@ -1,6 +1,5 @@
 """Putting our hooks into the clients' settings, and taking them out again."""
 
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Protocol
 import click
 
 from sidelight.errors import UserError
+from sidelight.programs import find_program
 from sidelight.relay import published
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import load_settings
@@ -45,7 +45,7 @@ def present_clients(settings: Settings) -> list[str]:
     return [
         client
         for client in CLIENTS
-        if shutil.which(client) or any(each.is_dir() for each in client_dirs(client, settings))
+        if find_program(client) or any(each.is_dir() for each in client_dirs(client, settings))
     ]
 
 
@@ -109,7 +109,7 @@ def install(clients: Iterable[str], project: bool = False, yes: bool = False) ->
             _apply(edit, "hooks installed in")
     for client in dict.fromkeys(edit.client for edit in edits):
         click.echo(installer(client).NEXT_STEP)
-    if edits and not shutil.which("curl"):
+    if edits and not find_program("curl"):
         click.echo("Hooks do nothing until curl is installed.", err=True)
     return True
 

@@ -2,7 +2,6 @@
 
 import os
 import plistlib
-import shutil
 import subprocess
 import sys
 import time
@@ -12,6 +11,7 @@ from typing import Protocol
 
 from sidelight.errors import UserError
 from sidelight.files import write_atomically
+from sidelight.programs import find_program
 
 
 class Manager(Protocol):
@@ -134,7 +134,7 @@ def start_detached(command: list[str]) -> None:
 
 
 def _run(name: str, *arguments: str) -> None:
-    program, line = shutil.which(name), " ".join((name, *arguments))
+    program, line = find_program(name), " ".join((name, *arguments))
     if not program:
         raise UserError(f"This system has no {name}. Have its own start-up run `sidelight run`.")
     try:

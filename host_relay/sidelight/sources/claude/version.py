@@ -1,13 +1,13 @@
 """Which version of Claude Code will read a settings file."""
 
 import re
-import shutil
 import subprocess
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from sidelight.programs import find_program
 from sidelight.sources.claude.registry import entries
 from sidelight.sources.records import Unreadable, decode
 
@@ -36,7 +36,7 @@ def oldest_version(config_dirs: list[Path]) -> Version | None:
 
 
 def _on_path() -> Version | None:
-    if program := shutil.which("claude"):
+    if program := find_program("claude"):
         with suppress(OSError, subprocess.SubprocessError):
             printed = subprocess.check_output(
                 [program, "--version"],
