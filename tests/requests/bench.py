@@ -18,7 +18,7 @@ from sidelight.links.call import answer_calls
 from sidelight.relay.desk import Desk
 from sidelight.relay.hub import Hub
 from sidelight.settings.store import load_settings
-from sidelight.sources.tools import describe
+from sidelight.sources.claude.tools import describe
 from sidelight.views.prompts import ENROL
 from sidelight_fw import wire
 from sidelight_layouts.capacity import capacity

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from sidelight.sources.tools import describe
+from sidelight.sources.claude.tools import describe
 from sidelight.views.page import Offer, Route
 from sidelight.views.request import ALLOW
 from sidelight.views.request_text import MOST_PAGES, visible

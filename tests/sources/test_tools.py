@@ -1,4 +1,4 @@
-from sidelight.sources.tools import describe
+from sidelight.sources.opencode.tools import describe
 
 
 def edit(old_name, new_name):

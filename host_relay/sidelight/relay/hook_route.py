@@ -54,7 +54,7 @@ class HookRoute:
         self._hub.apply(events)
         if asks and self._answering():
             dirs = client_dirs(client, self._hub.settings)
-            if waiting := CLIENTS[client].module("answers").waiting(body, dirs):
+            if waiting := CLIENTS[client].waiting(body, dirs):
                 return await self._hold(request, opened[0], waiting)
         return web.Response(status=204)
 

@@ -12,17 +12,6 @@ LONGEST_CONTENT = 64_000
 _LONGEST_TARGET = 300
 _MOST_LINES_TO_MATCH = 300  # matching is quadratic
 
-_KINDS: dict[ToolKind, str] = {
-    "read": "read notebookread viewimage",
-    "search": "grep glob ls list toolsearch codesearch",
-    "edit": "edit multiedit write notebookedit applypatch patch",
-    "run": "bash powershell shell shellcommand execcommand",
-    "web": "webfetch websearch",
-    "spawn": "agent task workflow spawnagent",
-    "ask": "askuserquestion question",
-    "plan": "exitplanmode",
-}
-_KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
 _TARGETS = (
     "command", "cmd", "filepath", "notebookpath", "pattern", "url", "query", "path",
     "subject", "description", "taskname", "skill", "name",
@@ -31,9 +20,18 @@ _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULT
 _UNIFIED_HEAD = re.compile(r"^Index: (.+)\n=+\n--- \1\n\+\+\+ \1$", re.MULTILINE)
 
 
-def describe(tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
+class Tools:
+    """One client's tools: their names, separated by spaces, for each kind."""
+
+    def __init__(self, names: dict[ToolKind, str]) -> None:
+        self._kinds = {name: kind for kind, listed in names.items() for name in listed.split()}
+
+    def describe(self, tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
+        return _describe(tool, self._kinds.get(tool, "other"), given, cwd)
+
+
+def _describe(tool: str, kind: ToolKind, given: dict[str, Any], cwd: str | None) -> ToolUse:
     """`content` holds the whole input, since it is what a user reads before allowing it."""
-    kind = _KIND_OF.get(_plain(tool), "other")
     fields = {_plain(name): value for name, value in given.items()}
     if len(fields) != len(given):  # two spellings of one key: hide neither
         kind, fields = "other", dict(given)

@@ -115,5 +115,4 @@ def _read(job: Job) -> Packed | None:
 
 @cache
 def _history(client: str) -> History:
-    history: History = CLIENTS[client].module("history")
-    return history
+    return CLIENTS[client].history()

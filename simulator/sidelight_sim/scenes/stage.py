@@ -20,7 +20,7 @@ from sidelight.fleet.model import (
     Tokens,
 )
 from sidelight.fleet.reducer import Fleet
-from sidelight.sources.tools import describe
+from sidelight.sources.clients import CLIENTS
 from sidelight.usage.summary import Week
 
 NOW = datetime(2026, 12, 25, 14, 32, tzinfo=UTC).timestamp()  # a Friday
@@ -112,7 +112,9 @@ class Actor:
         self, tool: str, result: str = "", outcome: Outcome = "ok", took: float = 0.4, **given: Any
     ) -> str:
         id = next(self._stage.ids)
-        self.tell(ev.CallStarted, id, describe(tool, given, self.session.cwd), self.id)
+        self.tell(
+            ev.CallStarted, id, CLIENTS["claude"].describe(tool, given, self.session.cwd), self.id
+        )
         if outcome != "pending":
             self.at += took
             self.tell(ev.CallEnded, id, outcome, Text(result))
@@ -126,7 +128,7 @@ class Actor:
     def ask(self, tool: str, **given: Any) -> str:
         """Open a request, and give its id."""
         id, call = next(self._stage.ids), next(self._stage.ids)
-        use = describe(tool, given, self.session.cwd)
+        use = CLIENTS["claude"].describe(tool, given, self.session.cwd)
         self.tell(ev.CallStarted, call, use, self.id)
         self.tell(ev.RequestOpened, id, use, self.id, call)
         return id

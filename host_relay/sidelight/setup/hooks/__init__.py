@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
 
 import click
 
@@ -15,6 +14,7 @@ from sidelight.settings.store import load_settings
 from sidelight.setup.hooks import ledger
 from sidelight.setup.hooks.edits import Edit, decoded, read
 from sidelight.setup.terminal import agree, printable
+from sidelight.sources.client import Installer
 from sidelight.sources.clients import CLIENTS, client_dirs
 from sidelight.sources.hook_commands import Wiring
 
@@ -24,21 +24,8 @@ Hooks make the deck quicker, and tell it what an agent is asking. They do nothin
 is off, and `sidelight uninstall` removes them."""
 
 
-class Installer(Protocol):
-    """A client's `install` module. It works on text, which is empty for a missing file."""
-
-    NEXT_STEP: str
-
-    def files(self, dirs: list[Path], project: Path | None) -> list[Path]: ...
-    def is_installed(self, text: str) -> bool: ...
-    def installed(self, text: str, path: Path, dirs: list[Path], wiring: Wiring) -> str: ...
-    def uninstalled(self, text: str) -> str: ...
-    def obstacle(self, text: str, path: Path) -> str | None: ...
-
-
 def installer(client: str) -> Installer:
-    module: Installer = CLIENTS[client].module("install")
-    return module
+    return CLIENTS[client].installer()
 
 
 def present_clients(settings: Settings) -> list[str]:

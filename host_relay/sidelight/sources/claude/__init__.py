@@ -1,1 +1,48 @@
 """Claude Code."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, final
+
+from sidelight.sources.client import Client, Installer
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from sidelight.fleet.events import ToolUse
+    from sidelight.sources.base import Source
+    from sidelight.sources.history import History
+    from sidelight.sources.waiting import Waiting
+
+
+@final
+class Claude(Client):
+    name = "claude"
+    title = "Claude Code"
+    variable = "CLAUDE_CONFIG_DIR"
+    usual_place = ".claude"
+
+    def source(self, dirs: list[Path]) -> Source:
+        from sidelight.sources.claude.source import ClaudeSource
+
+        return ClaudeSource(dirs)
+
+    def history(self) -> History:
+        from sidelight.sources.claude import history
+
+        return history
+
+    def installer(self) -> Installer:
+        from sidelight.sources.claude import install
+
+        return install
+
+    def waiting(self, body: bytes, dirs: list[Path]) -> Waiting | None:
+        from sidelight.sources.claude.answers import waiting
+
+        return waiting(body, dirs)
+
+    def describe(self, tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
+        from sidelight.sources.claude.tools import describe
+
+        return describe(tool, given, cwd)

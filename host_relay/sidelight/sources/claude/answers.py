@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from sidelight.sources.claude import registry
 from sidelight.sources.claude.hooks import HOOK, Hook
+from sidelight.sources.claude.tools import describe
 from sidelight.sources.records import decode
-from sidelight.sources.tools import describe
 from sidelight.sources.waiting import Choices, hook_output
 
 

@@ -10,8 +10,9 @@ from msgspec import Struct
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Outcome, Problem, Text
 from sidelight.sources.claude.session import ClaudeSession, is_notification
+from sidelight.sources.claude.tools import describe
 from sidelight.sources.records import Count, Dollars, Id, Percent, Seconds
-from sidelight.sources.tools import describe, text_of
+from sidelight.sources.tools import text_of
 
 _WINDOWS = {"five_hour": 5 * 60, "seven_day": 7 * 24 * 60}
 

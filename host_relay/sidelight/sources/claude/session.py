@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Ending, Text
+from sidelight.sources.claude.tools import describe
 from sidelight.sources.session import ClientSession, remember
-from sidelight.sources.tools import describe
 
 _NOTICE = re.compile(r"<task-id>([\w-]+)</task-id>.{0,2000}?<status>(\w+)</status>", re.DOTALL)
 _AGENT_ENDINGS: dict[str, Ending] = {"completed": "stop", "failed": "error"}

@@ -7,8 +7,8 @@ from typing import Any
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN
+from sidelight.sources.codex.tools import describe
 from sidelight.sources.session import ClientSession
-from sidelight.sources.tools import describe
 
 # Hooks and rollouts name some tools differently, and a request finds its call by name.
 _NAMES = {

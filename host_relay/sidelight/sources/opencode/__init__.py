@@ -1,1 +1,49 @@
 """OpenCode."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, final
+
+from sidelight.sources.client import Client, Installer
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from sidelight.fleet.events import ToolUse
+    from sidelight.sources.base import Source
+    from sidelight.sources.history import History
+    from sidelight.sources.waiting import Waiting
+
+
+@final
+class OpenCode(Client):
+    name = "opencode"
+    title = "OpenCode"
+    variable = "XDG_DATA_HOME"
+    usual_place = ".local/share"
+    folder = "opencode"
+
+    def source(self, dirs: list[Path]) -> Source:
+        from sidelight.sources.opencode.source import OpenCodeSource
+
+        return OpenCodeSource(dirs)
+
+    def history(self) -> History:
+        from sidelight.sources.opencode import history
+
+        return history
+
+    def installer(self) -> Installer:
+        from sidelight.sources.opencode import install
+
+        return install
+
+    def waiting(self, body: bytes, dirs: list[Path]) -> Waiting | None:
+        from sidelight.sources.opencode.answers import waiting
+
+        return waiting(body, dirs)
+
+    def describe(self, tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
+        from sidelight.sources.opencode.tools import describe
+
+        return describe(tool, given, cwd)

@@ -9,8 +9,9 @@ from msgspec import Struct, field
 from sidelight.fleet import events as ev
 from sidelight.sources.opencode.records import Failure, Info, Message, Part
 from sidelight.sources.opencode.session import Thread, call_id
+from sidelight.sources.opencode.tools import describe
 from sidelight.sources.records import Id, Millis, convert
-from sidelight.sources.tools import describe, text_of
+from sidelight.sources.tools import text_of
 
 DISPOSED = "sidelight.disposed"  # the plugin's own word that OpenCode is closing a project
 _SAID_AGAIN = ("diff", "patch", "before", "after")  # of each file, and in the whole diff

@@ -9,8 +9,9 @@ from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Ending, Outcome, Problem, Text
 from sidelight.sources.opencode.records import Failure, Info, Message, Part, ToolState, Usage
 from sidelight.sources.opencode.spend import response
+from sidelight.sources.opencode.tools import describe
 from sidelight.sources.session import ClientSession, remember
-from sidelight.sources.tools import describe, text_of
+from sidelight.sources.tools import text_of
 
 _SUBAGENT = re.compile(r"(.*) \(@(\S+) subagent\)", re.DOTALL)
 _PLACEHOLDER = re.compile(r"(New|Child) session - \d{4}-")
