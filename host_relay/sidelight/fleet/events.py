@@ -11,6 +11,8 @@ from msgspec import Struct
 from sidelight.fleet.model import (
     MAIN,
     Ending,
+    Job,
+    JobKind,
     Outcome,
     Phase,
     Problem,
@@ -43,6 +45,8 @@ class SessionSeen(Fact, frozen=True):
     name: str | None = None
     title: str | None = None
     client_cost_usd: float | None = None
+    transcript: str | None = None
+    pid: int | None = None  # of the client's process on this machine
 
 
 class Launched(Fact, frozen=True):
@@ -51,6 +55,8 @@ class Launched(Fact, frozen=True):
 
 class Exited(Fact, frozen=True):
     """No earlier than its last activity, whatever `at` says."""
+
+    killed: bool = False  # its process vanished without a word; in mid-turn, that is a failure
 
 
 class StatusRead(Fact, frozen=True):
@@ -108,7 +114,7 @@ class Finished(Fact, frozen=True):
     ending: Ending
     agent: str = MAIN
     problem: Problem | None = None
-    answer: str = ""
+    answer: str = ""  # its whole last reply, unless a `Said` tells it
     declined: bool = False  # by the user's "no" to its open request
 
 
@@ -155,6 +161,7 @@ class Spent(Fact, frozen=True):
     model: str
     tokens: Tokens
     agent: str = MAIN
+    client_cost_usd: float | None = None  # used if we have no price for the model
 
 
 class ContextFilled(Fact, frozen=True):
@@ -199,6 +206,31 @@ class WorkflowSeen(Fact, frozen=True):
     outcome: Literal["completed", "failed", "stopped"] | None = None
 
 
+class JobStarted(Fact, frozen=True):
+    """The session is not done until this ends. A later report under its id renews it."""
+
+    job: Job
+    expires_at: float | None = None  # it has ended by then, even if nothing says so
+
+
+class JobEnded(Fact, frozen=True):
+    id: str
+
+
+class JobsListed(Fact, frozen=True):
+    """Of the jobs of these kinds, only those with these ids are left."""
+
+    kinds: tuple[JobKind, ...]
+    ids: tuple[str, ...]
+
+
+class DataSkipped(Fact, frozen=True):
+    """A source found data that it cannot read. It needs no session, so `session` may be ""."""
+
+    id: str  # such as "opencode:storage"; a later report under it replaces this one
+    text: str | None  # a sentence for the user, with no prompt in it; None once all is well
+
+
 class Advised(Fact, frozen=True):
     id: str
     done: bool
@@ -218,5 +250,6 @@ Event = (
     SessionSeen | Launched | Exited | StatusRead | FilesRead | Inherited | AgentSeen | Prompted
     | Started | Active | Finished | Said | CallStarted | CallEnded | Spent | ContextFilled
     | RequestOpened | RequestClosed | TaskChanged | TasksListed | WorkflowSeen | Advised
-    | RequestHeld | Compaction | LimitRead | MayHaveFinished
+    | RequestHeld | Compaction | LimitRead | MayHaveFinished | JobStarted | JobEnded
+    | JobsListed | DataSkipped
 )  # fmt: skip

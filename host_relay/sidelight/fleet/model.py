@@ -11,6 +11,7 @@ Outcome = Literal["pending", "ok", "failed", "denied", "interrupted"]
 Ending = Literal["stop", "interrupt", "error", "refusal", "next_prompt", "exit", "recovered"]
 ToolKind = Literal["read", "search", "edit", "run", "web", "spawn", "ask", "plan", "other"]
 AgentState = Literal["needs_you", "working", "done", "failed", "refused", "stopped", "idle"]
+JobKind = Literal["shell", "monitor", "wakeup", "schedule", "goal", "prompt", "other"]
 
 
 class State(StrEnum):
@@ -136,7 +137,7 @@ class Agent(Struct, kw_only=True):
     call_count: int = 0
     steps: list[Call | Message] = field(default_factory=list)  # in time order
     dropped_steps: int = 0  # older ones that are no longer kept
-    answer: str = ""  # the first line of its last reply
+    answer: str = ""  # the first sentence of its last reply
     spend: Spend = Spend()  # its own responses only
     context_tokens: int | None = None
     context_window: int | None = None  # only if the client reported it
@@ -196,6 +197,15 @@ class Workflow(Struct, kw_only=True):
     phases: list[Phase] = field(default_factory=list)
 
 
+class Job(Struct, frozen=True):
+    """Work that will wake its session: a monitor, a timer, a queued prompt and the like."""
+
+    id: str
+    kind: JobKind
+    description: str = ""  # the agent's text
+    due_at: float | None = None  # when it will next wake the session, if that is known
+
+
 class Session(Struct, kw_only=True):
     key: str  # unique across clients and machines
     number: int  # small, rising in the order sessions were first seen
@@ -232,10 +242,26 @@ class Session(Struct, kw_only=True):
     forked_from: str | None = None
     hooks_seen: bool = False
     files_seen: bool = False
+    asks: str | None = None  # the question that its last reply ends with
+    transcript: str | None = None  # a path on its machine
+    pid: int | None = None  # of its client, while that runs
+    exited_at: float | None = None  # also set while it is `failed` because it was killed
+    jobs: list[Job] = field(default_factory=list)  # it is `working` while it has any
+    unread: bool = False  # it has finished or failed, and the user has not looked since
+    dismissed: bool = False
+    muted: bool = False
 
     @property
     def main(self) -> Agent:
         return self.agents[MAIN]
+
+    @property
+    def cost_usd(self) -> float | None:
+        """At list prices, or the client's own figure where a model has none."""
+        spend = self.spend
+        if self.client_cost_usd and (spend is None or spend.unpriced_tokens):
+            return max(self.client_cost_usd, spend.priced_usd if spend else 0)
+        return spend.cost_usd if spend else None
 
 
 class Limit(Struct, frozen=True, kw_only=True):
@@ -246,6 +272,7 @@ class Limit(Struct, frozen=True, kw_only=True):
     used_percent: float
     resets_at: float | None
     read_at: float
+    runs_out_at: float | None = None  # at the present pace; None if it will last, or is unknown
 
 
 class Moment(Struct, frozen=True, kw_only=True):

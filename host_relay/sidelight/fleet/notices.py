@@ -20,10 +20,16 @@ class Notice(NamedTuple):
     session: Session | None = None
     agent: Agent | None = None
     limit: Limit | None = None
+    reminder: bool = False  # of a request that is still waiting
+
+    @property
+    def rank(self) -> int:
+        """Lower is more urgent. A notice on show gives way only to one as urgent."""
+        return _TOLD.index(self.state)
 
     def is_wanted(self, mode: Mode) -> bool:
-        if mode == "errors":
-            return self.limit is not None or self.state in (State.FAILED, State.REFUSED)
+        if self.limit is not None or self.state in (State.FAILED, State.REFUSED):
+            return mode != "off"
         return mode == "every-agent" or (mode == "batch-and-errors" and self.agent is None)
 
 
@@ -32,15 +38,23 @@ class Noticer:
         self.unsettled = False  # whether to look again soon, even if nothing changes
         self._started = started
         self._told: dict[tuple[str, str], tuple[str, float]] = {}  # state and time, by agent
-        self._waiting: set[str] = set()
+        self._waiting: dict[str, float] = {}  # when each session's requests were last told of
         self._high: dict[tuple[str, str | None, int], bool] = {}
 
     def look(
-        self, sessions: Mapping[str, Session], limits: Iterable[Limit], now: float
+        self,
+        sessions: Mapping[str, Session],
+        limits: Iterable[Limit],
+        now: float,
+        remind_seconds: float | None = None,
     ) -> list[Notice]:
         self.unsettled = False
         self._told = {key: told for key, told in self._told.items() if self._is_new(told[1], now)}
-        self._waiting = {key for key in self._waiting if key in sessions and sessions[key].requests}
+        self._waiting = {
+            key: at
+            for key, at in self._waiting.items()
+            if key in sessions and sessions[key].requests
+        }
         notices = list(self._of_limits(limits, now))
         for session in sessions.values():
             if (
@@ -48,14 +62,19 @@ class Noticer:
                 and not session.stale_since
             ):
                 notices += self._of_session(session, now)
-        return notices
+            if remind_seconds and session.state == State.NEEDS_YOU and not session.stale_since:
+                told_at = self._waiting.get(session.key, max(session.since, self._started))
+                if now - told_at >= remind_seconds:
+                    self._waiting[session.key] = now
+                    notices.append(Notice(State.NEEDS_YOU, session, reminder=True))
+        return [notice for notice in notices if not (notice.session and notice.session.muted)]
 
     def _of_session(self, session: Session, now: float) -> Iterator[Notice]:
         key, state = session.key, session.state
         untold = state in _TOLD and key not in self._waiting
         if untold and self._is_due((key, MAIN), state, session.since, now):
             if state == State.NEEDS_YOU:
-                self._waiting.add(key)
+                self._waiting[key] = now
             yield Notice(state, session)
         for agent in session.agents.values():
             ended = agent.id != MAIN and agent.state in _TOLD and agent.ended

@@ -1,42 +1,62 @@
 """The fleet: every session, fed by events and a clock. Does no I/O."""
 
-from collections.abc import Callable, Iterable
 from itertools import chain
-from typing import NamedTuple
 
-from sidelight.fleet.events import Event, LimitRead, SessionSeen, Spent
+from msgspec import Struct, field
+
+from sidelight.fleet import limits
+from sidelight.fleet.changes import ChangeLog, Changes
+from sidelight.fleet.events import DataSkipped, Event, LimitRead, SessionSeen, Spent
 from sidelight.fleet.machines import Machine, distinct_limits, distinct_sessions
-from sidelight.fleet.model import Limit, Moment, Session, Spend, State, Tokens, Turn
+from sidelight.fleet.marks import Marks, Seen, show_marks
+from sidelight.fleet.model import Limit, Moment, Session, State
+from sidelight.fleet.spending import Price, Spending
 from sidelight.fleet.timeline import Timeline
 from sidelight.fleet.tracker import Tracker
 
 KEPT_SECONDS = 26 * 3600  # after its last activity, so that `today` has the whole day
 _TEXT_KEPT_SECONDS = 3600
+_MOST_MARKED = 2000
 
 
-class _Counted(NamedTuple):
-    session: str
-    agent: str
-    turn: Turn | None
-    spend: Spend
+class Saved(Struct, kw_only=True):
+    """What no client's files would tell again after a restart."""
+
+    version: int = 1
+    marks: dict[str, Marks] = field(default_factory=dict)
+    windows: list[limits.Window] = field(default_factory=list)
 
 
 class Fleet:
-    def __init__(self, price: Callable[[str, Tokens, float], float | None]) -> None:
-        """`price` gives the cost of a model's response at a time, or None if it is unpriced."""
+    def __init__(self, price: Price) -> None:
         self.sessions: dict[str, Session] = {}
         self.machines: dict[str, Machine] = {}
-        self.revision = 0
-        self.revisions: dict[str, int] = {}  # rises whenever a session of ours may have changed
-        self._price = price
+        self._log = ChangeLog()
+        self._spending = Spending(price)
         self._trackers: dict[str, Tracker] = {}
-        self._responses: dict[str, _Counted] = {}
-        self._limits: dict[tuple[str, str, int], Limit] = {}
+        self._limits = limits.Limits()
+        self._marks: dict[str, Marks] = {}
+        self._warnings: dict[str, str] = {}
         self._timeline = Timeline()
         self._joined_timeline: list[Moment] | None = None
         self._adopted: dict[str, int] = {}  # the numbers given to other machines' sessions
-        self._sessions_seen = self._touches = 0
+        self._sessions_seen = 0
         self._now = float("-inf")
+
+    @property
+    def revision(self) -> int:
+        """Rises with every change."""
+        return self._log.revision
+
+    @property
+    def revisions(self) -> dict[str, int]:
+        """The revision at which each session last changed."""
+        return self._log.sessions
+
+    @property
+    def warnings(self) -> list[str]:
+        """Sentences about data that was found but cannot be read."""
+        return list(self._warnings.values())
 
     @property
     def timeline(self) -> list[Moment]:
@@ -50,9 +70,47 @@ class Fleet:
 
     @property
     def limits(self) -> list[Limit]:
-        own = self._current(self._limits[key] for key in sorted(self._limits))
-        others = {name: self._current(each.limits) for name, each in self.machines.items()}
+        own = limits.current(self._limits.readings(), self._now)
+        others = {name: limits.current(m.limits, self._now) for name, m in self.machines.items()}
         return distinct_limits(own, others) if others else own
+
+    def changes_since(self, revision: int) -> Changes:
+        """From 0, everything. An agent that is named but gone has been dropped."""
+        changes = self._log.since(revision)
+        # One of ours may be hidden behind another machine's copy.
+        listed = {key: ids for key, ids in changes.sessions.items() if key in self.sessions}
+        return changes._replace(sessions=listed)
+
+    def apply(self, event: Event) -> None:
+        if isinstance(event, DataSkipped):
+            self._warn(event)
+            return
+        tracker = self._trackers.get(event.session)
+        if tracker is None:
+            if not isinstance(event, SessionSeen):
+                return
+            tracker = self._add(event)
+        if isinstance(event, Spent):
+            self._spending.count(tracker, event)
+        elif isinstance(event, LimitRead):
+            self._read_limit(tracker.session, event)
+        else:
+            tracker.apply(event)
+        self._note_change(tracker.session, tracker.refresh(max(self._now, event.at)))
+
+    def tick(self, now: float) -> None:
+        """Let time pass."""
+        before = self.limits
+        self._now = now
+        if before != self.limits:
+            self._log.limits_at = self._log.next_revision()
+        for tracker in self._trackers.values():
+            session = tracker.session
+            if session.state not in (State.ENDED, State.IDLE):
+                if (agents := tracker.tick(now)) is not None:
+                    self._note_change(session, agents)
+            elif now - session.last_active > _TEXT_KEPT_SECONDS and not tracker.has_process:
+                tracker.steps.shrink(0)
 
     def adopt(self, machines: dict[str, Machine]) -> None:
         """Show these other machines' sessions, in place of any before."""
@@ -63,45 +121,46 @@ class Fleet:
                 self._sessions_seen += key not in numbers
                 self._adopted[key] = session.number = numbers.get(key, self._sessions_seen)
         self._join()
-        self.revision += 1
+        for key in self._adopted.keys() & self.sessions.keys():
+            self._note_change(self.sessions[key], list(self.sessions[key].agents))
+        self._log.limits_at = self._log.next_revision()
 
-    def apply(self, event: Event) -> None:
-        tracker = self._trackers.get(event.session)
-        is_new = tracker is None
-        if tracker is None:
-            if not isinstance(event, SessionSeen):
-                return
-            self._sessions_seen += 1
-            tracker = Tracker(event, self._sessions_seen, self._timeline)
-            self._trackers[event.session], self.sessions[event.session] = tracker, tracker.session
-        if isinstance(event, Spent):
-            self._count(tracker, event)
-        elif isinstance(event, LimitRead):
-            self._read_limit(tracker.session, event)
-        else:
-            tracker.apply(event)
-        tracker.refresh(max(self._now, event.at))
-        self._touch(event.session)
-        if is_new and self.machines:
-            self._join()
-        self.revision += 1
-
-    def tick(self, now: float) -> None:
-        """Let time pass."""
-        limits = self.limits
-        self._now = now
-        changed = limits != self.limits
+    def reprice(self, price: Price) -> None:
+        """Work every cost out again, keeping all else."""
+        self._spending.price = price
         for tracker in self._trackers.values():
-            session = tracker.session
-            if session.state not in (State.ENDED, State.IDLE):
-                before = session.state, [each.state for each in session.workflows.values()]
-                tracker.recover(now)
-                tracker.refresh(now)
-                self._touch(session.key)
-                changed |= before != (session.state, [w.state for w in session.workflows.values()])
-            elif now - session.last_active > _TEXT_KEPT_SECONDS and not tracker.has_process:
-                tracker.steps.shrink(0)
-        self.revision += changed
+            self._spending.reprice(tracker)
+            self._note_change(tracker.session, tracker.refresh(self._now))
+
+    def mark_read(self, key: str) -> None:
+        """The user has opened or visited it. An unknown key is ignored, here and below."""
+        if (session := self.sessions.get(key)) and session.unread:
+            self._marks_of(key).read = Seen.of(session)
+            self._note_change(session, [])
+
+    def dismiss(self, key: str, dismissed: bool = True) -> None:
+        """Hide its row until its state next changes."""
+        if session := self.sessions.get(key):
+            self.mark_read(key)
+            self._marks_of(key).dismissed = Seen.of(session) if dismissed else None
+            self._note_change(session, [])
+
+    def mute(self, key: str, muted: bool = True) -> None:
+        """A muted session raises no notice."""
+        if session := self.sessions.get(key):
+            self._marks_of(key).muted = muted
+            self._note_change(session, [])
+
+    def saved(self) -> Saved:
+        return Saved(marks=self._marks, windows=list(self._limits.windows.values()))
+
+    def restore(self, saved: Saved) -> None:
+        """Before or after the files are read. Newer readings and marks stay."""
+        self._marks = saved.marks | self._marks
+        for key in saved.marks.keys() & self.sessions.keys():
+            self._note_change(self.sessions[key], [])
+        self._limits.restore(saved.windows)
+        self._log.limits_at = self._log.next_revision()
 
     def prune(self, now: float) -> list[str]:
         """Drop the sessions that no screen has a use for, and return their keys."""
@@ -117,62 +176,57 @@ class Fleet:
         if not keys:
             return
         for key in keys:
-            del self._trackers[key], self.revisions[key]
-        self._responses = {id: r for id, r in self._responses.items() if r.session not in keys}
+            del self._trackers[key]
+            self._spending.forget(key)
         self._timeline.drop(lambda moment: moment.session in keys)
         self._join()
-        self.revision += 1
 
-    def _touch(self, key: str) -> None:
-        self._touches += 1
-        self.revisions[key] = self._touches
+    def _add(self, event: SessionSeen) -> Tracker:
+        self._sessions_seen += 1
+        tracker = Tracker(event, self._sessions_seen, self._timeline)
+        self._trackers[event.session], self.sessions[event.session] = tracker, tracker.session
+        if any(f"{name}/{event.session}" in self._adopted for name in self.machines):
+            tracker.apply(event)  # which copy is trusted depends on it
+            self._join()
+        return tracker
+
+    def _note_change(self, session: Session, agents: list[str]) -> None:
+        show_marks(session, self._marks.get(session.key))
+        self._log.note(session.key, agents)
         self._joined_timeline = None
 
     def _join(self) -> None:
         own = {key: tracker.session for key, tracker in self._trackers.items()}
-        self.sessions = {each.key: each for each in distinct_sessions(own, self.machines.values())}
+        before = self.sessions
+        self.sessions = {s.key: s for s in distinct_sessions(own, self.machines.values())}
+        for key in before.keys() - self.sessions.keys():
+            self._log.note_removal(key)
+        for key in self.sessions.keys() - before.keys():
+            self._note_change(self.sessions[key], list(self.sessions[key].agents))
         self._joined_timeline = None
 
-    def _current(self, readings: Iterable[Limit]) -> list[Limit]:
-        """A reading says nothing once its window has reset."""
-        return [each for each in readings if each.resets_at is None or each.resets_at > self._now]
+    def _marks_of(self, key: str) -> Marks:
+        self._marks[key] = self._marks.pop(key, Marks())  # last, so that the oldest go first
+        if len(self._marks) > _MOST_MARKED:
+            del self._marks[next(iter(self._marks))]
+        return self._marks[key]
 
-    def _count(self, tracker: Tracker, event: Spent) -> None:
-        """Each response counts once, in the first session to report it."""
-        known = self._responses.get(event.id)
-        if known and (
-            known.session != event.session or known.spend.tokens.output >= event.tokens.output
-        ):
-            return
-        cost = self._price(event.model, event.tokens, event.at)
-        spend = Spend(event.tokens, cost or 0.0, event.tokens.total if cost is None else 0)
-        turn = known.turn if known else tracker.turns.at(event.at)
-        response = _Counted(event.session, known.agent if known else event.agent, turn, spend)
-        self._responses[event.id] = response
-        extra = spend.plus(known.spend, -1) if known else spend
-        agent = tracker.thread(response.agent, event.at).agent
-        agent.spend, tracker.spend = agent.spend.plus(extra), tracker.spend.plus(extra)
-        if turn:
-            turn.spend = turn.spend.plus(extra)
+    def _warn(self, event: DataSkipped) -> None:
+        if self._warnings.get(event.id) != event.text:
+            self._warnings.pop(event.id, None)
+            if event.text is not None:
+                self._warnings[event.id] = event.text
+            self._log.warnings_at = self._log.next_revision()
 
     def _read_limit(self, session: Session, event: LimitRead) -> None:
-        key = session.client, session.account or "", event.window_minutes
-        known = self._limits.get(key)
-        if known and not _supersedes(event, known):
-            return
-        self._limits[key] = Limit(
+        reading = Limit(
             client=session.client,
             client_name=session.client_name,
             account=session.account,
             window_minutes=event.window_minutes,
             used_percent=event.used_percent,
-            resets_at=event.resets_at,
+            resets_at=event.resets_at or None,  # some gateways send 0 for "unknown"
             read_at=event.at,
         )
-
-
-def _supersedes(reading: LimitRead, known: Limit) -> bool:
-    if reading.at < known.read_at:
-        return False
-    # An idle session repeats what it last heard, which may be a window that has since reset.
-    return (reading.resets_at or 0) >= (known.resets_at or 0) - 3600 or reading.resets_at is None
+        if self._limits.read(reading):
+            self._log.limits_at = self._log.next_revision()

@@ -34,8 +34,8 @@ class Steps:
         message = Message(id=event.id, role=event.role, text=text, started=event.at)
         if self._add(thread, message, text):
             self._messages.add(event.id)
-            if event.role == "reply" and thread.agent.steps[-1] is message:
-                thread.agent.answer = text.first_line
+            if event.role == "reply":
+                thread.reply(event.text.text, event.at)
 
     def start(self, thread: Thread, event: CallStarted) -> None:
         use = event.use

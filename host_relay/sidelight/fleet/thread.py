@@ -1,7 +1,8 @@
 """Whether one agent is running, from reports that arrive in any order."""
 
 from sidelight.fleet.events import Finished
-from sidelight.fleet.model import MAIN, Agent, AgentState, Call, Ending
+from sidelight.fleet.model import MAIN, Agent, AgentState, Call, Ending, Message
+from sidelight.fleet.replies import closing_question, first_sentence
 
 NEVER = float("-inf")
 
@@ -31,6 +32,9 @@ class Thread:
         self.pending: dict[str, Call] = {}
         self.context_at = NEVER
         self.spoke_at = NEVER  # of a reply that may have been its last
+        self.asks: str | None = None
+        self._reply = NEVER, ""  # the newest, with its time
+        self._summarised = ""  # the reply that `asks` and the agent's answer come from
 
     @property
     def ended_at(self) -> float:
@@ -45,18 +49,22 @@ class Thread:
         self.agent.started = min(self.agent.started, at)
         self.agent.last_active = max(self.agent.last_active, at)
 
+    def reply(self, text: str, at: float) -> None:
+        if text:
+            self._reply = max(self._reply, (at, text))
+
     def finish(self, event: Finished) -> None:
         for call in list(self.pending.values()):
             if call.started <= event.at:
                 call.outcome = "interrupted"
                 call.ended = event.at if event.at > call.started else None  # nobody saw when
                 del self.pending[call.id]
+        self.reply(event.answer, event.at)
         if event.at < self.active_at:
             return
         if self.running or self.end is None or knows_more(event, self.end):
             self.end = event
         self.agent.last_active = max(self.agent.last_active, self.ended_at)
-        self.agent.answer = event.answer or self.agent.answer
 
     def refresh(self, waiting: bool) -> None:
         agent, end = self.agent, None if self.running else self.end
@@ -64,11 +72,22 @@ class Thread:
         agent.problem = end.problem if end else None
         agent.call = next(reversed(self.pending.values()), None)
         agent.activity = self._activity() if self.running else ""
+        if not self.running:
+            self._summarise()
         if waiting or self.running:
             agent.state = "needs_you" if waiting else "working"
         else:
             unfinished: AgentState = "idle" if agent.id == MAIN or not end else "stopped"
             agent.state = OUTCOMES.get(end.ending, unfinished) if end else unfinished
+
+    def _summarise(self) -> None:
+        at, reply = self._reply
+        last = self.agent.steps[-1] if self.agent.steps else None
+        if isinstance(last, Message) and last.role == "prompt" and last.started > at:
+            reply = ""  # it belongs to an earlier turn
+        if reply != self._summarised:
+            self._summarised = reply
+            self.agent.answer, self.asks = first_sentence(reply), closing_question(reply)
 
     def _activity(self) -> str:
         steps = self.agent.steps

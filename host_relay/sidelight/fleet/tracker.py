@@ -3,7 +3,9 @@
 from typing import Any
 
 from sidelight.fleet import events as ev
-from sidelight.fleet.model import MAIN, Agent, Moment, Session, Spend, State
+from sidelight.fleet.jobs import Jobs
+from sidelight.fleet.model import MAIN, Agent, Moment, Problem, Session, Spend, State, Turn
+from sidelight.fleet.replies import first_sentence
 from sidelight.fleet.requests import Requests
 from sidelight.fleet.steps import Steps
 from sidelight.fleet.thread import NEVER, OUTCOMES, Thread
@@ -19,9 +21,20 @@ _LAST_WORD_SECONDS = 60
 _IDLE_PARENT_SECONDS = 5 * 60
 _STOP_HOOK_SECONDS = 10 * 60  # the time that a hook gets by default
 _WAKING_SECONDS = 2.0  # a background agent's end wakes the main thread a moment later
+KILLED = "Its process was killed in mid-turn"
 _MOST_AGENTS = 2000
 _MAY_HAVE_FAILED = (State.FAILED, State.REFUSED, State.ENDED)
-_FACTS = ("account", "cwd", "project", "branch", "name", "title", "client_cost_usd")
+_FACTS = (
+    "account",
+    "cwd",
+    "project",
+    "branch",
+    "name",
+    "title",
+    "client_cost_usd",
+    "transcript",
+    "pid",
+)
 _AGENT_FACTS = {
     "type": "type", "task": "task", "parent": "parent_id", "tool_use_id": "tool_use_id",
     "workflow": "workflow_id", "background": "background", "model": "model", "effort": "effort",
@@ -49,6 +62,7 @@ class Tracker:
         self._timeline = timeline
         self._requests = Requests(first.session, self.turns)
         self._work = Work(self.session)
+        self._jobs = Jobs()
         self._threads: dict[str, Thread] = {}
         self._running: dict[str, Thread] = {}
         self._touched: dict[str, Thread] = {}
@@ -74,6 +88,12 @@ class Tracker:
         self._touched[id] = self._threads[id]
         return self._threads[id]
 
+    def charge(self, agent_id: str, turn: Turn | None, spend: Spend, at: float) -> None:
+        agent = self.thread(agent_id, at).agent
+        agent.spend, self.spend = agent.spend.plus(spend), self.spend.plus(spend)
+        if turn:
+            turn.spend = turn.spend.plus(spend)
+
     def apply(self, event: ev.Event) -> None:
         session, at = self.session, event.at
         match event:
@@ -86,7 +106,7 @@ class Tracker:
             case ev.Launched():
                 self._alive_at = max(self._alive_at, at)
             case ev.Exited():
-                self._exit(max(at, session.last_active, self._alive_at))
+                self._exit(max(at, session.last_active, self._alive_at), event.killed)
             case ev.StatusRead():
                 self._read_status(event)
             case ev.FilesRead():
@@ -134,13 +154,29 @@ class Tracker:
                 self._work.list_tasks(event)
             case ev.WorkflowSeen():
                 self._see_workflow(event)
+            case ev.JobStarted():
+                self._jobs.start(event)
+            case ev.JobEnded():
+                self._jobs.end(event)
+            case ev.JobsListed():
+                self._jobs.list_all(event)
             case ev.Advised():
                 self._work.advise(event)
             case ev.Compaction():
                 if self._work.compact(event):
                     self._note(f"compacted {session.compactions}", "compacted", at)
 
-    def recover(self, now: float) -> None:
+    def tick(self, now: float) -> list[str] | None:
+        """The agents that the passing of time has changed, or None if it changed nothing."""
+        session = self.session
+        before = session.state, session.jobs, [w.state for w in session.workflows.values()]
+        self._recover(now)
+        recovered = bool(self._touched)
+        agents = self.refresh(now)
+        after = session.state, session.jobs, [w.state for w in session.workflows.values()]
+        return agents if recovered or before != after else None
+
+    def _recover(self, now: float) -> None:
         """End what can no longer be running, though nothing said so."""
         status = self._status
         if status is None:
@@ -157,7 +193,8 @@ class Tracker:
             elif lost:
                 self._finish(ev.Finished(self.session.key, at, "recovered", id))
 
-    def refresh(self, now: float) -> None:
+    def refresh(self, now: float) -> list[str]:
+        """Bring the session up to date, and return the agents that may have changed."""
         session = self.session
         for id, thread in list(self._touched.items()):
             if thread.running and thread.active_at <= self._exited_at:  # a line that came late
@@ -178,17 +215,27 @@ class Tracker:
         waiting = {ask.agent_id for ask in session.requests} if session.requests else ()
         for id, thread in self._touched.items():
             thread.refresh(id in waiting)
+        changed = list(self._touched)
         self._touched.clear()
+        session.jobs = self._jobs.current(now, self._exited_at)
         self.turns.follow(self._main)
         session.spend = self.spend if self._understood else None
         session.state, session.since = self._state(now)
         session.problem = self._main.agent.problem if session.state in _MAY_HAVE_FAILED else None
+        finished = session.state in (State.DONE, State.IDLE) and session.main.state == "done"
+        session.asks = self._main.asks if finished else None
+        return changed
 
     def _state(self, now: float) -> tuple[State, float]:
         session, main, status = self.session, self._main, self._status
         exited = self._exited_at if self._exited_at > NEVER else None
         workflows = self._work.refresh_workflows(now, exited)
+        session.exited_at = exited if self._exited_at >= self._alive_at else None
         if exited is not None and exited >= self._alive_at:
+            session.pid = None
+            problem = main.agent.problem
+            if problem and problem.cause == KILLED and now - exited < DONE_SECONDS:
+                return State.FAILED, exited
             return State.ENDED, exited
         if self._understood is False and not session.hooks_seen:
             return State.UNKNOWN, session.last_active
@@ -198,7 +245,7 @@ class Tracker:
         busy = lingers or (status and status.status == "busy" and status.at > main.ended_at)
         woken = self._background_ended_at
         waking = woken > main.ended_at and now - woken < _WAKING_SECONDS
-        if self._running or workflows or busy or waking:
+        if self._running or workflows or busy or waking or session.jobs:
             began = session.turns[-1].started if session.turns else session.started
             if status and busy and not lingers and not self._running and not workflows:
                 began = status.at
@@ -250,10 +297,13 @@ class Tracker:
         elif thread.agent.background and not thread.running:
             self._background_ended_at = max(self._background_ended_at, thread.ended_at)
         if thread.end is event and event.ending != "exit":
-            text = event.problem.cause if event.problem else event.answer
+            text = event.problem.cause if event.problem else first_sentence(event.answer)
             self._note(name, OUTCOMES.get(event.ending, "stopped"), event.at, text, event.agent)
 
-    def _exit(self, at: float) -> None:
+    def _exit(self, at: float, killed: bool) -> None:
+        if killed and self._running:
+            problem = Problem(kind="error", cause=KILLED, at=at)
+            self._finish(ev.Finished(self.session.key, at, "error", MAIN, problem))
         self._exited_at, self._status = max(self._exited_at, at), None
         self._requests.read_status(ev.StatusRead(self.session.key, at, "idle"))
         self._requests.close(lambda ask: True, at)
