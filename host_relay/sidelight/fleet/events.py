@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from sidelight.fleet.model import (
     MAIN,
+    Billing,
     Ending,
     Job,
     JobKind,
@@ -161,7 +162,7 @@ class Spent(Fact, frozen=True):
     model: str
     tokens: Tokens
     agent: str = MAIN
-    client_cost_usd: float | None = None  # used if we have no price for the model
+    billing: Billing | None = None
 
 
 class ContextFilled(Fact, frozen=True):

@@ -50,6 +50,16 @@ class Tokens(Struct, frozen=True):
         )
 
 
+class Billing(Struct, frozen=True):
+    """What a response's price depends on, besides its model and tokens."""
+
+    provider: str = ""
+    tier: str = ""
+    region: str = ""
+    web_searches: int = 0
+    client_usd: float | None = None  # the client's own figure, used if we have no price
+
+
 class Spend(Struct, frozen=True):
     """Tokens with their list price, which is a lower bound while some are unpriced."""
 

@@ -41,8 +41,8 @@ class Spending:
 
     def _charge(self, tracker: Tracker, event: Spent, known: _Counted | None) -> None:
         cost = self.price(event.model, event.tokens, event.at)
-        if cost is None:
-            cost = event.client_cost_usd
+        if cost is None and event.billing:
+            cost = event.billing.client_usd
         spend = Spend(event.tokens, cost or 0.0, event.tokens.total if cost is None else 0)
         agent = known.agent if known else event.agent
         turn = known.turn if known else tracker.turns.at(event.at)
@@ -51,4 +51,4 @@ class Spending:
 
 
 def _detail(event: Spent) -> tuple[int, float]:
-    return event.tokens.output, event.client_cost_usd or 0
+    return event.tokens.output, (event.billing and event.billing.client_usd) or 0
