@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from benchmarks.rigs.bare_board import BOARD, context_of, running
 from benchmarks.rows import Row
 from sidelight.fleet.model import State
-from sidelight.views.page import Context, Route, View
-from sidelight.views.screens import SCREENS, build
+from sidelight.frontends.board.screens import SCREENS, build
+from sidelight.frontends.board.screens.page import Context, Route, View
 
 _SLOWER = 100
 _TARGETS = {"screen": 150, "row": 40, "tick": 10}  # milliseconds

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from sidelight.boards.bundle import compiled_for, slot_files
 from sidelight.boards.catalogue import find_board
-from sidelight.views.page import Context
+from sidelight.frontends.board.screens.page import Context
 from sidelight_layouts.capacity import capacity
 from sidelight_layouts.panel import Panel
 from sidelight_sim.interpreter import HEAP_KB

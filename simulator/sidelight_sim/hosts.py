@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from sidelight.errors import UserError
+from sidelight.frontends.board.screens.page import Route
 from sidelight.links.call import Call
 from sidelight.links.display import Desk, Display
 from sidelight.links.pairings import Pairing
@@ -17,7 +18,6 @@ from sidelight.links.ports import Ports
 from sidelight.links.radios import Radios
 from sidelight.relay.background import in_background
 from sidelight.relay.client import RelayClient, RelayGone
-from sidelight.views.page import Route
 from sidelight_sim.device import Device
 
 _RETRY_SECONDS = 1.0

@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from sidelight.views import prompts
-from sidelight.views.page import Route
-from sidelight.views.screens import SCREENS, build
+from sidelight.frontends.board.screens import SCREENS, build, prompts
+from sidelight.frontends.board.screens.page import Route
 from sidelight_fw.wire import MESSAGE_BYTES
 from sidelight_layouts.capacity import capacity
 from sidelight_layouts.panel import Panel

@@ -10,12 +10,12 @@ from contextlib import ExitStack
 import pytest
 
 from sidelight.fleet.requests import fingerprint
+from sidelight.frontends.board.screens.page import Answer
 from sidelight.relay.app import Options, Relay
 from sidelight.relay.audit import audit_path
 from sidelight.relay.published import only_relay
 from sidelight.settings.store import load_settings, update_settings
 from sidelight.setup.doctor import examine
-from sidelight.views.page import Answer
 from tests.remote.far import spend
 from tests.support import answering, real_claude
 from tests.support.commands import posix_only, sidelight

@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from sidelight.views.request import ALLOW
+from sidelight.frontends.board.screens.request import ALLOW
 from tests.remote.far import spend
 from tests.support import answering
 from tests.support.answering import allow, deny, enrol, offered, turn, turn_on_approvals

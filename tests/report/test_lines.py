@@ -7,16 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sidelight.api.state import session_json, state_json
+from sidelight.content.text import columns
 from sidelight.fleet import events as ev
 from sidelight.fleet import model as m
 from sidelight.fleet.reducer import Fleet
-from sidelight.report.detail import session_lines
-from sidelight.report.live import screen
-from sidelight.report.phrases import when
-from sidelight.report.state import session_json, state_json
-from sidelight.report.terminal import render
-from sidelight.report.tree import fleet_lines
-from sidelight.views.text import columns
+from sidelight.frontends.terminal.detail import session_lines
+from sidelight.frontends.terminal.lines import render
+from sidelight.frontends.terminal.live import screen
+from sidelight.frontends.terminal.phrases import when
+from sidelight.frontends.terminal.tree import fleet_lines
 
 NOW = 1_798_000_000.0
 

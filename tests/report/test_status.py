@@ -81,7 +81,7 @@ def test_with_a_relay_it_shows_what_only_hooks_know_and_all_adds_the_old(home):
         assert status("shop-api")["turns"][0]["prompt"] == "Tidy up"
         assert status("old")["tokens"]["output"] == 5
         modules = imported("status")
-    assert "sidelight.report.tree" in modules
+    assert "sidelight.frontends.terminal.tree" in modules
     assert not modules & {*HEAVY, "sidelight.fleet.reducer", "sidelight.sources.clients", "sqlite3"}
 
 

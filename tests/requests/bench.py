@@ -14,12 +14,12 @@ from msgspec.structs import replace
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN
+from sidelight.frontends.board.screens.prompts import ENROL
 from sidelight.links.call import answer_calls
 from sidelight.relay.desk import Desk
 from sidelight.relay.hub import Hub
 from sidelight.settings.store import load_settings
 from sidelight.sources.claude.tools import describe
-from sidelight.views.prompts import ENROL
 from sidelight_fw import wire
 from sidelight_layouts.capacity import capacity
 from tests.support.answering import turn_on_approvals

@@ -15,7 +15,7 @@ from hypothesis.stateful import (
 )
 
 from sidelight.fleet import events as ev
-from sidelight.views.request import ALLOW, DENY, TERMINAL
+from sidelight.frontends.board.screens.request import ALLOW, DENY, TERMINAL
 from tests.requests.bench import WAIT, open_bench
 
 WHICH = st.integers(0, 1)

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.requests import fingerprint
+from sidelight.frontends.board.screens.page import Answer
+from sidelight.frontends.board.screens.prompts import ENROL
+from sidelight.frontends.board.screens.request import ALLOW, DENY, TERMINAL
 from sidelight.relay import audit
 from sidelight.settings.store import settings_path
 from sidelight.sources.tools import LONGEST_CONTENT
-from sidelight.views.page import Answer
-from sidelight.views.prompts import ENROL
-from sidelight.views.request import ALLOW, DENY, TERMINAL
 from tests.requests.bench import WAIT, open_bench
 
 THREE_PAGES = "\n".join(f"step {number}" for number in range(12))

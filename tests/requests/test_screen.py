@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from sidelight.frontends.board.screens import build
+from sidelight.frontends.board.screens.page import Offer, Route
+from sidelight.frontends.board.screens.request import ALLOW
+from sidelight.frontends.board.screens.request_text import MOST_PAGES, visible
 from sidelight.sources.claude.tools import describe
-from sidelight.views.page import Offer, Route
-from sidelight.views.request import ALLOW
-from sidelight.views.request_text import MOST_PAGES, visible
-from sidelight.views.screens import build
 from sidelight_fw.wire import MESSAGE_BYTES
 from sidelight_layouts.capacity import capacity
 from sidelight_layouts.panel import Panel
@@ -55,7 +55,7 @@ def read_through(ctx):
     """Every page, as a person pressing More sees them."""
     pages = [build(Route("request"), ctx)]
     while pages[-1].view["main"][1] == "next" and pages[-1].links["next"].page:
-        ctx = replace(ctx, seen=ctx.seen | {pages[-1].leaf})
+        ctx = replace(ctx, seen=ctx.seen | {pages[-1].page_id})
         pages.append(build(pages[-1].links["next"], ctx))
     return pages
 

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from sidelight.report.state import state_json
+from sidelight.api.state import state_json
 from sidelight.sources.base import BadHook
 from tests.sources import test_codex_captures as codex
 from tests.sources import test_opencode_captures as opencode

@@ -13,13 +13,13 @@ from pathlib import Path
 import pytest
 
 from sidelight.fleet.requests import fingerprint
+from sidelight.frontends.board.screens.page import Answer
 from sidelight.relay import published
 from sidelight.relay.app import Options, Relay
 from sidelight.relay.background import in_background
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import settings_path
 from sidelight.sources import opencode
-from sidelight.views.page import Answer
 from tests.support import codex_opencode_ledger as truth
 from tests.support.relay import until
 from tests.support.replay import CAPTURES, json_lines

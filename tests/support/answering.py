@@ -16,11 +16,11 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
+from sidelight.frontends.board.screens.prompts import ENROL
+from sidelight.frontends.board.screens.request import ALLOW, DENY
 from sidelight.relay import published
 from sidelight.settings.store import update_settings
 from sidelight.sources.hook_commands import Wiring, for_sh
-from sidelight.views.prompts import ENROL
-from sidelight.views.request import ALLOW, DENY
 
 NEEDS = ("curl", "sh")  # for `asking`
 GUARD_SECONDS = 0.8  # a new card ignores answers for a little less

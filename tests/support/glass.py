@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from sidelight.views.page import Route
-from sidelight.views.screens import build
+from sidelight.frontends.board.screens import build
+from sidelight.frontends.board.screens.page import Route
 from sidelight_layouts.capacity import capacity
 from sidelight_sim.scenes import scene_context
 from tests.support.drawing import GLASSES, laid_out, panel_named

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import Phase, WorkflowAgent
-from sidelight.views.page import Context, Route
-from sidelight.views.screens import SCREENS, build
+from sidelight.frontends.board.screens import SCREENS, build
+from sidelight.frontends.board.screens.page import Context, Route
 from sidelight_fw.wire import MESSAGE_BYTES
 from sidelight_layouts.capacity import capacity
 from sidelight_layouts.panel import Panel

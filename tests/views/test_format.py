@@ -4,8 +4,8 @@ import json
 import re
 from pathlib import Path
 
-from sidelight.views.page import Route
-from sidelight.views.screens import SCREENS, build
+from sidelight.frontends.board.screens import SCREENS, build
+from sidelight.frontends.board.screens.page import Route
 from sidelight_layouts.capacity import capacity
 from sidelight_sim.scenes import scene_context
 from tests.support.drawing import faults, panel_named, texts

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ImageChops
 
-from sidelight.glyphs import GlyphRenderer
-from sidelight.glyphs.record import baked_ink
-from sidelight.glyphs.stand_in import latin_for
+from sidelight.frontends.board.glyphs import GlyphRenderer
+from sidelight.frontends.board.glyphs.record import baked_ink
+from sidelight.frontends.board.glyphs.stand_in import latin_for
 from sidelight_fw.glyph_store import RECORD_BYTES, record_size
 from sidelight_layouts.font import Font
 from sidelight_sim.still import Still, render

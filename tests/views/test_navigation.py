@@ -1,7 +1,7 @@
 from msgspec.structs import replace
 
-from sidelight.views.navigation import RETURN_AFTER, Navigator
-from sidelight.views.page import Context, Route
+from sidelight.frontends.board.screens.navigation import RETURN_AFTER, Navigator
+from sidelight.frontends.board.screens.page import Context, Route
 from sidelight_layouts.capacity import capacity
 from sidelight_sim.scenes import NOW
 from sidelight_sim.scenes.stage import HAIKU, Stage

@@ -11,12 +11,12 @@ from PIL import ImageChops
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import State
+from sidelight.frontends.board.screens import build
+from sidelight.frontends.board.screens.page import Route
 from sidelight.links.pacing import PaperPacing
 from sidelight.relay.once import start_of_interest
 from sidelight.usage.report import read_week
 from sidelight.usage.summary import Week
-from sidelight.views.page import Route
-from sidelight.views.screens import build
 from sidelight_sim.demo import append, write_the_past
 from sidelight_sim.demo.script import script
 from sidelight_sim.scenes import NOW

@@ -6,11 +6,11 @@ from datetime import timedelta, timezone
 import pytest
 from msgspec.structs import replace
 
+from sidelight.content.words import state_index
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import Text
+from sidelight.frontends.board.screens.page import Route
 from sidelight.links.patch import difference
-from sidelight.views.page import Route
-from sidelight.views.words import state_index
 from sidelight_layouts.plans.flow import Plan
 from sidelight_sim.scenes import NOW
 from sidelight_sim.scenes.stage import HAIKU, HOUR, MINUTE, Stage
@@ -280,7 +280,7 @@ def test_paper_is_not_refreshed_for_tools_or_time_but_is_for_a_request(screen):
     child.call("Bash", "", "pending", command="make")
     main.spend(10, 0.5)
     after = glass.refresh(now=NOW + 600).page
-    assert (after.urgent, after.gist) == (before.urgent, before.gist)
+    assert (after.urgent, after.change_key) == (before.urgent, before.change_key)
     main.ask("Bash", command="rm x")
     assert glass.refresh().page.urgent != before.urgent
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sidelight.views.text import (
+from sidelight.content.text import (
     clean,
     clean_lines,
     columns,
@@ -109,7 +109,7 @@ def test_wrapping_fits_and_loses_nothing(text, limit):
 
 
 def test_plain_text_needs_no_slow_import():
-    code = "import sys, sidelight.views.text as t; t.cut('abc', 2); print('regex' in sys.modules)"
+    code = "import sys, sidelight.content.text as t; t.cut('abc', 2); print('regex' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 

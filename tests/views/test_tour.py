@@ -1,6 +1,6 @@
 import pytest
 
-from sidelight.views.screens import SCREENS
+from sidelight.frontends.board.screens import SCREENS
 from tests.support.simulated import simulated
 from tests.support.tour import Buttons, Finger, tour
 

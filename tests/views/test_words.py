@@ -2,8 +2,8 @@ from datetime import datetime
 
 import pytest
 
+from sidelight.content import words
 from sidelight.fleet.model import Spend, Tokens
-from sidelight.views import words
 
 
 @pytest.mark.parametrize(

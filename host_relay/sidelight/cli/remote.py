@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
+from sidelight.content import words
 from sidelight.errors import UserError
+from sidelight.frontends.terminal.lines import colour_of, echo, span, table
 from sidelight.relay.client import find_relay
-from sidelight.report.terminal import colour_of, echo, span, table
 from sidelight.settings.schema import RemoteSettings
 from sidelight.settings.store import load_settings, update_settings
 from sidelight.setup import remotes
-from sidelight.views import words
 
 
 @click.group()

@@ -13,8 +13,8 @@ from sidelight.boards.catalogue import any_size_board, find_board
 from sidelight.boards.schema import Board, Kind
 from sidelight.cli.run import simulator_answers_option
 from sidelight.errors import UserError
+from sidelight.frontends.board.screens import SCREENS
 from sidelight.relay.signals import on_signals
-from sidelight.views.screens import SCREENS
 from sidelight_sim.interpreter import HEAP_KB, Interpreter, check_micropython
 from sidelight_sim.scenes import SCENES
 from sidelight_sim.session import Plan, simulate

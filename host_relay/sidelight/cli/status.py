@@ -43,7 +43,7 @@ def watch(everything: bool = False, as_json: bool = False, session: Json | None 
             for state in states:
                 click.echo(json.dumps(state))
         else:
-            from sidelight.report.live import show_live
+            from sidelight.frontends.terminal.live import show_live
 
             show_live(states)
 
@@ -57,9 +57,9 @@ def _narrowed(states: Iterator[Json], session: Json) -> Iterator[Json]:
 
 
 def _print(session: Json | None, everything: bool) -> None:
-    from sidelight.report.detail import session_lines
-    from sidelight.report.terminal import echo
-    from sidelight.report.tree import fleet_lines
+    from sidelight.frontends.terminal.detail import session_lines
+    from sidelight.frontends.terminal.lines import echo
+    from sidelight.frontends.terminal.tree import fleet_lines
 
     if session:
         echo(session_lines(session, time.time()))  # never cut, as people copy ids from it

@@ -21,7 +21,7 @@ def fetch_state(everything: bool) -> Json:
     live = _from_relay(find_relay(), "/v1/state?all" if everything else "/v1/state")
     if live and not everything:
         return live
-    from sidelight.report.state import state_json
+    from sidelight.api.state import state_json
 
     stored = state_json(_from_files(everything), time.time(), everything)
     return _merged(live, stored) if live else stored
@@ -44,7 +44,7 @@ def fetch_session(wanted: str) -> Json:
     found = pick(live["sessions"], wanted) if live else None
     if found and (detail := _from_relay(relay, f"/v1/sessions/{quote(found['id'], safe='')}")):
         return detail
-    from sidelight.report.state import session_json, state_json
+    from sidelight.api.state import session_json, state_json
 
     for everything in (False, True):
         fleet, now = _from_files(everything), time.time()
@@ -66,7 +66,7 @@ def pick(sessions: list[Json], wanted: str) -> Json | None:
         or [each for each in sessions if each["id"].casefold().startswith(name)]
     )
     if len(found) > 1:
-        from sidelight.views.text import cut
+        from sidelight.content.text import cut
 
         rows = (cut(f"{each['id']} {each['title'] or ''}", 76) for each in found[:_MOST_OFFERED])
         raise UserError(

@@ -6,8 +6,8 @@ from datetime import date
 
 import click
 
-from sidelight.report.terminal import echo
-from sidelight.report.usage import usage_json, usage_lines
+from sidelight.frontends.terminal.lines import echo
+from sidelight.frontends.terminal.usage import usage_json, usage_lines
 from sidelight.settings.store import load_settings
 from sidelight.usage.report import read_report
 from sidelight.usage.summary import Report

@@ -8,22 +8,22 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
+from sidelight.content import words
 from sidelight.fleet.model import State
+from sidelight.frontends.board.screens import build, prompts
+from sidelight.frontends.board.screens.navigation import Navigator
+from sidelight.frontends.board.screens.overlay import Toast, overlay
+from sidelight.frontends.board.screens.page import Answer, Context, Page, Route, View
 from sidelight.links.call import Call
 from sidelight.links.invitation import Invitation
 from sidelight.links.pacing import PaperPacing
 from sidelight.links.pairings import SIMULATOR_ID
 from sidelight.links.patch import difference
 from sidelight.settings.schema import DisplaySettings, Settings
-from sidelight.views import prompts, words
-from sidelight.views.navigation import Navigator
-from sidelight.views.overlay import Toast, overlay
-from sidelight.views.page import Answer, Context, Page, Route, View
-from sidelight.views.screens import build
 from sidelight_fw.wire import PROTOCOL
 
 if TYPE_CHECKING:
-    from sidelight.glyphs import GlyphRenderer
+    from sidelight.frontends.board.glyphs import GlyphRenderer
 
 _BEAT_SECONDS = 1.0
 _BREATH_SECONDS = 0.03  # between two updates, so that a burst of events makes one
@@ -255,11 +255,11 @@ def _answers(page: Page) -> dict[str, Answer]:
 
 
 def _meaning(page: Page) -> object:
-    return page.route, page.leaf, _answers(page)
+    return page.route, page.page_id, _answers(page)
 
 
 @cache
 def _glyphs() -> "GlyphRenderer":
-    from sidelight.glyphs import GlyphRenderer
+    from sidelight.frontends.board.glyphs import GlyphRenderer
 
     return GlyphRenderer()

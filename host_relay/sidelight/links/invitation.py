@@ -1,6 +1,6 @@
 """When a display that could answer requests is asked whether it should."""
 
-from sidelight.views.page import Context
+from sidelight.frontends.board.screens.page import Context
 
 _SHOWN_FOR_SECONDS = 60.0
 

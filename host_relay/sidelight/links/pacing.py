@@ -1,7 +1,7 @@
 """Which changes are worth a refresh of e-paper."""
 
-from sidelight.views.limits import current_limits
-from sidelight.views.page import Context, Page
+from sidelight.frontends.board.screens.limits import current_limits
+from sidelight.frontends.board.screens.page import Context, Page
 
 _STATES_EVERY = 75.0  # seconds
 _NUMBERS_EVERY = 15 * 60.0
@@ -25,7 +25,7 @@ class PaperPacing:
             sent is None
             or asked_for
             or page.urgent != sent.urgent
-            or (page.gist != sent.gist and rested >= _STATES_EVERY)
+            or (page.change_key != sent.change_key and rested >= _STATES_EVERY)
             or (numbers != self._numbers and rested >= _NUMBERS_EVERY)
             or rested >= _ANYTHING_EVERY
         )

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from sidelight.views.page import View
+from sidelight.frontends.board.screens.page import View
 
 
 def difference(old: View, new: View) -> dict[str, Any]:

@@ -9,11 +9,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 
+from sidelight.content.notices import toast
 from sidelight.fleet.model import State
 from sidelight.fleet.notices import Notice, Noticer
 from sidelight.relay.desk import Desk, shows
 from sidelight.relay.hub import Hub
-from sidelight.views.toasts import toast
 
 Notes = Sequence[tuple[int, int]]  # hertz, or 0 for a rest, and milliseconds
 

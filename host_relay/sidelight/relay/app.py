@@ -12,6 +12,7 @@ from typing import Any
 from aiohttp import web
 
 from sidelight.errors import UserError
+from sidelight.frontends.board.screens.page import Route
 from sidelight.links.call import Call
 from sidelight.links.ports import Ports
 from sidelight.links.radios import Radios
@@ -31,7 +32,6 @@ from sidelight.relay.watcher import Watcher
 from sidelight.relay.week import WeekKeeper
 from sidelight.settings.schema import DisplaySettings, Settings
 from sidelight.settings.store import load_settings, settings_path
-from sidelight.views.page import Route
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from sidelight.fleet.events import RequestClosed, RequestHeld
 from sidelight.fleet.model import Request, Session
 from sidelight.fleet.requests import fingerprint
+from sidelight.frontends.board.screens.page import Answer, Offer
 from sidelight.relay import audit
 from sidelight.relay.hub import Hub
-from sidelight.views.page import Answer, Offer
 
 _REVIEW_SECONDS = 0.25
 

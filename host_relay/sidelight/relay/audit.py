@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 from sidelight.fleet.model import Request, Session
+from sidelight.frontends.board.screens.page import Answer
 from sidelight.paths import state_dir
-from sidelight.views.page import Answer
 
 log = logging.getLogger(__name__)
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from sidelight.errors import UserError
 from sidelight.fleet.model import Session, State
+from sidelight.frontends.board.screens.page import Answer, Context, Route
 from sidelight.links.call import Call, Dropped
 from sidelight.links.display import Display
 from sidelight.relay.approvals import Approvals
@@ -19,7 +20,6 @@ from sidelight.remote.totals import joined_week
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import load_settings, update_settings
 from sidelight.usage.summary import Week
-from sidelight.views.page import Answer, Context, Route
 
 log = logging.getLogger(__name__)
 

@@ -13,6 +13,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from sidelight.errors import UserError
+from sidelight.frontends.board.screens.page import Answer
 from sidelight.relay import published
 from sidelight.relay.app import Options, Relay
 from sidelight.remote import messages
@@ -21,7 +22,6 @@ from sidelight.remote.messages import PROTOCOL, SILENCE_SECONDS, FromDesk, Hold,
 from sidelight.remote.stdio import Stdio
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import load_settings
-from sidelight.views.page import Answer
 
 _ATTENDED_SECONDS = 5.0  # after a ping; the desk withdraws its offers a little later
 _SLACK_SECONDS = 2  # so that the countdown on the display is the one that counts

@@ -12,13 +12,13 @@ from aiohttp import web
 
 from sidelight.files import write_atomically
 from sidelight.fleet.events import RequestOpened
+from sidelight.frontends.board.screens.page import Answer
 from sidelight.relay.approvals import HandOver
 from sidelight.relay.hub import Hub
 from sidelight.relay.published import answers_dir
 from sidelight.sources.base import BadHook
 from sidelight.sources.clients import CLIENTS, client_dirs
 from sidelight.sources.waiting import Waiting
-from sidelight.views.page import Answer
 
 log = logging.getLogger(__name__)
 

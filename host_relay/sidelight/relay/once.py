@@ -6,8 +6,8 @@ from datetime import datetime
 from itertools import chain, product
 from typing import Any
 
+from sidelight.api.state import state_json
 from sidelight.fleet.reducer import Fleet
-from sidelight.report.state import state_json
 from sidelight.settings.schema import Settings
 from sidelight.sources.base import Source
 from sidelight.sources.clients import open_sources

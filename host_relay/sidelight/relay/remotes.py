@@ -7,12 +7,12 @@ from typing import Any
 from aiohttp import web
 
 from sidelight.fleet.model import Request, Session, State
+from sidelight.frontends.board.screens.page import Answer
 from sidelight.relay import audit
 from sidelight.relay.desk import Desk
 from sidelight.relay.hub import Hub
 from sidelight.relay.json_http import event_stream
 from sidelight.remote.remote import RelayServices, Remote
-from sidelight.views.page import Answer
 
 
 class Remotes:

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from aiohttp import web
 
+from sidelight.api.state import session_json, state_json
 from sidelight.relay.hub import Hub
 from sidelight.relay.json_http import event_stream, json_response
-from sidelight.report.state import session_json, state_json
 
 _LOADING_SECONDS = 5.0
 

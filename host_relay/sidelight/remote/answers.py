@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from sidelight.fleet.model import Request, Session
 from sidelight.fleet.requests import fingerprint
+from sidelight.frontends.board.screens.page import Answer
 from sidelight.remote.messages import Hold, Receipt, Verdict
 from sidelight.remote.mirror import Mirror
-from sidelight.views.page import Answer
 
 # Session key, request id, and whether waiting holds up the agent.
 Decide = Callable[[str, str, bool], Coroutine[Any, Any, Answer | None]]

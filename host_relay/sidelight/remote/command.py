@@ -5,10 +5,10 @@ import subprocess
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 
+from sidelight.content.text import clean
 from sidelight.remote.lines import BrokenFeed, LineReader, LineWriter
 from sidelight.remote.messages import PROTOCOL, Beat, FromDesk, FromFeed, Hello, Probe
 from sidelight.remote.wsl import NO_WINDOW
-from sidelight.views.text import clean
 
 START_SECONDS = 30.0
 _LAST_WORDS_SECONDS = 0.3

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from sidelight.frontends.board.screens.page import Answer, Context, Offer
 from sidelight.settings.schema import Settings
-from sidelight.views.page import Answer, Context, Offer
 from sidelight_sim.scenes.design import design, one, two
 from sidelight_sim.scenes.extremes import crowd, empty, scripts, trouble
 from sidelight_sim.scenes.stage import NOW, Scene

@@ -1,0 +1,1 @@
+"""The listener, its routes, the public JSON and its client."""

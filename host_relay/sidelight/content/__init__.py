@@ -1,0 +1,1 @@
+"""What each screen says, for any front end. Pure, and free of pixels."""

@@ -1,0 +1,146 @@
+"""Numbers, times and states in words, the same on every screen and in the terminal."""
+
+import re
+from datetime import datetime
+
+from sidelight.content.text import clean
+from sidelight.fleet.model import Limit, Problem, Spend, State
+from sidelight_layouts.local import worded
+
+UNKNOWN = "–"
+_DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")  # not strftime's, which follow the locale
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_FAMILY = "opus|sonnet|haiku|fable|mythos"
+_VERSION = r"\d{1,2}(?:[-.]\d{1,2})?(?!\d)"
+_FAMILY_FIRST = re.compile(rf"(?P<family>{_FAMILY})-(?P<version>{_VERSION})")
+_VERSION_FIRST = re.compile(rf"claude-(?P<version>{_VERSION})-(?P<family>{_FAMILY})")
+_INDEXES = {state.value: index for index, state in enumerate(State)}
+_INDEXES["stopped"] = _INDEXES["ended"]
+
+
+def join(*parts: str | None) -> str:
+    """The parts that are there, with dots between."""
+    return " · ".join(part for part in parts if part)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def age(seconds: float) -> str:
+    """42s, 4m, 2h, 3d: as a board ticks it."""
+    return worded(0, int(seconds))
+
+
+def ago(seconds: float) -> str:
+    return "just now" if seconds < 60 else f"{age(seconds)} ago"
+
+
+def duration(seconds: float) -> str:
+    """0.4s, 42s, 4m 12s, 25m, 1h 05m."""
+    if seconds < 9.95:
+        return f"{max(0.0, seconds):.1f}s"
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes < 10:
+        return f"{minutes}m {rest:02}s" if minutes else f"{rest}s"
+    return f"{minutes}m" if minutes < 60 else f"{minutes // 60}h {minutes % 60:02}m"
+
+
+def tokens(number: int | None) -> str:
+    """950, 1.2k, 356k, 1.4M."""
+    if number is None:
+        return UNKNOWN
+    if number < 1000:
+        return str(number)
+    for unit, size in (("k", 1e3), ("M", 1e6)):
+        if number < 999.5 * size:
+            return _short(number / size) + unit
+    return _short(number / 1e9) + "B"
+
+
+def dollars(usd: float) -> str:
+    if 0 < usd < 0.005:
+        return "<$0.01"
+    return f"${usd:.2f}" if usd < 999.995 else f"${usd:,.0f}"
+
+
+def money(spend: Spend | None) -> str:
+    """$3.42, or "$3.42+" while some of its tokens have no price. Never $0 for the unknown."""
+    if spend is None:
+        return UNKNOWN
+    if not spend.unpriced_tokens:
+        return dollars(spend.priced_usd)
+    return dollars(spend.priced_usd) + "+" if spend.priced_usd >= 0.005 else "unpriced"
+
+
+def percent(share: float) -> str:
+    """Of a share from 0 to 100. It says 100% only when that is reached."""
+    return f"{min(round(share), 99) if share < 100 else 100}%"
+
+
+def model(id: str | None, version: bool = True) -> str:
+    """Gives "Opus 5.5" for claude-opus-5-5, or just "Opus". Empty if it is unknown."""
+    name = clean(id or "").rpartition("/")[2]
+    if found := _FAMILY_FIRST.search(name) or _VERSION_FIRST.search(name):
+        family = found["family"].title()
+        return f"{family} {found['version'].replace('-', '.')}" if version else family
+    if re.fullmatch(_FAMILY, name):
+        return name.title()
+    name = re.sub(r"-\d{4}-?\d\d-?\d\d$", "", name)
+    if found := re.fullmatch(r"gpt-([^-]+)(.*)", name):
+        return f"GPT-{found[1]}{found[2].replace('-', ' ').title()}"
+    return name
+
+
+def clock(moment: datetime) -> str:
+    return f"{moment.hour:02}:{moment.minute:02}"
+
+
+def date(moment: datetime) -> str:
+    return f"{moment.day} {_MONTHS[moment.month - 1]}"
+
+
+def weekday(number: int) -> str:
+    return _DAYS[number]
+
+
+def when(moment: datetime, now: datetime) -> str:
+    """14:31 today, "Mon 14:31" within a week either way, else "3 Dec". Both in local time."""
+    days = abs((moment.date() - now.date()).days)
+    if days > 6:
+        return date(moment)
+    return f"{_DAYS[moment.weekday()]} {clock(moment)}" if days else clock(moment)
+
+
+def window(minutes: int) -> str:
+    """5h, 7d."""
+    for unit, size in (("d", 1440), ("h", 60)):
+        if minutes >= size and minutes % size == 0:
+            return f"{minutes // size}{unit}"
+    return f"{minutes}m"
+
+
+def limit_name(limit: Limit) -> str:
+    """Such as "Claude 5h", or "Claude work 5h" for a named account."""
+    return clean(f"{limit.client_name} {limit.account or ''} {window(limit.window_minutes)}")
+
+
+def state(name: str) -> str:
+    """Of a session or an agent."""
+    return name.replace("_", " ")
+
+
+def state_index(name: str) -> int:
+    """A session's or an agent's state as views carry it, which picks its mark and colour."""
+    return _INDEXES[name]
+
+
+def problem(what: Problem) -> str:
+    """Such as "refused · cyber", or an error's cause."""
+    if what.kind == "refusal":
+        return join("refused", clean(what.category or ""))
+    return clean(what.cause) or ("usage limit" if what.kind == "limit" else "API error")
+
+
+def _short(number: float) -> str:
+    return f"{number:.1f}".removesuffix(".0") if number < 9.95 else f"{number:.0f}"

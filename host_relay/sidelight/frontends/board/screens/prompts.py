@@ -1,0 +1,39 @@
+"""What the relay itself has to say to a display, apart from the fleet."""
+
+from sidelight.content import words
+from sidelight.fleet.model import State
+from sidelight.frontends.board.screens.page import Answer, Page, Route
+
+ENROLMENT = Route("enrolment")
+ENROL = "!enrol"
+
+
+def invitation() -> Page:
+    view = {
+        "shape": "notice",
+        "state": words.state_index(State.NEEDS_YOU),
+        "title": "Answer from here?",
+        "lines": ["This display could then allow your agents' requests."],
+        "button": ["Hold to enrol", ENROL],
+        "back": 1,
+    }
+    return Page(view=view, route=ENROLMENT)
+
+
+def mismatch(board_is_older: bool) -> Page:
+    title, fix = (
+        ("Update this display", "Run sidelight flash")
+        if board_is_older
+        else ("Update the relay", "This display is newer than Sidelight on your computer.")
+    )
+    view = {"shape": "notice", "state": None, "title": title, "lines": [fix]}
+    return Page(view=view, route=Route("mismatch"))
+
+
+def receipt(answer: Answer, taken: bool) -> tuple[State, str]:
+    """Say "sent", since only the client knows whether its terminal was quicker."""
+    if not taken:
+        return State.FAILED, "Not taken"
+    if answer.verdict == "terminal":
+        return State.NEEDS_YOU, "Answer in the terminal"
+    return State.DONE, "Answer sent" if answer.choices else f"{answer.verdict.title()} sent"

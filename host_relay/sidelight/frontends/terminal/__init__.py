@@ -1,0 +1,1 @@
+"""The fleet as text for a terminal."""

@@ -1,0 +1,102 @@
+"""Lines for a terminal. All text passes through `span`, so none of it can act as a code."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import click
+
+from sidelight.content.text import clean, columns, cut
+
+# The mark and colour of each state, as near to the displays' as a terminal comes.
+_LOOKS = {
+    "needs_you": ("▲", "yellow"),
+    "working": ("◐", "bright_blue"),
+    "done": ("✓", "green"),
+    "failed": ("✗", "red"),
+    "refused": ("⊖", "magenta"),
+    "idle": ("○", "dim"),
+    "unknown": ("?", "dim"),
+    "ended": ("·", "dim"),
+}
+_LOOKS_LIKE = {
+    "running": "working",
+    "pending": "working",
+    "completed": "done",
+    "ok": "done",
+    "connected": "done",
+    "offline": "failed",
+    "denied": "failed",
+    "stalled": "unknown",
+}
+
+
+class Span(NamedTuple):
+    text: str
+    style: str = ""  # a colour, "bold" or "dim"
+    indent: str = ""  # ours, so it keeps its spaces
+
+
+Line = list[Span]
+
+
+def span(text: str | None, style: str = "", indent: str = "  ") -> Span:
+    return Span(clean(text or ""), style, indent)
+
+
+def colour_of(state: str) -> str:
+    return _look(state)[1]
+
+
+def mark(state: str, indent: str = "") -> Span:
+    return Span(*_look(state), indent)
+
+
+def render(line: Line, width: int | None = None) -> str:
+    """With colour codes, which `click.echo` drops where they would not work."""
+    parts = []
+    for text, style, indent in line:
+        if not text:
+            continue
+        if width is not None:
+            fitted = cut(text, width - len(indent))
+            if not fitted:
+                break
+            width = width - len(indent) - columns(text) if fitted == text else 0
+            text = fitted
+        parts += [click.style(indent, dim=True) if indent.strip() else indent, _styled(text, style)]
+    return "".join(parts)
+
+
+def echo(lines: Iterable[Line], width: int | None = None) -> None:
+    text = "\n".join(render(line, width) for line in lines)
+    click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def table(rows: Sequence[Sequence[Span]], right: Iterable[int] = ()) -> list[Line]:
+    """Rows of equal length in columns, those numbered in `right` flush right."""
+    widths = [max(columns(each.text) for each in column) for column in zip(*rows, strict=True)]
+    flush_right = set(right)
+    lines = []
+    for row in rows:
+        line, owed = [], 0
+        for index, (each, width) in enumerate(zip(row, widths, strict=True)):
+            spare = width - columns(each.text)
+            before = spare if index in flush_right else 0
+            if each.text:
+                line.append(each._replace(indent=" " * (owed + before) + each.indent))
+                owed = spare - before
+            else:
+                owed += width + len(each.indent)
+        lines.append(line)
+    return lines
+
+
+def _look(state: str) -> tuple[str, str]:
+    return _LOOKS.get(_LOOKS_LIKE.get(state, state), _LOOKS["ended"])
+
+
+def _styled(text: str, style: str) -> str:
+    if style in ("bold", "dim"):
+        return click.style(text, bold=style == "bold" or None, dim=style == "dim" or None)
+    return click.style(text, fg=style) if style else text

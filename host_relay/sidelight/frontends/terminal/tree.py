@@ -1,0 +1,169 @@
+"""The state JSON as a tree: sessions, their workflows and their subagents."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import count
+
+from sidelight.api.state import Json
+from sidelight.content import words
+from sidelight.content.text import cut
+from sidelight.frontends.terminal.lines import Line, Span, colour_of, mark, span
+from sidelight.frontends.terminal.phrases import (
+    doing,
+    heading,
+    is_stale,
+    problem_text,
+    request_text,
+    spend_text,
+    when,
+)
+
+_SHORT_ID = 8
+_DEEPEST_INDENT = 48  # columns
+_TITLE_COLUMNS = 48
+
+
+def fleet_lines(state: Json, now: float, brief: bool = False) -> list[Line]:
+    """`brief` gives one line for each agent."""
+    sessions = state["sessions"]
+    short_ids = _short_ids([each["id"] for each in sessions])
+    lines = [_summary(sessions), *(_limit(each, now) for each in state["limits"])]
+    lines += [_machine(each) for each in state["machines"] if each["state"] != "connected"]
+    for session in sessions:
+        if not brief or session is sessions[0]:
+            lines.append([])
+        lines.append(_session(session, short_ids[session["id"]], now, brief))
+        if not brief:
+            lines += _session_notes(session, short_ids[session["id"]], now)
+        lines += agent_lines(session, now, brief)
+    return lines
+
+
+def agent_lines(session: Json, now: float, brief: bool) -> Iterator[Line]:
+    """Every subagent once, under its parent or its workflow."""
+    ids = {agent["id"] for agent in session["agents"]}
+    runs = {workflow["id"] for workflow in session["workflows"]}
+    children: defaultdict[str | None, list[Json]] = defaultdict(list)
+    for agent in session["agents"]:
+        run = agent["workflow_id"] if agent["workflow_id"] in runs else None
+        children[agent["parent_id"] if agent["parent_id"] in ids else run].append(agent)
+    children[None] += session["workflows"]
+
+    # A stack, as nesting has no limit. The second round finds agents that are their own ancestors.
+    waiting = _below(children.pop(None), "  ")
+    while waiting or children:
+        waiting = waiting or _below(children.popitem()[1], "  ")
+        node, stem, last = waiting.pop()
+        branch = stem + ("└ " if last else "├ ")
+        stem = (stem + ("  " if last else "│ "))[:_DEEPEST_INDENT]
+        below = children.pop(node["id"], [])
+        if "phases" in node:
+            yield _workflow(node, branch)
+        else:
+            yield _agent(node, session, branch, now)
+            if node["answer"] and not brief:
+                yield [span(node["answer"], "dim", stem + ("│ " if below else "  "))]
+        waiting += _below(below, stem)
+
+
+def _below(nodes: list[Json], stem: str) -> list[tuple[Json, str, bool]]:
+    return [(node, stem, node is nodes[-1]) for node in reversed(nodes)]
+
+
+def _short_ids(ids: list[str]) -> dict[str, str]:
+    """Long enough to tell apart: two clients' ids start with the time."""
+    short: dict[str, str] = {}
+    for length in count(_SHORT_ID):
+        left = set(ids) - short.keys()
+        if not left:
+            break
+        uses = Counter(id[:length] for id in left)
+        short |= {id: id[:length] for id in left if uses[id[:length]] == 1}
+    return short
+
+
+def _summary(sessions: list[Json]) -> Line:
+    states = Counter("unknown" if is_stale(each) else each["state"] for each in sessions)
+    total = words.count(len(sessions), "session") if sessions else "No sessions"
+    counts = (span(f"{n} {words.state(state)}", colour_of(state)) for state, n in states.items())
+    return [span(total, "bold", ""), *counts]
+
+
+def _limit(limit: Json, now: float) -> Line:
+    name = (limit["client_name"], limit["account"], words.window(limit["window_minutes"]))
+    used, age = limit["used_percent"], now - limit["read_at"]
+    resets = limit["resets_at"] and f"resets {when(limit['resets_at'], now)}"
+    return [
+        span(" ".join(filter(None, name)), "", ""),
+        span(f"{words.percent(used)} used", "red" if used >= 90 else ""),
+        span(words.join(resets, f"read {words.ago(age)}" if age >= 300 else None), "dim"),
+    ]
+
+
+def _machine(machine: Json) -> Line:
+    colour = "red" if machine["state"] == "offline" else "dim"
+    return [span(machine["name"], "", ""), span(machine["state"], colour), span(machine["problem"])]
+
+
+def _session(session: Json, short_id: str, now: float, brief: bool) -> Line:
+    name = session["project"] or session["client_name"]
+    name = f"{name}@{session['machine']}" if session["machine"] else name
+    line = heading(session, name, now)
+    if not brief:
+        return [*line, span(session["title"])]
+    news = next(iter(_news(session, now)), Span(""))
+    title = span(cut(session["title"] or "", _TITLE_COLUMNS))
+    return [*line, news, title, span(words.join(spend_text(session), short_id), "dim")]
+
+
+def _news(session: Json, now: float) -> list[Span]:
+    """What the session waits for, failed of or is doing."""
+    colour = colour_of("unknown" if is_stale(session) else session["state"])
+    if session["requests"]:
+        return [span(request_text(each), colour) for each in session["requests"]]
+    if session["problem"] and session["state"] in ("failed", "refused"):
+        return [span(problem_text(session["problem"], now), colour)]
+    activity = doing(session["main"], now) if session["state"] == "working" else ""
+    return [span(activity, colour)] if activity else []
+
+
+def _session_notes(session: Json, short_id: str, now: float) -> Iterator[Line]:
+    tasks = session["tasks"]
+    facts = words.join(
+        short_id,
+        " ".join(filter(None, (session["client_name"], session["account"]))),
+        words.model(session["main"]["model"]),
+        session["branch"],
+        tasks and f"{tasks['done']}/{tasks['total']} tasks",
+        spend_text(session),
+    )
+    yield [span(facts, "dim")]
+    yield from ([each] for each in _news(session, now))
+
+
+def _agent(agent: Json, session: Json, branch: str, now: float) -> Line:
+    state = agent["state"]
+    asked = next((each for each in session["requests"] if each["agent_id"] == agent["id"]), None)
+    news = request_text(asked) if asked else doing(agent, now)
+    return [
+        mark(state, branch),
+        span(agent["type"] or "agent", "", " "),
+        span(cut(agent["task"] or "", _TITLE_COLUMNS)),
+        span(words.join(words.state(state), news), colour_of(state)),
+        span(words.join(words.model(agent["model"]), spend_text(agent)), "dim"),
+    ]
+
+
+def _workflow(workflow: Json, branch: str) -> Line:
+    phases = (
+        f"{phase['title']} {sum(each['state'] == 'done' for each in agents)}/{len(agents)}"
+        for phase in workflow["phases"]
+        if (agents := phase["agents"])
+    )
+    return [
+        mark(workflow["state"], branch),
+        span("workflow", "", " "),
+        span(workflow["name"]),
+        span(workflow["state"], colour_of(workflow["state"])),
+        span(words.join(*phases), "dim"),
+    ]

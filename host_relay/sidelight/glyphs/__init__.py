@@ -1,5 +1,0 @@
-"""Glyphs that a board lacks, drawn from this computer's fonts."""
-
-from sidelight.glyphs.renderer import GlyphRenderer
-
-__all__ = ["GlyphRenderer"]

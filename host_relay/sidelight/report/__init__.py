@@ -1,1 +1,0 @@
-"""The fleet and its usage as JSON and as text for a terminal."""

@@ -1,1 +1,0 @@
-"""Pure: the fleet and what a display asked for in, a worded view out."""
