@@ -14,9 +14,9 @@ from subprocess import Popen
 
 from benchmarks.rigs.bare_board import BOARD, context_of, running
 from benchmarks.rows import Row
+from sidelight.frontends.board.patch import difference
 from sidelight.frontends.board.screens import SCREENS, build
 from sidelight.frontends.board.screens.page import Route, View
-from sidelight.links.patch import difference
 from sidelight_fw import wire
 from sidelight_sim.interpreter import HEAP_KB
 from tests.support.micropython import find_or_install

@@ -9,7 +9,7 @@ from benchmarks.rigs.agents import session
 from benchmarks.rigs.processes import SIDELIGHT, relay_process, run
 from benchmarks.rigs.scratch import scratch_home
 from benchmarks.rows import Row
-from sidelight.relay.published import hook_json
+from sidelight.api.published import hook_json
 
 _NODE = (
     'process.stdin.pipe(require("http").request({url}, {{method: "POST", headers: '

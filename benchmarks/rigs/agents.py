@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from sidelight.relay.client import post_hook
+from sidelight.api.client import post_hook
 from sidelight_sim.demo.actors import MAIN, Claude, Cue
 
 OUTPUT = "tests/test_cart.py::test_total PASSED\n" * 40  # 1.5 KB

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import psutil
 
-from sidelight.relay.client import find_relay
+from sidelight.api.client import find_relay
 
 T = TypeVar("T")
 

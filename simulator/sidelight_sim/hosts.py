@@ -9,15 +9,15 @@ from typing import Any
 
 import msgspec
 
+from sidelight.api.client import RelayClient, RelayGone
 from sidelight.errors import UserError
+from sidelight.frontends.board.connection import Connection
+from sidelight.frontends.board.display import Desk, Display
+from sidelight.frontends.board.ports import Ports
+from sidelight.frontends.board.radios import Radios
 from sidelight.frontends.board.screens.page import Route
-from sidelight.links.call import Call
-from sidelight.links.display import Desk, Display
 from sidelight.links.pairings import Pairing
-from sidelight.links.ports import Ports
-from sidelight.links.radios import Radios
 from sidelight.relay.background import in_background
-from sidelight.relay.client import RelayClient, RelayGone
 from sidelight_sim.device import Device
 
 _RETRY_SECONDS = 1.0
@@ -40,7 +40,7 @@ def on_desk(
     displays: list[Display] = []
     host.is_settled = lambda: any(display.settled for display in displays[-1:])
 
-    async def talk(call: Call, _: str) -> None:
+    async def talk(call: Connection, _: str) -> None:
         display = Display(call, desk, Route(screen))
         displays.append(display)
         try:

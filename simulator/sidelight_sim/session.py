@@ -10,10 +10,10 @@ from io import BytesIO
 from pathlib import Path
 from typing import Literal
 
+from sidelight.api.client import find_relay
 from sidelight.boards.schema import Board
 from sidelight.errors import UserError
 from sidelight.relay.background import in_background
-from sidelight.relay.client import find_relay
 from sidelight_sim.device import Device
 from sidelight_sim.hosts import Host, on_desk, on_relay, wait_until_settled
 from sidelight_sim.interpreter import Interpreter

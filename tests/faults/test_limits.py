@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from sidelight.relay import published
+from sidelight.api import published
 from tests.support.relay import SIDELIGHT, RelayProcess, sidelight, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's memory limits")

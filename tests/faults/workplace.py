@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sidelight.relay.client import find_relay
+from sidelight.api.client import find_relay
 from sidelight.settings.store import settings_path, update_settings
 from tests.faults import troubled_computer
 from tests.faults.noisy_line import NoisyLine

@@ -140,7 +140,7 @@ def test_a_board_with_another_chip_is_left_alone(root):
 
 
 def test_firmware_that_cannot_start_is_reported_with_its_traceback(root, micropython, monkeypatch):
-    monkeypatch.setattr("sidelight.links.call.SILENT_SECONDS", 3)
+    monkeypatch.setattr("sidelight.frontends.board.connection.SILENT_SECONDS", 3)
     # A Core2 needs a power chip, which this board does not have.
     with board_to_flash(root, "cyd", micropython, installed="core2", expect_problems=True) as board:
         board.set_speed(2)

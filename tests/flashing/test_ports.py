@@ -8,7 +8,7 @@ import pytest
 
 from sidelight.boards.catalogue import find_board
 from sidelight.errors import UserError
-from sidelight.links.ports import is_remembered
+from sidelight.frontends.board.ports import is_remembered
 from sidelight.settings.store import load_settings, update_settings
 from sidelight.setup.flashing.remember import name_for, remember
 from sidelight.setup.flashing.usb import Plug, is_same_port, likely_ports

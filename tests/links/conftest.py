@@ -5,4 +5,4 @@ from tests.flashing.conftest import root, usb  # noqa: F401
 
 @pytest.fixture(autouse=True)
 def watchful(monkeypatch):
-    monkeypatch.setattr("sidelight.links.ports.LOOK_EVERY_SECONDS", 0.05)
+    monkeypatch.setattr("sidelight.frontends.board.ports.LOOK_EVERY_SECONDS", 0.05)

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 
 from serial.tools import list_ports
 
+from sidelight.api.client import post_hook
 from sidelight.boards.catalogue import find_board
-from sidelight.relay.client import post_hook
 from sidelight.setup.flashing.remember import remember
 from sidelight.setup.flashing.usb import Plug
 from tests.support.flashing import usb_port

@@ -57,7 +57,7 @@ def wait_an_hour(port, _):
 @pytest.mark.parametrize("clogged", [False, True], ids=["never acknowledges", "never reads"])
 def test_a_stuck_display_delays_no_other(usb, monkeypatch, clogged):
     # With no deadline to free it, the relay would wait for ever if it waited at all.
-    monkeypatch.setattr("sidelight.links.call._TRIES", 10**6)
+    monkeypatch.setattr("sidelight.frontends.board.connection._TRIES", 10**6)
     monkeypatch.setattr(serial.Serial, "write_timeout", property(fset=wait_an_hour))
     set_up(usb, "stuck", location="1-3")
     with simulated() as board, running_relay() as relay, stuck_display(clogged) as (port, greet):

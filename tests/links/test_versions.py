@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from sidelight.boards.catalogue import find_board
-from sidelight.links.call import answer_calls
+from sidelight.frontends.board.connection import serve_connections
 from sidelight.links.serial_link import open_serial
 from sidelight_fw import wire
 from sidelight_sim.interpreter import install_firmware
@@ -79,7 +79,7 @@ def test_a_newer_relays_fields_messages_and_shapes_do_no_harm():
 
     async def newer_relay():
         async with asyncio.timeout(60), open_serial(board.port) as link:
-            await answer_calls(link, talk)
+            await serve_connections(link, talk)
 
     with simulated() as board:
         asyncio.run(newer_relay())

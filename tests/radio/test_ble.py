@@ -9,7 +9,7 @@ from bleak.exc import BleakError
 
 from sidelight.boards.catalogue import any_size_board
 from sidelight.links import ble_link
-from sidelight.links.radios import dial
+from sidelight.links.dial import dial
 from tests.support.radio import links_of, wait_for_new_call, why_absent
 from tests.support.relay import sidelight
 from tests.support.simulated import running_relay, simulated

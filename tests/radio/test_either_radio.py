@@ -9,10 +9,11 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image, ImageChops
 
+from sidelight.api.client import post_hook
+from sidelight.frontends.board.radios import pause_after
+from sidelight.links.dial import dial
 from sidelight.links.pairings import keys_path
-from sidelight.links.radios import dial, pause_after
 from sidelight.links.secure_link import directions, new_greeting
-from sidelight.relay.client import post_hook
 from tests.support import answering
 from tests.support.answering import allow, asking, deny, enrol, turn_on_approvals
 from tests.support.commands import sidelight

@@ -7,8 +7,8 @@ import pytest
 
 from sidelight.errors import UserError
 from sidelight.links import secure_link
+from sidelight.links.dial import dial
 from sidelight.links.pairings import Pairing, paired_displays
-from sidelight.links.radios import dial
 from sidelight.settings.store import load_settings, update_settings
 from tests.support.radio import links_of, wait_for_new_call, why_absent
 from tests.support.simulated import running_relay, simulated

@@ -8,8 +8,8 @@ import shutil
 import time
 from pathlib import Path
 
-from sidelight.relay import watcher
-from sidelight.relay.hub import Hub
+from sidelight.live import watcher
+from sidelight.live.store import FleetStore
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import settings_path, update_settings
 from tests.support.claude_session import Story
@@ -63,7 +63,7 @@ def test_a_yes_in_codex_does_not_wait_for_the_slow_poll(home, monkeypatch):
     body = json.dumps(asked | {"tool_input": {"command": "sleep 60"}}).encode()
 
     async def states(codex):
-        hub = Hub(Settings())
+        hub = FleetStore(Settings())
         source = hub.sources["codex"]
         watching = asyncio.create_task(watcher.Watcher(hub, lambda paths: None).run())
         while hub.loading:
@@ -91,7 +91,7 @@ def test_in_wsl_its_own_files_are_watched_and_not_polled(home, monkeypatch):
         return sum("inotify" in os.path.realpath(each) for each in Path("/proc/self/fd").iterdir())
 
     async def added():
-        hub, before = Hub(Settings()), watches()
+        hub, before = FleetStore(Settings()), watches()
         watching = asyncio.create_task(watcher.Watcher(hub, lambda paths: None).run())
         while hub.loading:
             await asyncio.sleep(0.02)

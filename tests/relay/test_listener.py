@@ -7,9 +7,9 @@ from http.client import HTTPConnection
 import psutil
 import pytest
 
+from sidelight.api import published
+from sidelight.api.listener import LARGEST_BODY
 from sidelight.paths import run_dir
-from sidelight.relay import published
-from sidelight.relay.listener import LARGEST_BODY
 from tests.support.relay import relay_process, sidelight
 
 PROMPT = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s1", "prompt": "Go"})

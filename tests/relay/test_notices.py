@@ -7,11 +7,11 @@ import pytest
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import Text
-from sidelight.links.call import Call, Hello
-from sidelight.links.display import Display
-from sidelight.relay.announcer import TONES, Announcer, Speaker, is_quiet
-from sidelight.relay.desk import Desk
-from sidelight.relay.hub import Hub
+from sidelight.frontends.board.announcer import TONES, Announcer, Speaker, is_quiet
+from sidelight.frontends.board.connection import Connection, Hello
+from sidelight.frontends.board.display import Display
+from sidelight.frontends.board.manager import Desk
+from sidelight.live.store import FleetStore
 from sidelight.settings.schema import DisplaySettings, NoticeSettings, Settings
 from tests.support.relay import relay_process, until
 from tests.support.simulated import simulated
@@ -23,7 +23,7 @@ class Unplugged:
 
 class Listener(Display):
     def __init__(self, desk, id="a", **hello):
-        super().__init__(Call(Unplugged(), Hello(1, 1, id, **hello)), desk)
+        super().__init__(Connection(Unplugged(), Hello(1, 1, id, **hello)), desk)
         self.toasts, self.tones = [], []
         desk.displays[self] = "port"
 
@@ -36,7 +36,7 @@ class Listener(Display):
 
 class Office:
     def __init__(self, **notices):
-        self.hub = Hub(Settings(notices=NoticeSettings(**notices)))
+        self.hub = FleetStore(Settings(notices=NoticeSettings(**notices)))
         self.desk = Desk(self.hub, False)
         self.display = Listener(self.desk, buzzer=True)
         self.speaker = []

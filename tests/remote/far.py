@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from unittest import mock
 
-from sidelight.relay import published
-from sidelight.relay.client import post_hook
+from sidelight.api import published
+from sidelight.api.client import post_hook
 from sidelight.settings.store import update_settings
 from tests.support import answering
 

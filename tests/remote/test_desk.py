@@ -9,11 +9,11 @@ from contextlib import ExitStack
 
 import pytest
 
+from sidelight.acts import Answer
+from sidelight.api.published import only_relay
+from sidelight.control.audit import audit_path
 from sidelight.fleet.requests import fingerprint
-from sidelight.frontends.board.screens.page import Answer
 from sidelight.relay.app import Options, Relay
-from sidelight.relay.audit import audit_path
-from sidelight.relay.published import only_relay
 from sidelight.settings.store import load_settings, update_settings
 from sidelight.setup.doctor import examine
 from tests.remote.far import spend

@@ -16,7 +16,7 @@ from sidelight.fleet.machines import Machine, distinct_limits
 from sidelight.fleet.model import Limit, Spend, Text, Tokens
 from sidelight.fleet.reducer import Fleet
 from sidelight.fleet.steps import MOST_STEPS
-from sidelight.relay.desk import shows
+from sidelight.frontends.board.manager import shows
 from sidelight.remote import lines, messages
 from sidelight.remote.changes import Changes
 from sidelight.remote.clock import TIMES, corrected

@@ -14,10 +14,10 @@ from msgspec.structs import replace
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN
+from sidelight.frontends.board.connection import serve_connections
+from sidelight.frontends.board.manager import Desk
 from sidelight.frontends.board.screens.prompts import ENROL
-from sidelight.links.call import answer_calls
-from sidelight.relay.desk import Desk
-from sidelight.relay.hub import Hub
+from sidelight.live.store import FleetStore
 from sidelight.settings.store import load_settings
 from sidelight.sources.claude.tools import describe
 from sidelight_fw import wire
@@ -26,7 +26,7 @@ from tests.support.answering import turn_on_approvals
 from tests.support.drawing import panel_named
 
 WAIT = 20
-_TIMED = ("relay.approvals", "relay.desk", "links.display")
+_TIMED = ("control.approvals", "frontends.board.manager", "frontends.board.display")
 
 
 class _Clock(selectors.DefaultSelector):
@@ -54,7 +54,7 @@ class Board:
         hello = {"protocol": wire.PROTOCOL, "call": call, "id": self._id, "board": "cyd"}
         hello |= {"kind": self._panel.kind, "capacity": capacity(self._panel)}
         self._out.put_nowait(wire.hello_line(hello | {"enrolment": self.enrolment}))
-        talk = answer_calls(self, lambda call: self._bench.desk.serve(call, self._id))
+        talk = serve_connections(self, lambda call: self._bench.desk.serve(call, self._id))
         self.task = self._bench.start(talk)
         self._bench.wait(0.1)
         return self
@@ -111,7 +111,7 @@ class Bench:
     def __init__(self, loop, now, simulators_may_answer):
         self._loop, self._now, self._tasks = loop, now, []
         self.numbers = count(1)
-        self.hub = Hub(load_settings())
+        self.hub = FleetStore(load_settings())
         self.hub.loading = False
         self.desk = Desk(self.hub, simulators_may_answer)
 

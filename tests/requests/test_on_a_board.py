@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from sidelight.api import published
+from sidelight.control.audit import audit_path
 from sidelight.frontends.board.screens.request import ALLOW, TERMINAL
-from sidelight.relay import published
-from sidelight.relay.audit import audit_path
 from tests.support import answering
 from tests.support.answering import (
     allow,

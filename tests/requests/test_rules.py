@@ -6,12 +6,12 @@ import sys
 import pytest
 from msgspec.structs import replace
 
+from sidelight.acts import Answer
+from sidelight.control import audit
 from sidelight.fleet import events as ev
 from sidelight.fleet.requests import fingerprint
-from sidelight.frontends.board.screens.page import Answer
 from sidelight.frontends.board.screens.prompts import ENROL
 from sidelight.frontends.board.screens.request import ALLOW, DENY, TERMINAL
-from sidelight.relay import audit
 from sidelight.settings.store import settings_path
 from sidelight.sources.tools import LONGEST_CONTENT
 from tests.requests.bench import WAIT, open_bench

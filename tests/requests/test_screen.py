@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from sidelight.acts import Offer
 from sidelight.frontends.board.screens import build
-from sidelight.frontends.board.screens.page import Offer, Route
+from sidelight.frontends.board.screens.page import Route
 from sidelight.frontends.board.screens.request import ALLOW
 from sidelight.frontends.board.screens.request_text import MOST_PAGES, visible
 from sidelight.sources.claude.tools import describe

@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 import pytest
 from serial.tools import list_ports
 
+from sidelight.api import published
 from sidelight.boards.bundle import firmware_identity
 from sidelight.boards.catalogue import find_board
-from sidelight.relay import published
 from sidelight.settings.schema import DisplaySettings, Settings
 from sidelight.settings.store import settings_path, update_settings
 from sidelight.setup.doctor import examine

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from sidelight.relay import published
+from sidelight.api import published
 from sidelight.settings.store import update_settings
 from tests.support.relay import SIDELIGHT, until
 

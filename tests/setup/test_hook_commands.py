@@ -15,7 +15,7 @@ from queue import Queue
 
 import pytest
 
-from sidelight.relay import published
+from sidelight.api import published
 from sidelight.sources import hook_commands
 from tests.support import relay as processes
 from tests.support.commands import posix_only, sidelight

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sidelight.api import published
 from sidelight.errors import UserError
 from sidelight.paths import state_dir
-from sidelight.relay import published
 from sidelight.settings.store import load_settings, update_settings
 from sidelight.setup import hooks
 from sidelight.setup.hooks.edits import Edit

@@ -13,9 +13,9 @@ import psutil
 import pytest
 
 import sidelight as package
+from sidelight.api import published
+from sidelight.api.client import find_relay
 from sidelight.errors import UserError
-from sidelight.relay import published
-from sidelight.relay.client import find_relay
 from sidelight.settings.store import settings_path
 from sidelight.setup import service
 from sidelight.setup.service import managers

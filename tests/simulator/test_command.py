@@ -8,9 +8,9 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from sidelight.api.client import find_relay
 from sidelight.cli import main
 from sidelight.paths import settings_dir
-from sidelight.relay.client import find_relay
 from tests.support.simulated import running_relay
 
 SIM = [sys.executable, "-m", "sidelight", "sim"]

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
+from sidelight.acts import Answer
+from sidelight.api import published
 from sidelight.fleet.requests import fingerprint
-from sidelight.frontends.board.screens.page import Answer
-from sidelight.relay import published
 from sidelight.relay.app import Options, Relay
 from sidelight.relay.background import in_background
 from sidelight.settings.schema import Settings

@@ -23,9 +23,9 @@ from types import SimpleNamespace
 import sidelight_fw
 from sidelight.boards.bundle import board_json
 from sidelight.boards.catalogue import find_board
-from sidelight.links.call import answer_calls
-from sidelight.relay.desk import Desk
-from sidelight.relay.hub import Hub
+from sidelight.frontends.board.connection import serve_connections
+from sidelight.frontends.board.manager import Desk
+from sidelight.live.store import FleetStore
 from sidelight.settings.schema import Settings
 from sidelight_sim.circuit import Circuit
 from sidelight_sim.modules.machine import Machine
@@ -92,7 +92,7 @@ class FastBoard:
         self._stand_in(monkeypatch)
         self.loop = asyncio.new_event_loop()
         self.loop.set_default_executor(_AtOnce())
-        self.hub = Hub(Settings())
+        self.hub = FleetStore(Settings())
         self.desk = Desk(self.hub, simulators_may_answer=False)
         self.circuit.reset(self.now)
         self.circuit.rotation = board.rotation
@@ -105,7 +105,7 @@ class FastBoard:
 
     def plug_in(self):
         self.cable.to_relay = asyncio.Queue()
-        calls = answer_calls(self.cable, lambda call: self.desk.serve(call, "cable"))
+        calls = serve_connections(self.cable, lambda call: self.desk.serve(call, "cable"))
         self._talk = self.loop.create_task(calls)
 
     def lose_relay(self):

@@ -6,7 +6,7 @@ import sys
 import time
 from contextlib import contextmanager
 
-from sidelight.relay.client import find_relay, post_hook
+from sidelight.api.client import find_relay, post_hook
 
 SIDELIGHT = [sys.executable, "-m", "sidelight"]
 

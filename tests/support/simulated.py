@@ -28,9 +28,9 @@ PATIENCE = 60  # real seconds
 @contextmanager
 def running_relay(**options):
     """A real relay in a thread, as a RelayClient. `options` are those of `relay.app.Options`."""
+    from sidelight.api.client import find_relay
     from sidelight.relay.app import Options, run_relay
     from sidelight.relay.background import in_background
-    from sidelight.relay.client import find_relay
 
     with in_background(lambda stop, ready: run_relay(Options(**options), stop, ready)):
         yield find_relay()

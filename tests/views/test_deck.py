@@ -7,8 +7,8 @@ import pytest
 from sidelight.content.words import state_index
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import Phase, WorkflowAgent
+from sidelight.frontends.board.patch import difference
 from sidelight.frontends.board.screens.page import Route
-from sidelight.links.patch import difference
 from sidelight_fw import wire
 from sidelight_layouts.panel import Panel
 from sidelight_sim.scenes import NOW

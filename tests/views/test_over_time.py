@@ -11,10 +11,10 @@ from PIL import ImageChops
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import State
+from sidelight.frontends.board.pacing import PaperPacing
 from sidelight.frontends.board.screens import build
 from sidelight.frontends.board.screens.page import Route
-from sidelight.links.pacing import PaperPacing
-from sidelight.relay.once import start_of_interest
+from sidelight.live.once import start_of_interest
 from sidelight.usage.report import read_week
 from sidelight.usage.summary import Week
 from sidelight_sim.demo import append, write_the_past

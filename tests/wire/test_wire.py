@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sidelight.links.patch import difference
+from sidelight.frontends.board.patch import difference
 from sidelight_fw import wire
 from tests.wire import both_interpreters
 

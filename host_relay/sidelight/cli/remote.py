@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
+from sidelight.api.client import find_relay
 from sidelight.content import words
 from sidelight.errors import UserError
 from sidelight.frontends.terminal.lines import colour_of, echo, span, table
-from sidelight.relay.client import find_relay
 from sidelight.settings.schema import RemoteSettings
 from sidelight.settings.store import load_settings, update_settings
 from sidelight.setup import remotes

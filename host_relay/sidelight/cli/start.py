@@ -7,8 +7,8 @@ from functools import partial
 
 import click
 
+from sidelight.api import published
 from sidelight.cli.first_run import offer_set_up
-from sidelight.relay import published
 from sidelight.settings.store import load_settings
 
 

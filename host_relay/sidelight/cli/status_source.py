@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
+from sidelight.api.client import RelayClient, RelayGone, find_relay
 from sidelight.errors import UserError
-from sidelight.relay.client import RelayClient, RelayGone, find_relay
 
 if TYPE_CHECKING:
     from sidelight.fleet.reducer import Fleet
@@ -87,7 +87,7 @@ def _from_relay(relay: RelayClient | None, path: str) -> Json | None:
 
 
 def _from_files(everything: bool) -> "Fleet":
-    from sidelight.relay.once import read_fleet
+    from sidelight.live.once import read_fleet
     from sidelight.settings.store import load_settings
 
     return read_fleet(load_settings(), time.time(), everything)
@@ -98,13 +98,14 @@ def _states() -> Iterator[Json]:
         if relay := find_relay():
             with suppress(RelayGone):
                 yield from relay.stream("/v1/events")
-        from sidelight.relay.once import watch_fleet
+        from sidelight.api.state import state_json
+        from sidelight.live.once import watch_fleet
         from sidelight.settings.store import load_settings
 
-        for turn, state in enumerate(watch_fleet(load_settings())):
+        for turn, fleet in enumerate(watch_fleet(load_settings())):
             if turn and find_relay():
                 break
-            yield state
+            yield state_json(fleet, time.time())
 
 
 def _merged(live: Json, older: Json) -> Json:

@@ -51,7 +51,7 @@ def _with_machines(
     report: Report, machines: list[str], since: date | None
 ) -> tuple[Report, list[str]]:
     """Also returns those that could not be asked."""
-    from sidelight.relay.client import RelayGone, find_relay
+    from sidelight.api.client import RelayGone, find_relay
     from sidelight.remote.totals import joined_report
 
     others: dict[str, object] = {}

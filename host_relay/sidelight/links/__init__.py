@@ -1,1 +1,1 @@
-"""Byte links to displays, and the one conversation held over them."""
+"""Serial, WiFi and BLE, as bytes only."""

@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.hmac import HMAC
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from cryptography.hazmat.primitives.padding import PKCS7
 
-from sidelight.links.call import Link
+from sidelight.links.link import Link
 from sidelight_fw.wire import LineReader
 
 LONGEST_LINE = 412

@@ -1,1 +1,1 @@
-"""The running program: it joins sources, fleet, views and links."""
+"""The running process: it starts, supervises and joins the parts."""

@@ -11,24 +11,24 @@ from typing import Any
 
 from aiohttp import web
 
+from sidelight.api import published
+from sidelight.api.hook_route import HookRoute
+from sidelight.api.json_http import json_response
+from sidelight.api.listener import listening
+from sidelight.api.state_routes import state_routes
 from sidelight.errors import UserError
+from sidelight.frontends.board.announcer import Announcer, Speaker
+from sidelight.frontends.board.connection import Connection
+from sidelight.frontends.board.manager import Desk
+from sidelight.frontends.board.port_routes import port_routes
+from sidelight.frontends.board.ports import Ports
+from sidelight.frontends.board.radios import Radios
 from sidelight.frontends.board.screens.page import Route
-from sidelight.links.call import Call
-from sidelight.links.ports import Ports
-from sidelight.links.radios import Radios
-from sidelight.relay import published
-from sidelight.relay.announcer import Announcer, Speaker
-from sidelight.relay.desk import Desk
-from sidelight.relay.hook_route import HookRoute
-from sidelight.relay.hub import Hub
-from sidelight.relay.json_http import json_response
-from sidelight.relay.listener import listening
-from sidelight.relay.port_routes import port_routes
+from sidelight.frontends.board.update_route import update_route
+from sidelight.live.store import FleetStore
+from sidelight.live.warnings import source_warning
+from sidelight.live.watcher import Watcher
 from sidelight.relay.remotes import Remotes
-from sidelight.relay.state_routes import state_routes
-from sidelight.relay.update_route import update_route
-from sidelight.relay.warnings import source_warning
-from sidelight.relay.watcher import Watcher
 from sidelight.relay.week import WeekKeeper
 from sidelight.settings.schema import DisplaySettings, Settings
 from sidelight.settings.store import load_settings, settings_path
@@ -57,7 +57,7 @@ class Relay:
     is_feed = False
 
     def __init__(self, settings: Settings, options: Options) -> None:
-        self.hub = hub = Hub(settings)
+        self.hub = hub = FleetStore(settings)
         self.desk = Desk(hub, options.simulators_may_answer)
         self._options = options
         self._week = WeekKeeper(hub, self.desk)
@@ -106,7 +106,7 @@ class Relay:
     def _own_displays(self) -> Iterable[DisplaySettings]:
         return self.hub.settings.displays.values() if self._options.use_own_displays else ()
 
-    async def _serve_port(self, call: Call, port: str) -> None:
+    async def _serve_port(self, call: Connection, port: str) -> None:
         await self.desk.serve(call, port, self._homes.get(port))
 
     async def _follow_settings(self) -> None:

@@ -12,9 +12,9 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
+from sidelight.acts import Answer
+from sidelight.api import published
 from sidelight.errors import UserError
-from sidelight.frontends.board.screens.page import Answer
-from sidelight.relay import published
 from sidelight.relay.app import Options, Relay
 from sidelight.remote import messages
 from sidelight.remote.changes import Changes

@@ -6,17 +6,17 @@ from typing import Any
 
 from aiohttp import web
 
+from sidelight.acts import Answer
+from sidelight.api.json_http import event_stream
+from sidelight.control import audit
 from sidelight.fleet.model import Request, Session, State
-from sidelight.frontends.board.screens.page import Answer
-from sidelight.relay import audit
-from sidelight.relay.desk import Desk
-from sidelight.relay.hub import Hub
-from sidelight.relay.json_http import event_stream
+from sidelight.frontends.board.manager import Desk
+from sidelight.live.store import FleetStore
 from sidelight.remote.remote import RelayServices, Remote
 
 
 class Remotes:
-    def __init__(self, hub: Hub, desk: Desk) -> None:
+    def __init__(self, hub: FleetStore, desk: Desk) -> None:
         self._hub = hub
         self._desk = desk
         self._remotes: dict[str, Remote] = {}

@@ -5,8 +5,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from sidelight.relay.desk import Desk
-from sidelight.relay.hub import Hub
+from sidelight.frontends.board.manager import Desk
+from sidelight.live.store import FleetStore
 from sidelight.usage.report import read_week
 
 _REST_SECONDS = 2.0
@@ -14,7 +14,7 @@ _ANYWAY_SECONDS = 60.0  # midnight changes no file
 
 
 class WeekKeeper:
-    def __init__(self, hub: Hub, desk: Desk) -> None:
+    def __init__(self, hub: FleetStore, desk: Desk) -> None:
         self._hub = hub
         self._desk = desk
         self._changed: set[Path] | None = None

@@ -6,9 +6,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from sidelight.acts import Answer
 from sidelight.fleet.model import Request, Session
 from sidelight.fleet.requests import fingerprint
-from sidelight.frontends.board.screens.page import Answer
 from sidelight.remote.messages import Hold, Receipt, Verdict
 from sidelight.remote.mirror import Mirror
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
+from sidelight.api import published
 from sidelight.errors import UserError
 from sidelight.programs import find_program
-from sidelight.relay import published
 from sidelight.remote import wsl
 from sidelight.remote.command import probe
 from sidelight.remote.remote import command_of

@@ -11,10 +11,10 @@ from itertools import chain
 from pathlib import Path
 from unittest.mock import patch
 
+from sidelight.api.client import RelayClient, find_relay, post_hook
 from sidelight.errors import UserError
 from sidelight.relay.app import Options, run_relay
 from sidelight.relay.background import in_background
-from sidelight.relay.client import RelayClient, find_relay, post_hook
 from sidelight.sources.clients import CLIENTS
 from sidelight_sim.demo.actors import Cue
 from sidelight_sim.demo.script import script

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from sidelight.frontends.board.screens.page import Answer, Context, Offer
+from sidelight.acts import Answer, Offer
+from sidelight.frontends.board.screens.page import Context
 from sidelight.settings.schema import Settings
 from sidelight_sim.scenes.design import design, one, two
 from sidelight_sim.scenes.extremes import crowd, empty, scripts, trouble
 from sidelight_sim.scenes.stage import NOW, Scene
 
 if TYPE_CHECKING:
-    from sidelight.links.display import Display
+    from sidelight.frontends.board.display import Display
 
 __all__ = ["NOW", "SCENES", "Scene", "SceneDesk", "scene_context"]
 

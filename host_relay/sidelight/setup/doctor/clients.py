@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from sidelight.api import published
 from sidelight.errors import UserError
 from sidelight.programs import find_program
-from sidelight.relay import published
 from sidelight.settings.schema import Settings
 from sidelight.setup import hooks
 from sidelight.setup.doctor.finding import Finding

@@ -11,8 +11,8 @@ from serial.tools import list_ports
 from sidelight.boards.bundle import firmware_identity
 from sidelight.boards.catalogue import find_board
 from sidelight.errors import UserError
+from sidelight.frontends.board.ports import is_remembered
 from sidelight.links.pairings import SIMULATOR_ID
-from sidelight.links.ports import is_remembered
 from sidelight.settings.schema import DisplaySettings, Settings
 from sidelight.setup.doctor.finding import Finding
 from sidelight.setup.doctor.relay import Health

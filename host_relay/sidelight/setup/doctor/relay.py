@@ -5,8 +5,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from sidelight.api.client import find_relay
 from sidelight.errors import UserError
-from sidelight.relay.client import find_relay
 from sidelight.setup import service
 from sidelight.setup.doctor.finding import Finding
 

@@ -10,14 +10,14 @@ from typing import Any
 import click
 import msgspec
 
+from sidelight.api import published
+from sidelight.api.client import RelayGone, find_relay
 from sidelight.boards.bundle import firmware_identity
 from sidelight.boards.catalogue import find_board
 from sidelight.errors import UserError
-from sidelight.links.call import Hello
-from sidelight.relay import published
+from sidelight.frontends.board.connection import Hello
 from sidelight.relay.app import Options, run_relay
 from sidelight.relay.background import in_background
-from sidelight.relay.client import RelayGone, find_relay
 from sidelight.setup.displays import display_called
 from sidelight.setup.flashing.slots import NO_ROOM, fill_spare, is_full
 from sidelight.setup.terminal import printable

@@ -9,7 +9,8 @@ from statistics import median_low
 from typing import Any
 
 from sidelight.errors import UserError
-from sidelight.links.call import Call, Hello, Link, Silent, answer_calls
+from sidelight.frontends.board.connection import Connection, Hello, Silent, serve_connections
+from sidelight.links.link import Link
 from sidelight.links.serial_link import open_serial
 from sidelight.relay.background import in_background
 from sidelight.setup.flashing.calibration import Point
@@ -81,7 +82,7 @@ class CardLink:
         return median_low(xs), median_low(ys)
 
     async def serve(self, stop: asyncio.Event, ready: Callable[[Any], None]) -> None:
-        async def talk(call: Call) -> None:
+        async def talk(call: Connection) -> None:
             self.hello = call.hello
             ready(None)
             await self._talk(call)
@@ -89,7 +90,7 @@ class CardLink:
         try:
             async with AsyncExitStack() as stack:
                 self._link = _Overheard(await self._open(stack))
-                calls = asyncio.create_task(answer_calls(self._link, talk))
+                calls = asyncio.create_task(serve_connections(self._link, talk))
                 calls.add_done_callback(lambda _: stop.set())
                 await stop.wait()
                 calls.cancel()
@@ -112,7 +113,7 @@ class CardLink:
     def _is_showing(self, wanted: object) -> bool:
         return self._sent is wanted and self._shown == self._card
 
-    async def _talk(self, call: Call) -> None:
+    async def _talk(self, call: Connection) -> None:
         self._sent, beat_at = None, 0.0
         while True:
             if time.monotonic() >= beat_at:

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import click
 
+from sidelight.api import published
 from sidelight.boards.bundle import firmware_identity
 from sidelight.boards.catalogue import find_board, load_boards
 from sidelight.boards.listing import board_table
 from sidelight.boards.schema import Board
 from sidelight.errors import UserError
-from sidelight.relay import published
 from sidelight.settings.store import load_settings
 from sidelight.setup.displays import display_with_id
 from sidelight.setup.flashing import by_cable, images, stock

@@ -8,12 +8,12 @@ import click
 from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
+from sidelight.api.client import find_relay
 from sidelight.boards.catalogue import load_boards
 from sidelight.errors import UserError
-from sidelight.links.call import answer_calls
-from sidelight.links.ports import is_remembered, usb_id
+from sidelight.frontends.board.connection import serve_connections
+from sidelight.frontends.board.ports import is_remembered, usb_id
 from sidelight.links.serial_link import device_of, open_serial
-from sidelight.relay.client import find_relay
 from sidelight.settings.store import load_settings
 from sidelight.setup.terminal import agree, choose, printable
 from sidelight.setup.wsl import WINDOWS_STEPS, inside_wsl
@@ -58,7 +58,7 @@ def choose_port(named: str | None, yes: bool) -> str:
 def _says_hello(port: ListPortInfo) -> bool:
     async def listen() -> None:
         async with open_serial(port.device) as link:
-            await answer_calls(link, lambda _: asyncio.sleep(0))
+            await serve_connections(link, lambda _: asyncio.sleep(0))
 
     with ExitStack() as loans, suppress(OSError):
         Plug(port.device, loans)

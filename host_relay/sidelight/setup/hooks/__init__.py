@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
+from sidelight.api import published
 from sidelight.errors import UserError
 from sidelight.programs import find_program
-from sidelight.relay import published
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import load_settings
 from sidelight.setup.hooks import ledger

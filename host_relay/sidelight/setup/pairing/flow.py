@@ -9,12 +9,12 @@ from contextlib import ExitStack, contextmanager
 import click
 from msgspec.structs import replace
 
+from sidelight.api import published
 from sidelight.boards.catalogue import find_board
 from sidelight.errors import UserError
 from sidelight.links import pairings
+from sidelight.links.dial import dial
 from sidelight.links.pairings import BOARD_FILE, Pairing, RadioName
-from sidelight.links.radios import dial
-from sidelight.relay import published
 from sidelight.settings.store import load_settings, update_settings
 from sidelight.setup.displays import display_called, display_with_id
 from sidelight.setup.flashing.by_cable import check_stored_files, installed_board

@@ -4,11 +4,12 @@ from collections import Counter
 
 from msgspec.structs import replace
 
+from sidelight.acts import Answer
 from sidelight.content.text import clean
 from sidelight.fleet.model import Session, State
 from sidelight.fleet.order import by_urgency, is_listed
 from sidelight.frontends.board.screens import deck_rows, deck_totals
-from sidelight.frontends.board.screens.page import Answer, Context, Page, Route, View
+from sidelight.frontends.board.screens.page import Context, Page, Route, View
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.plans.deck import Plan
 

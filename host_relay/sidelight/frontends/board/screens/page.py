@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct, field
 
+from sidelight.acts import Answer, Offer
 from sidelight.content import words
 from sidelight.fleet.model import Limit, Moment, Session
 from sidelight.usage.summary import Week
@@ -28,22 +29,6 @@ class Route(Struct, frozen=True):
     page: int | None = None  # None is the screen's natural place: the top, or following the end
     choices: tuple[tuple[int, ...], ...] = ()  # options picked so far, for each question
     deeper: bool = False  # of a link: back retraces it, even if it is to the same screen
-
-
-class Answer(Struct, frozen=True):
-    """What an action on the request screen says about the request that is on the glass."""
-
-    session: str
-    request: str
-    verdict: Literal["allow", "deny", "terminal"]
-    choices: tuple[tuple[int, ...], ...] = ()
-    subject: str = ""  # the fingerprint of what was shown, without which nothing is allowed
-
-
-class Offer(Struct, frozen=True):
-    """A request that this display may answer."""
-
-    deadline: float | None = None  # set while waiting on us hides the client's own prompt
 
 
 class Context(Struct, frozen=True, kw_only=True):

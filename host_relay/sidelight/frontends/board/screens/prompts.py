@@ -1,8 +1,9 @@
 """What the relay itself has to say to a display, apart from the fleet."""
 
+from sidelight.acts import Answer
 from sidelight.content import words
 from sidelight.fleet.model import State
-from sidelight.frontends.board.screens.page import Answer, Page, Route
+from sidelight.frontends.board.screens.page import Page, Route
 
 ENROLMENT = Route("enrolment")
 ENROL = "!enrol"

@@ -5,11 +5,12 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
+from sidelight.acts import Answer
 from sidelight.content import words
 from sidelight.content.text import cut_path
 from sidelight.fleet.model import MAIN, Request, Session
 from sidelight.fleet.requests import fingerprint
-from sidelight.frontends.board.screens.page import Answer, Context, Page, Route, View
+from sidelight.frontends.board.screens.page import Context, Page, Route, View
 from sidelight.frontends.board.screens.request_head import head
 from sidelight.frontends.board.screens.request_text import (
     DIFF,

@@ -1,7 +1,8 @@
 """The request screen's header: the project, and a note that may be a key."""
 
+from sidelight.acts import Offer
 from sidelight.fleet.model import Request, Session
-from sidelight.frontends.board.screens.page import Context, Offer, Route, View
+from sidelight.frontends.board.screens.page import Context, Route, View
 from sidelight.frontends.board.screens.sheet import Sheet, Ticking
 from sidelight.frontends.board.screens.subject import session_name
 from sidelight_layouts.local import COUNTDOWN, TIMER, worded

@@ -4,9 +4,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from sidelight.acts import Answer
 from sidelight.content import words
 from sidelight.content.text import Cut, clean, cut, drawable
-from sidelight.frontends.board.screens.page import Answer, Context, Page, Route, View
+from sidelight.frontends.board.screens.page import Context, Page, Route, View
 from sidelight_layouts.canvas import WORDS, Canvas
 from sidelight_layouts.font import Font, encode
 from sidelight_layouts.local import AGE, Local, worded

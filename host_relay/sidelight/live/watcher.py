@@ -8,8 +8,8 @@ from pathlib import Path
 
 from watchfiles import awatch
 
-from sidelight.relay.hub import Hub
-from sidelight.relay.once import start_of_interest
+from sidelight.live.once import start_of_interest
+from sidelight.live.store import FleetStore
 from sidelight.sources.places import is_within
 from sidelight.usage.prices import CATALOGUE
 
@@ -21,7 +21,7 @@ _SWEEP_SECONDS = 120.0  # a watch can miss things: network drives, an overflowin
 
 
 class Watcher:
-    def __init__(self, hub: Hub, on_paths: Callable[[set[Path] | None], None]) -> None:
+    def __init__(self, hub: FleetStore, on_paths: Callable[[set[Path] | None], None]) -> None:
         """`on_paths` hears which files changed, or None when any may have."""
         self.problem: str | None = None
         self._hub = hub

@@ -3,14 +3,14 @@
 import msgspec
 from aiohttp import web
 
+from sidelight.api.json_http import event_stream, json_body
+from sidelight.frontends.board.manager import Desk
+from sidelight.frontends.board.ports import Ports
+from sidelight.frontends.board.radios import Radios
 from sidelight.frontends.board.screens import SCREENS
 from sidelight.frontends.board.screens.page import Route
 from sidelight.links.pairings import Pairing
-from sidelight.links.ports import Ports
-from sidelight.links.radios import Radios
 from sidelight.links.serial_link import is_simulated
-from sidelight.relay.desk import Desk
-from sidelight.relay.json_http import event_stream, json_body
 
 
 class PortRequest(msgspec.Struct):

@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from sidelight.acts import Answer, Offer
+from sidelight.control import audit
 from sidelight.fleet.events import RequestClosed, RequestHeld
 from sidelight.fleet.model import Request, Session
 from sidelight.fleet.requests import fingerprint
-from sidelight.frontends.board.screens.page import Answer, Offer
-from sidelight.relay import audit
-from sidelight.relay.hub import Hub
+from sidelight.live.store import FleetStore
 
 _REVIEW_SECONDS = 0.25
 
@@ -29,7 +29,7 @@ class Hold:
 
 
 class Approvals:
-    def __init__(self, hub: Hub, attended: Callable[[Session], bool]) -> None:
+    def __init__(self, hub: FleetStore, attended: Callable[[Session], bool]) -> None:
         """`attended` says whether a display that can answer for a session is connected."""
         self._hub = hub
         self._attended = attended

@@ -14,7 +14,7 @@ from sidelight.sources.clients import open_sources
 from sidelight.usage.prices import Prices
 
 
-class Hub:
+class FleetStore:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.machines: dict[str, Machine] = {}

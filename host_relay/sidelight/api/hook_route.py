@@ -10,12 +10,12 @@ from typing import Any
 
 from aiohttp import web
 
+from sidelight.acts import Answer
+from sidelight.api.published import answers_dir
+from sidelight.control.approvals import HandOver
 from sidelight.files import write_atomically
 from sidelight.fleet.events import RequestOpened
-from sidelight.frontends.board.screens.page import Answer
-from sidelight.relay.approvals import HandOver
-from sidelight.relay.hub import Hub
-from sidelight.relay.published import answers_dir
+from sidelight.live.store import FleetStore
 from sidelight.sources.base import BadHook
 from sidelight.sources.clients import CLIENTS, client_dirs
 from sidelight.sources.waiting import Waiting
@@ -30,7 +30,7 @@ _ANSWER_LIFE_SECONDS = 10
 
 
 class HookRoute:
-    def __init__(self, hub: Hub, decide: Decide, answering: Callable[[], bool]) -> None:
+    def __init__(self, hub: FleetStore, decide: Decide, answering: Callable[[], bool]) -> None:
         self._hub = hub
         self._decide = decide
         self._answering = answering

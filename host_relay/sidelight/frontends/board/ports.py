@@ -9,8 +9,8 @@ from contextlib import asynccontextmanager
 from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
-from sidelight.links.call import Call, Silent, answer_calls
-from sidelight.links.keepers import Keepers
+from sidelight.frontends.board.connection import Connection, Silent, serve_connections
+from sidelight.frontends.board.link_tasks import Keepers
 from sidelight.links.serial_link import device_of, open_serial
 from sidelight.settings.schema import DisplaySettings
 
@@ -36,7 +36,7 @@ class Ports:
         self,
         named: Iterable[str],
         displays: Callable[[], Iterable[DisplaySettings]],
-        talk: Callable[[Call, str], Awaitable[None]],
+        talk: Callable[[Connection, str], Awaitable[None]],
     ) -> None:
         self.states: dict[str, str] = {}  # by port, for `doctor`
         self._named = Counter(named)
@@ -44,7 +44,7 @@ class Ports:
         self._talk = talk
         self._lent: Counter[str] = Counter()
         self._keepers: Keepers[str] = Keepers()
-        self._calls: set[Call] = set()
+        self._calls: set[Connection] = set()
         self._sought: list[DisplaySettings] = []  # when the ports were last listed
 
     def is_plugged_in(self, display_id: str) -> bool:
@@ -106,7 +106,7 @@ class Ports:
         """`certain` is false for a port known only by its place, where anything may be plugged."""
         pause = 1.0
 
-        async def talk(call: Call) -> None:
+        async def talk(call: Connection) -> None:
             nonlocal certain, pause
             certain, pause = True, 1.0
             self._note(port, "connected")
@@ -119,7 +119,7 @@ class Ports:
         while True:
             try:
                 async with open_serial(port) as link:
-                    await answer_calls(link, talk)
+                    await serve_connections(link, talk)
             except Silent:
                 self._note(port, "silent")
                 if not certain:

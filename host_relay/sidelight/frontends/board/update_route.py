@@ -11,10 +11,10 @@ from typing import Any
 import msgspec
 from aiohttp import web
 
+from sidelight.api.json_http import json_body, json_response
+from sidelight.frontends.board.display import Display
+from sidelight.frontends.board.manager import Desk
 from sidelight.frontends.board.screens.page import Page, Route
-from sidelight.links.display import Display
-from sidelight.relay.desk import Desk
-from sidelight.relay.json_http import json_body, json_response
 
 _ANSWER_SECONDS = 10.0
 _LOOK_SECONDS = 0.1

@@ -3,14 +3,15 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from msgspec.structs import replace
 
 from sidelight.errors import UserError
-from sidelight.links.call import Call, Link, answer_calls
-from sidelight.links.keepers import Keepers
+from sidelight.frontends.board.connection import Connection, serve_connections
+from sidelight.frontends.board.link_tasks import Keepers
+from sidelight.links.dial import dial
 from sidelight.links.pairings import Pairing, note_address, paired_displays
 from sidelight.settings.schema import DisplaySettings
 
@@ -22,25 +23,6 @@ _LONGEST_PAUSE_SECONDS = 30.0
 _PAUSE_AFTER_FAULT_SECONDS = 4.0
 
 
-@asynccontextmanager
-async def dial(
-    pairing: Pairing, found_at: Callable[[str], None] = lambda _: None
-) -> AsyncIterator[Link]:
-    """A link to whoever has proved the key, or OSError with the reason."""
-    # Imported late, since a relay with no paired display needs neither bleak nor cryptography.
-    if pairing.radio == "wifi":
-        from sidelight.links.wifi_link import dial_wifi
-
-        async with dial_wifi(pairing) as (link, address):
-            found_at(address)
-            yield link
-    else:
-        from sidelight.links.ble_link import dial_ble
-
-        async with dial_ble(pairing) as link:
-            yield link
-
-
 def pause_after(seconds_away: float) -> float:
     """A display that has just gone is likely to be back soon."""
     return min(max(seconds_away / 30, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
@@ -50,7 +32,7 @@ class Radios:
     def __init__(
         self,
         displays: Callable[[], Iterable[DisplaySettings]],
-        talk: Callable[[Call, str], Awaitable[None]],
+        talk: Callable[[Connection, str], Awaitable[None]],
         is_plugged_in: Callable[[str], bool],
     ) -> None:
         self.states: dict[str, str] = {}  # by display id, for `doctor`
@@ -109,7 +91,7 @@ class Radios:
                 with suppress(UserError):  # its name will find it next time too
                     note_address(pairing.id, address)
 
-        async def talk(call: Call) -> None:
+        async def talk(call: Connection) -> None:
             nonlocal seen_at
             if call.hello.id != pairing.id:
                 raise OSError("another display has its key; pair both again")
@@ -122,7 +104,7 @@ class Radios:
         while True:
             try:
                 async with dial(pairing, found_at) as link:
-                    await answer_calls(link, talk)
+                    await serve_connections(link, talk)
             except OSError as error:
                 self._note(pairing.id, error.strerror or str(error))
             except Exception:  # one display's fault must not stop the others

@@ -6,14 +6,14 @@ from contextlib import suppress
 
 from aiohttp import web
 
+from sidelight.api.json_http import event_stream, json_response
 from sidelight.api.state import session_json, state_json
-from sidelight.relay.hub import Hub
-from sidelight.relay.json_http import event_stream, json_response
+from sidelight.live.store import FleetStore
 
 _LOADING_SECONDS = 5.0
 
 
-def state_routes(hub: Hub) -> list[web.RouteDef]:
+def state_routes(hub: FleetStore) -> list[web.RouteDef]:
     async def loaded() -> None:
         # A fleet that is half read would pass for the whole.
         with suppress(TimeoutError):

@@ -12,8 +12,8 @@ from datetime import datetime
 from sidelight.content.notices import toast
 from sidelight.fleet.model import State
 from sidelight.fleet.notices import Notice, Noticer
-from sidelight.relay.desk import Desk, shows
-from sidelight.relay.hub import Hub
+from sidelight.frontends.board.manager import Desk, shows
+from sidelight.live.store import FleetStore
 
 Notes = Sequence[tuple[int, int]]  # hertz, or 0 for a rest, and milliseconds
 
@@ -46,7 +46,7 @@ class Speaker:
 
     def play(self, notes: Notes) -> None:
         self.stop()
-        command = [sys.executable, "-m", "sidelight.chime", json.dumps(notes)]
+        command = [sys.executable, "-m", "sidelight.frontends.board.chime", json.dumps(notes)]
         quiet = subprocess.DEVNULL
         with suppress(OSError):
             self._player = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
@@ -58,7 +58,7 @@ class Speaker:
 
 
 class Announcer:
-    def __init__(self, hub: Hub, desk: Desk, play_here: Callable[[Notes], None]) -> None:
+    def __init__(self, hub: FleetStore, desk: Desk, play_here: Callable[[Notes], None]) -> None:
         self._hub = hub
         self._desk = desk
         self._play_here = play_here

@@ -9,13 +9,14 @@ import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 
+from sidelight.acts import Answer
+from sidelight.control.approvals import Approvals
 from sidelight.errors import UserError
 from sidelight.fleet.model import Session, State
-from sidelight.frontends.board.screens.page import Answer, Context, Route
-from sidelight.links.call import Call, Dropped
-from sidelight.links.display import Display
-from sidelight.relay.approvals import Approvals
-from sidelight.relay.hub import Hub
+from sidelight.frontends.board.connection import Connection, Dropped
+from sidelight.frontends.board.display import Display
+from sidelight.frontends.board.screens.page import Context, Route
+from sidelight.live.store import FleetStore
 from sidelight.remote.totals import joined_week
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import load_settings, update_settings
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 class Desk:
-    def __init__(self, hub: Hub, simulators_may_answer: bool) -> None:
+    def __init__(self, hub: FleetStore, simulators_may_answer: bool) -> None:
         self.displays: dict[Display, str] = {}  # with the port or address of each
         self.approvals = Approvals(hub, self._is_attended)
         self.attended_elsewhere: Callable[[], bool] = lambda: False  # by the desk of a feed
@@ -42,7 +43,7 @@ class Desk:
     def settings(self) -> Settings:
         return self._hub.settings
 
-    async def serve(self, call: Call, place: str, home: Route | None = None) -> None:
+    async def serve(self, call: Connection, place: str, home: Route | None = None) -> None:
         display = Display(call, self, home)
         self.displays[display] = place
         try:

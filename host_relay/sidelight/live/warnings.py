@@ -3,12 +3,12 @@
 import time
 
 from sidelight.fleet.model import State
-from sidelight.relay.hub import Hub
+from sidelight.live.store import FleetStore
 
 _GRACE_SECONDS = 10.0  # either may be the first to tell of a turn
 
 
-def source_warning(hub: Hub) -> str | None:
+def source_warning(hub: FleetStore) -> str | None:
     """Judged by what was seen, since hooks can be installed and yet never run."""
     now = time.time()
     for session in hub.fleet.sessions.values():

@@ -1,4 +1,4 @@
-"""python -m sidelight.chime '[[hertz, milliseconds], …]' plays those notes on the computer."""
+"""A program that plays its argument, '[[hertz, milliseconds], …]', on the computer."""
 
 import json
 import math

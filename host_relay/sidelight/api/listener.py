@@ -8,8 +8,8 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from sidelight.api import published
 from sidelight.errors import UserError
-from sidelight.relay import published
 from sidelight.sources.clients import CLIENTS
 
 LARGEST_BODY = 8 * 1024 * 1024

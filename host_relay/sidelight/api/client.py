@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPException, HTTPResponse
 from typing import Any
 
+from sidelight.api import published
 from sidelight.errors import UserError
-from sidelight.relay import published
 
 _TIMEOUT = 20  # seconds; every stream says something more often than this
 

@@ -4,9 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import chain, product
-from typing import Any
 
-from sidelight.api.state import state_json
 from sidelight.fleet.reducer import Fleet
 from sidelight.settings.schema import Settings
 from sidelight.sources.base import Source
@@ -27,8 +25,8 @@ def read_fleet(settings: Settings, now: float, everything: bool) -> Fleet:
     return fleet
 
 
-def watch_fleet(settings: Settings) -> Iterator[dict[str, Any]]:
-    """The state JSON, once a second."""
+def watch_fleet(settings: Settings) -> Iterator[Fleet]:
+    """The fleet, brought up to date once a second."""
     fleet = Fleet(Prices(settings.prices).cost)
     sources = open_sources(settings).values()
     while True:
@@ -36,7 +34,7 @@ def watch_fleet(settings: Settings) -> Iterator[dict[str, Any]]:
         _catch_up(fleet, sources, now, start_of_interest(now))
         for key, source in product(fleet.prune(now), sources):
             source.forget(key)
-        yield state_json(fleet, now)
+        yield fleet
         time.sleep(1)
 
 

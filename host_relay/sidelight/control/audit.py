@@ -6,8 +6,8 @@ import os
 import time
 from pathlib import Path
 
+from sidelight.acts import Answer
 from sidelight.fleet.model import Request, Session
-from sidelight.frontends.board.screens.page import Answer
 from sidelight.paths import state_dir
 
 log = logging.getLogger(__name__)

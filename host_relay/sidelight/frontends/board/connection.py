@@ -3,10 +3,11 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Any
 
 import msgspec
 
+from sidelight.links.link import Link
 from sidelight_fw import wire
 
 log = logging.getLogger(__name__)
@@ -18,17 +19,6 @@ _LONGEST_HELLO = 4096
 _LONGEST_INBOX = 64
 
 Word = Annotated[str, msgspec.Meta(pattern=r"\A[\w.+-]{0,64}\Z")]
-
-
-class Link(Protocol):
-    """Bytes to and from one board. Both calls raise OSError once it is gone."""
-
-    name: str  # "usb", "wifi" or "ble"
-    simulated: bool
-
-    async def read(self) -> bytes: ...
-
-    async def write(self, data: bytes) -> None: ...
 
 
 class Firmware(msgspec.Struct, frozen=True):
@@ -57,7 +47,7 @@ class Dropped(Exception):
     """The board stopped acknowledging."""
 
 
-class Call:
+class Connection:
     """One stretch of talk with a board, from its hello until it says hello anew."""
 
     def __init__(self, link: Link, hello: Hello) -> None:
@@ -113,12 +103,12 @@ class Call:
             await self.link.write(output)
 
 
-async def answer_calls(link: Link, talk: Callable[[Call], Awaitable[None]]) -> None:
+async def serve_connections(link: Link, talk: Callable[[Connection], Awaitable[None]]) -> None:
     """Run `talk` for each call, until one returns. Nothing is written before a hello.
 
     Raises OSError when the link is gone, and Silent when no board is on it.
     """
-    calls: asyncio.Queue[Call] = asyncio.Queue()
+    calls: asyncio.Queue[Connection] = asyncio.Queue()
     reading = asyncio.create_task(_read(link, calls))
     waiting = asyncio.create_task(calls.get())
     talking: asyncio.Future[None] | None = None
@@ -153,14 +143,14 @@ async def _end(task: "asyncio.Future[Any] | None") -> None:
         await asyncio.gather(task, return_exceptions=True)
 
 
-async def _read(link: Link, calls: "asyncio.Queue[Call]") -> None:
+async def _read(link: Link, calls: "asyncio.Queue[Connection]") -> None:
     lines = wire.LineReader(_LONGEST_HELLO)
-    call: Call | None = None
+    call: Connection | None = None
     while True:
         for line in lines.feed(await link.read()):
             if hello := _hello_in(line):
                 if call is None or hello.call != call.hello.call or call.abandoned:
-                    call = Call(link, hello)
+                    call = Connection(link, hello)
                     calls.put_nowait(call)
             elif line.startswith(b"#"):
                 if call:

@@ -8,17 +8,18 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
+from sidelight.acts import Answer
 from sidelight.content import words
 from sidelight.fleet.model import State
+from sidelight.frontends.board.connection import Connection
+from sidelight.frontends.board.invitation import Invitation
+from sidelight.frontends.board.pacing import PaperPacing
+from sidelight.frontends.board.patch import difference
 from sidelight.frontends.board.screens import build, prompts
 from sidelight.frontends.board.screens.navigation import Navigator
 from sidelight.frontends.board.screens.overlay import Toast, overlay
-from sidelight.frontends.board.screens.page import Answer, Context, Page, Route, View
-from sidelight.links.call import Call
-from sidelight.links.invitation import Invitation
-from sidelight.links.pacing import PaperPacing
+from sidelight.frontends.board.screens.page import Context, Page, Route, View
 from sidelight.links.pairings import SIMULATOR_ID
-from sidelight.links.patch import difference
 from sidelight.settings.schema import DisplaySettings, Settings
 from sidelight_fw.wire import PROTOCOL
 
@@ -49,7 +50,7 @@ class Desk(Protocol):
 
 
 class Display:
-    def __init__(self, call: Call, desk: Desk, home: Route | None = None) -> None:
+    def __init__(self, call: Connection, desk: Desk, home: Route | None = None) -> None:
         self.call = call
         self.hello = call.hello
         self.simulated = call.link.simulated or self.hello.id.startswith(SIMULATOR_ID)

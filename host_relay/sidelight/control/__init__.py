@@ -1,0 +1,1 @@
+"""Everything that acts on an agent: the gate, enrolment, terminals and the audit log."""
