@@ -1,4 +1,4 @@
-"""The board's one loop: listen to the relay, feel for input, keep the glass true."""
+"""The board's one loop: read the relay, poll the inputs, repaint."""
 
 import gc
 import sys
@@ -8,9 +8,9 @@ from binascii import hexlify
 import machine
 
 from sidelight_fw import drop_constructors, storage, unload, wire
-from sidelight_fw.caller import open_caller
 from sidelight_fw.gestures import Gestures
 from sidelight_fw.hardware import Hardware
+from sidelight_fw.links import open_connection
 from sidelight_fw.relay_state import RelayState
 from sidelight_fw.screen import Screen
 from sidelight_fw.signals import Signals
@@ -43,12 +43,12 @@ class App:
         self._gestures = Gestures(self._hardware.buttons.count, self.paper)
         self._relay = RelayState()
         self._local = Local()
-        self._caller = open_caller(self._hello)
-        self._card: object = None  # the "at" of the view on the glass
+        self._connection = open_connection(self._hello)
+        self._view_id: object = None  # the "at" of the view on the panel
         self._ticks = time.ticks_ms()
         self._now = self._health_at = 0
         self._garbage = GARBAGE_BYTES
-        self._open_glass()
+        self._open_screen()
         hardware = self._hardware
         drop_constructors(self, self._signals, self._gestures, hardware)
         drop_constructors(hardware.display, hardware.touch, hardware.buttons)
@@ -56,30 +56,30 @@ class App:
     def run(self) -> None:
         while True:
             self._advance_clock()
-            for kind, payload in self._caller.poll(self._now):
-                self._take(kind, payload)
-            self._feel()
+            for kind, payload in self._connection.poll(self._now):
+                self._handle(kind, payload)
+            self._poll_input()
             self._paint()
             self._check_health()
-            self._caller.speak(self._now)
-            self._caller.link.wait(2 if self._glass.busy else _POLL_MS)
+            self._connection.flush(self._now)
+            self._connection.link.wait(2 if self._refresher.busy else _POLL_MS)
 
     def show_crash(self, error: Exception) -> None:
         self.stop()
-        del self._caller, self._gestures, self._relay  # the fault may be a full heap
-        self._open_glass()
+        del self._connection, self._gestures, self._relay  # the fault may be a full heap
+        self._open_screen()
         lines = [type(error).__name__, str(error)[:120], "Restarting…"]
         view = {"shape": "notice", "state": _FAILED, "title": "Crashed", "lines": lines}
-        while not self._glass.step(view, Local(), 80, self._now):
+        while not self._refresher.step(view, Local(), 80, self._now):
             time.sleep_ms(5)
 
     def stop(self) -> None:
-        if self._glass:
-            self._glass.stop()
+        if self._refresher:
+            self._refresher.stop()
         self._signals.stop()
 
-    def _open_glass(self) -> None:
-        self._glass: Any = None
+    def _open_screen(self) -> None:
+        self._refresher: Any = None
         self._screen: Any = None
         self._panel: Any = None
         gc.collect()  # there is no room for two
@@ -90,10 +90,10 @@ class App:
         unload("sidelight_layouts.style")
         unload("sidelight_layouts.theme")
         self._screen = Screen(display, self._panel)
-        name = "paper_glass" if self.paper else "lit_glass"
+        name = "paper_refresh" if self.paper else "lcd_refresh"
         module = getattr(__import__("sidelight_fw." + name), name)
-        self._glass = module.Glass(self._hardware, self._screen)
-        self._glass.wake(self._now)
+        self._refresher = module.Refresher(self._hardware, self._screen)
+        self._refresher.wake(self._now)
 
     def _advance_clock(self) -> None:
         """Count on from the ticks, so that nothing else need mind their wrapping."""
@@ -114,21 +114,21 @@ class App:
             "capacity": capacity(self._panel),
         }
 
-    def _take(self, kind: str, payload: "Any") -> None:
+    def _handle(self, kind: str, payload: "Any") -> None:
         self._relay.take(kind, payload, self._now)
         if kind == "view":
-            self._glass.wake(self._now)
+            self._refresher.wake(self._now)
         elif kind == "settings":
             self._configure(payload)
         elif kind == "glyph":
             self._screen.add_glyph(payload)
-            self._glass.invalidate()
+            self._refresher.invalidate()
         elif kind == "tone":
             self._signals.play(payload)
         elif kind == "update":
-            from sidelight_fw.updater import obey  # which unloads itself
+            from sidelight_fw.updater import apply_update  # which unloads itself
 
-            self._caller.send("updated", obey(self._slot, payload))
+            self._connection.send("updated", apply_update(self._slot, payload))
 
     def _configure(self, changes: "dict[str, Any]") -> None:
         settings = self._settings
@@ -144,75 +144,79 @@ class App:
             storage.save(storage.SETTINGS, settings)
         except OSError as error:  # they still apply now, and the relay sends them again
             print("settings not saved:", error)
-        self._glass.wake(self._now)
+        self._refresher.wake(self._now)
         if any(key not in ("brightness", "enrolment") for key in changed):
-            self._glass.stop()
+            self._refresher.stop()
             self._hardware.configure(settings)
-            self._open_glass()
-        if "rotation" in changed:  # the view was worded for the old shape
+            self._open_screen()
+        if "rotation" in changed:  # the view was fitted to the old shape
             self._relay = RelayState()
-            self._caller.speak(self._now)
-            self._caller.hang_up()
+            self._connection.flush(self._now)
+            self._connection.reconnect()
 
-    def _feel(self) -> None:
-        glass, gestures, touch = self._glass, self._gestures, self._hardware.touch
-        if "cross" in glass.view and touch and hasattr(touch, "read_raw"):
+    def _poll_input(self) -> None:
+        refresher, gestures, touch = self._refresher, self._gestures, self._hardware.touch
+        if "cross" in refresher.view and touch and hasattr(touch, "read_raw"):
             raw = touch.read_raw()
             if raw:
-                self._caller.send("raw", [self._card, raw[0], raw[1]])
+                self._connection.send("raw", [self._view_id, raw[0], raw[1]])
             return
         point = touch.read() if touch else None
-        action = gestures.update(point, self._hardware.buttons.read(), not glass.busy, self._now)
+        action = gestures.update(
+            point, self._hardware.buttons.read(), not refresher.busy, self._now
+        )
         if gestures.down:
-            if glass.asleep or not self._caller.connected:
+            if refresher.asleep or not self._connection.connected:
                 gestures.cancel()
-            glass.wake(self._now)
+            refresher.wake(self._now)
         if action:
-            self._caller.send("act", [self._card, action])
-            self._caller.speak(self._now)
+            self._connection.send("act", [self._view_id, action])
+            self._connection.flush(self._now)
 
     def _paint(self) -> None:
-        glass, gestures, local, now = self._glass, self._gestures, self._local, self._now
+        refresher, gestures, local, now = self._refresher, self._gestures, self._local, self._now
         view = self._relay.view
         if self.paper and self._relay.waiting and now < _PAPER_WAITS_MS:
             return
         local.clock = self._relay.clock(now)
         local.banner = self._relay.banner(not self.paper, now)
         local.pressed, local.focus, local.hold = gestures.pressed, gestures.focus, gestures.hold
-        if self._caller.connected:
-            local.link = self._caller.link.name
+        if self._connection.connected:
+            local.link = self._connection.link.name
         else:
             local.link, self._relay.cut_off = None, True
             self._screen.forget_asked()
             self._health_at = min(self._health_at, now + 1000)
         fresh = local.banner is None
         if fresh and (view.get("live") or view.get("toast")):
-            glass.wake(now)
+            refresher.wake(now)
         # E-paper is too slow to show a press, so its LED does.
         color = 7 if self.paper and gestures.down else view.get("led", 0) if fresh else 0
         self._signals.step(color, now)
-        if gestures.in_use(now) and glass.view and view.get("at") == self._card:
-            view = glass.view  # rows do not move under a finger
-        if glass.step(view, local, self._settings.get("brightness", 80), now):
+        if gestures.in_use(now) and refresher.view and view.get("at") == self._view_id:
+            view = refresher.view  # rows do not move under a finger
+        if refresher.step(view, local, self._settings.get("brightness", 80), now):
             self._painted()
 
     def _painted(self) -> None:
         self._advance_clock()
-        card = self._glass.view.get("at")
-        self._gestures.see(self._screen.targets, card != self._card, self._now)
-        if card != self._card:
-            self._card = card
-            self._caller.send("shown", [card])
+        view_id = self._refresher.view.get("at")
+        self._gestures.set_targets(self._screen.targets, view_id != self._view_id, self._now)
+        if view_id != self._view_id:
+            self._view_id = view_id
+            self._connection.send("shown", [view_id])
             self._collect()
-        missing = self._screen.missing_glyphs() if self._caller.connected else None
+        missing = self._screen.missing_glyphs() if self._connection.connected else None
         if missing:
-            self._caller.send("need", missing)
+            self._connection.send("need", missing)
 
     def _check_health(self) -> None:
-        if self._now >= self._health_at and self._caller.connected:
+        if self._now >= self._health_at and self._connection.connected:
             self._health_at = self._now + _HEALTH_EVERY_MS
             self._local.battery = self._hardware.battery_percent()
-            self._caller.send("health", {"heap": self._collect(), "battery": self._local.battery})
+            self._connection.send(
+                "health", {"heap": self._collect(), "battery": self._local.battery}
+            )
 
     def _collect(self) -> int:
         """Return the free heap. The less there has been, the sooner garbage is collected.
@@ -227,7 +231,7 @@ class App:
 
 
 def main(slot: str) -> None:
-    """Run until Ctrl-C. Any other exception is shown on the glass, then the board restarts."""
+    """Run until Ctrl-C. Any other exception is shown on the panel, then the board restarts."""
     app = None
     try:
         app = App(slot)
@@ -237,7 +241,7 @@ def main(slot: str) -> None:
         try:
             if app:
                 app.show_crash(error)
-        except Exception as second:  # the glass itself may be what failed
+        except Exception as second:  # the panel itself may be what failed
             sys.print_exception(second)
         if app:
             app.stop()

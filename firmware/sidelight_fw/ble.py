@@ -1,4 +1,4 @@
-"""The Nordic UART service, with each connection dressed as a non-blocking socket."""
+"""The Nordic UART service, with each connection wrapped as a non-blocking socket."""
 
 import bluetooth
 
@@ -18,7 +18,7 @@ def _uuid(number: int) -> "Any":
     return bluetooth.UUID(f"6E40000{number}-B5A3-F393-E0A9-E50E24DCCA9E")
 
 
-class _Connection:
+class _Stream:
     def __init__(self, ble: "Any", handle: int, outlet: "Any") -> None:
         self._ble, self._handle, self._outlet = ble, handle, outlet
         self.unread = b""
@@ -51,8 +51,8 @@ class Radio:
 
     def __init__(self, pairing: "dict[str, Any]") -> None:
         self._name = pairing["name"].encode()
-        self._connections: dict[int, _Connection] = {}
-        self._arrivals: list[_Connection] = []
+        self._connections: dict[int, _Stream] = {}
+        self._arrivals: list[_Stream] = []
         self._advertising = False
         self._ble: Any = bluetooth.BLE()
         ble = self._ble
@@ -87,7 +87,7 @@ class Radio:
         elif event in (_CONNECTED, _WRITTEN, _MTU_AGREED):
             handle = data[0]
             if handle not in connections:  # ESP-IDF may tell of the MTU before the connection
-                connections[handle] = _Connection(self._ble, handle, self._outlet)
+                connections[handle] = _Stream(self._ble, handle, self._outlet)
                 self._arrivals.append(connections[handle])
             connection = connections[handle]
             if event == _CONNECTED:

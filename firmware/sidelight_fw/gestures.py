@@ -13,55 +13,55 @@ _SLOW_RELEASE_WITHIN_MS = 4000  # e-paper takes a while to say "Release"
 _LONGEST_TAP_MS = 3000
 _LONG_PRESS_MS = 700
 _LIFT_MS = 35  # a shorter gap is contact bounce
-_LONGEST_GAP_MS = 250  # between two readings; the rest of a stall was not felt, so is no hold
-_GUARD_MS = 600  # answers are ignored for this long after the card changes
-_CALM_MS = 400  # a hold must follow this long without contact; phantoms come in bursts
-_DISTRUST_MS = 3000  # the same, after a contact too long to be a person's
+_LONGEST_GAP_MS = 250  # between two readings; the rest of a stall was not measured, so is no hold
+_GUARD_MS = 600  # answers are ignored for this long after the view changes
+_QUIET_MS = 400  # a hold must follow this long without contact; phantoms come in bursts
+_QUIET_AFTER_STUCK_MS = 3000  # the same, after a contact too long to be a person's
 _SLOP = 10  # pixels that a finger may drift outside its target
 _FEEDBACK_MS = 400
 _FOCUS_MS = 30_000
 
 
 class Gestures:
-    """`pressed`, `focus` and `hold` are what the glass should show."""
+    """`pressed`, `focus` and `hold` are what the panel should show."""
 
-    def __init__(self, button_count: int, slow_glass: bool) -> None:
+    def __init__(self, button_count: int, is_epaper: bool) -> None:
         self.pressed: str | None = None
         self.focus: str | None = None
         self.hold = 0
         self.down = False
         self._button_count = button_count
-        self._release_within = _SLOW_RELEASE_WITHIN_MS if slow_glass else _RELEASE_WITHIN_MS
+        self._release_within = _SLOW_RELEASE_WITHIN_MS if is_epaper else _RELEASE_WITHIN_MS
         self._targets: list[Target] = []
         self._target: Target | None = None
         self._buttons = 0  # those that began this contact; none for a touch
-        self._spoiled = False
+        self._cancelled = False
         self._down_at = self._seen_at = self._answers_from = self._holds_from = 0
-        self._felt = 0  # milliseconds of this contact
+        self._held_ms = 0  # milliseconds of this contact
 
-    def see(self, targets: "list[Target]", new_card: bool, now: int) -> None:
-        """Take the targets that are on the glass."""
+    def set_targets(self, targets: "list[Target]", is_new_view: bool, now: int) -> None:
+        """Take the targets that are on the panel."""
         self._targets = targets
-        if new_card:
+        if is_new_view:
             self._answers_from = now + _GUARD_MS
             self.cancel()
-        if self.focus and (not self._find(self.focus) or (new_card and self.focus[0] in "!?")):
+        if self.focus and (not self._find(self.focus) or (is_new_view and self.focus[0] in "!?")):
             self.focus = None
 
     def cancel(self) -> None:
         """Let the present contact, if any, come to nothing."""
-        self._spoiled = True
+        self._cancelled = True
         self.pressed = None
         self.hold = 0
 
     def in_use(self, now: int) -> bool:
-        """Whether a finger is on the glass, or may be coming back to it."""
+        """Whether a finger is on the panel, or may be coming back to it."""
         return not self._buttons and now - self._seen_at < _FEEDBACK_MS
 
     def update(
         self, point: "tuple[int, int] | None", buttons: int, ready: bool, now: int
     ) -> "str | None":
-        """Return the action just completed. `ready` says that the glass shows its targets."""
+        """Return the action just completed. `ready` says that the panel shows its targets."""
         if point or buttons:
             if not self.down:
                 self._begin(point, buttons, ready, now)
@@ -78,9 +78,9 @@ class Gestures:
     def _begin(self, point: "tuple[int, int] | None", buttons: int, ready: bool, now: int) -> None:
         self.down = True
         self._down_at = self._seen_at = now
-        self._felt = 0
+        self._held_ms = 0
         self._buttons = buttons
-        self._spoiled = False
+        self._cancelled = False
         self._target = self._find(self.focus) if buttons == SELECT else None
         if point and not buttons:
             self.focus = None
@@ -94,25 +94,25 @@ class Gestures:
                 self.cancel()
 
     def _continue(self, point: "tuple[int, int] | None", buttons: int, now: int) -> None:
-        self._felt += min(now - self._seen_at, _LONGEST_GAP_MS)
+        self._held_ms += min(now - self._seen_at, _LONGEST_GAP_MS)
         self._seen_at = now
         held = now - self._down_at
         holding = self.pressed is not None and self.pressed[0] == "!"
         if held > (HOLD_MS + self._release_within if holding else _LONGEST_TAP_MS):
-            self._holds_from = now + _DISTRUST_MS
+            self._holds_from = now + _QUIET_AFTER_STUCK_MS
             self.cancel()
         elif buttons != self._buttons or (
             point and self._target and not _inside(point, self._target, _SLOP)
         ):
             self.cancel()
         elif holding:
-            self.hold = min(100, self._felt * 100 // HOLD_MS)
+            self.hold = min(100, self._held_ms * 100 // HOLD_MS)
 
     def _finish(self, now: int) -> "str | None":
         self.down = False
-        self._holds_from = max(self._holds_from, now + _CALM_MS)
+        self._holds_from = max(self._holds_from, now + _QUIET_MS)
         full, self.hold = self.hold == 100, 0
-        if self._spoiled:
+        if self._cancelled:
             return None
         if self.pressed:
             if self.pressed[0] == "!" and not full:

@@ -1,15 +1,14 @@
 """The glyphs last used, in one block, so that painting seldom waits for flash or allocates."""
 
 from sidelight_fw.buffers import GLYPH_BYTES
-from sidelight_layouts.font import INDEX_AT, STAND_IN
+from sidelight_layouts.font import INDEX_AT, STAND_IN, record_size
+from sidelight_layouts.font import RECORD_BYTES as RECORD_BYTES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from sidelight_layouts.font import Font
-
-RECORD_BYTES = 400
 
 
 class GlyphStore:
@@ -69,7 +68,3 @@ class GlyphStore:
         head: bytes = file.read(2)
         rest: bytes = file.read(record_size(head[0], head[1], font) - 2)
         return head + rest
-
-
-def record_size(width: int, height: int, font: "Font") -> int:
-    return 5 + (width * font.bits + 7) // 8 * height

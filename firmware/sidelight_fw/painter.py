@@ -1,11 +1,27 @@
-"""Strokes to pixels, one band at a time, with nothing allocated for a glyph."""
+"""Draw ops to pixels, one band at a time, with nothing allocated for a glyph."""
 
 from struct import pack
 
 from framebuf import GS2_HMSB, MONO_HLSB, RGB565, FrameBuffer
 
-from sidelight_fw.glyph_store import RECORD_BYTES
-from sidelight_layouts.canvas import BOX, COLOR_AT, CUSTOM, FONT_AT, GROUND_AT, KIND, ROLE, WORDS
+from sidelight_layouts.canvas import (
+    BACKGROUND_AT,
+    BOX,
+    COLOR_AT,
+    CUSTOM,
+    FONT_AT,
+    GLYPHS,
+    KIND,
+    OP_BOTTOM,
+    OP_DATA,
+    OP_LEFT,
+    OP_PAINT,
+    OP_RIGHT,
+    OP_STYLE,
+    OP_TOP,
+    ROLE,
+)
+from sidelight_layouts.font import RECORD_BYTES
 from sidelight_layouts.theme import BACKGROUND
 
 TYPE_CHECKING = False
@@ -14,7 +30,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from sidelight_fw.glyph_store import GlyphStore
-    from sidelight_layouts.canvas import Part, Stroke
+    from sidelight_layouts.canvas import DrawOp, Part
     from sidelight_layouts.panel import Panel
 
 _LINE_ROWS = 20
@@ -23,7 +39,7 @@ _CLEAR = 0x2000  # a colour that nothing uses, which `blit` skips
 
 
 class Painter:
-    """A custom stroke may use `band`, which covers `left`, `top`, `right` and `bottom`."""
+    """A custom op may use `band`, which covers `left`, `top`, `right` and `bottom`."""
 
     def __init__(self, panel: "Panel", glyphs: "GlyphStore", buffer: bytearray) -> None:
         self._panel = panel
@@ -56,16 +72,16 @@ class Painter:
             most = min(_ONE_BIT_ROWS, len(buffer) // ((right + 7) & -8) * 8)
         while top < bottom:
             end = cut = min(bottom, top + most)
-            strokes = []
+            ops = []
             for part in parts:
                 if part.top < end and part.bottom > top:
-                    for stroke in part.strokes:
-                        if stroke[0] < end and stroke[1] > top:
-                            strokes.append(stroke)
+                    for op in part.ops:
+                        if op[OP_TOP] < end and op[OP_BOTTOM] > top:
+                            ops.append(op)
                             # Text that a band cuts through is painted twice.
-                            if stroke[1] > end and top + 3 < stroke[0] < cut:
-                                words = stroke[4] & KIND == WORDS and len(stroke[5]) > 1
-                                cut = stroke[0] if words else cut
+                            if op[OP_BOTTOM] > end and top + 3 < op[OP_TOP] < cut:
+                                words = op[OP_STYLE] & KIND == GLYPHS and len(op[OP_DATA]) > 1
+                                cut = op[OP_TOP] if words else cut
             if end < bottom and not one_bit:
                 end = cut
             self.top, self.bottom, rows, x = top, end, end - top, left
@@ -73,44 +89,48 @@ class Painter:
                 width = right - x if one_bit else min(right - x, len(buffer) // 2 // rows)
                 self.left, self.right = x, x + width
                 self.band = FrameBuffer(buffer, width, rows, MONO_HLSB if one_bit else RGB565)
-                self._paint(strokes)
+                self._paint(ops)
                 size = ((width + 7) // 8 if one_bit else 2 * width) * rows
                 yield x, top, width, rows, buffer[:size]
                 x += width
             top = end
         self._glyphs.close()
 
-    def palette(self, color: int, ground: int) -> FrameBuffer:
+    def palette(self, color: int, background: int) -> FrameBuffer:
         """Nothing, then a third, two thirds and all of the colour."""
-        shades = self._mixed.get(color * 32 + ground)
+        shades = self._mixed.get(color * 32 + background)
         if shades is None:
-            ink, under = self._panel.colors[color], self._panel.colors[ground]
+            ink, under = self._panel.colors[color], self._panel.colors[background]
             levels = [self._blend(ink, under, level) for level in (1, 2, 3)]
             shades = FrameBuffer(bytearray(pack("<4H", _CLEAR, *levels)), 4, 1, RGB565)
-            self._mixed[color * 32 + ground] = shades
+            self._mixed[color * 32 + background] = shades
         return shades
 
-    def _paint(self, strokes: "list[Stroke]") -> None:
+    def _paint(self, ops: "list[DrawOp]") -> None:
         """One function, since a call with this many variables takes its frame from the heap."""
         left, top, right, bottom = self.left, self.top, self.right, self.bottom
         blit, fill, inks, mixed = self.band.blit, self.band.fill_rect, self._inks, self._mixed
         source, record, seek, read = self._reader
         self.band.fill(inks[BACKGROUND])
-        for stroke in strokes:
-            if stroke[3] < left or stroke[2] > right or stroke[0] >= bottom:
+        for op in ops:
+            if op[OP_RIGHT] < left or op[OP_LEFT] > right or op[OP_TOP] >= bottom:
                 continue
-            style = stroke[4]
+            style = op[OP_STYLE]
             if style == CUSTOM:
-                stroke[7](self, stroke)
+                op[OP_PAINT](self, op)
                 continue
-            x, y, color = stroke[2] - left, stroke[0] - top, style >> COLOR_AT & ROLE
+            x, y, color = op[OP_LEFT] - left, op[OP_TOP] - top, style >> COLOR_AT & ROLE
             if style & KIND == BOX:
-                width, height, radius = stroke[3] - stroke[2], stroke[1] - stroke[0], stroke[5]
-                if not radius or (y + radius <= 0 and stroke[1] - radius >= bottom):
+                width, height, radius = (
+                    op[OP_RIGHT] - op[OP_LEFT],
+                    op[OP_BOTTOM] - op[OP_TOP],
+                    op[OP_DATA],
+                )
+                if not radius or (y + radius <= 0 and op[OP_BOTTOM] - radius >= bottom):
                     fill(x, y, width, height, inks[color])
                     continue
-            ground = style >> GROUND_AT & ROLE
-            palette = mixed.get(color * 32 + ground) or self.palette(color, ground)
+            background = style >> BACKGROUND_AT & ROLE
+            palette = mixed.get(color * 32 + background) or self.palette(color, background)
             if style & KIND == BOX:
                 fill(x, y + radius, width, height - 2 * radius, inks[color])
                 if radius not in self._corners:
@@ -129,7 +149,7 @@ class Painter:
                 continue
             font, x, width = self._panel.fonts[style >> FONT_AT], x - 1, right - left
             places, advances = self._glyphs.places[font], font.advances
-            for code in stroke[5]:
+            for code in op[OP_DATA]:
                 after = x + (advances[code] if code < 256 else font.advance(code))
                 if after > -2 and code != 32:
                     seek(places[code] if code in places else self._glyphs.load(font, code))
@@ -141,11 +161,11 @@ class Painter:
                         break
                 x = after
 
-    def _blend(self, color: int, ground: int, thirds: int) -> int:
+    def _blend(self, color: int, background: int, thirds: int) -> int:
         if self._panel.one_bit:
             return color & 1
         red, green, blue = [
-            ((color >> shift & 255) * thirds + (ground >> shift & 255) * (3 - thirds)) // 3
+            ((color >> shift & 255) * thirds + (background >> shift & 255) * (3 - thirds)) // 3
             for shift in (16, 8, 0)
         ]
         # `framebuf` stores the low byte first, and panels want the high one.

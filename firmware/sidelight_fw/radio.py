@@ -1,7 +1,7 @@
 """Either radio as a link: anyone may connect, and only who proves the key is heard."""
 
 from sidelight_fw import drop_constructors
-from sidelight_fw.caller import Caller
+from sidelight_fw.connection import Connection
 from sidelight_fw.secure import LONGEST_LINE, Cipher
 from sidelight_fw.wire import LineReader
 
@@ -13,7 +13,7 @@ _MOST_PEERS = 2  # a classic ESP32 has three BLE connections, and one must stay 
 _PROOF_MS = 10_000  # a computer may take seconds to discover the BLE service
 _SILENCE_MS = 4000  # BlueZ keeps up the connection of a relay that has died
 _LONGEST_UNSENT = 512
-_BRISK_MS = 100  # after a frame, when the next is likely
+_NEXT_FRAME_MS = 100  # after a frame, when the next is likely
 _USB_HELLO_EVERY_MS = 3000  # each holds up the loop while it is written
 
 
@@ -35,10 +35,10 @@ class RadioLink:
         self._radio, self._secret, self._usb = radio, secret, usb
         self._peers: list[_Peer] = []
         self._heard = b""
-        self._brisk = False
+        self._expects_more = False
 
     def wait(self, milliseconds: int) -> None:
-        self._usb.wait(2 if self._brisk else milliseconds)
+        self._usb.wait(2 if self._expects_more else milliseconds)
 
     def read(self) -> bytes:
         data, self._heard = self._heard, b""
@@ -72,7 +72,9 @@ class RadioLink:
         if owner and owner is not self.owner and owner in peers:
             self._drop(owner)  # the relay has dialled again
         owner = self.owner
-        self._brisk = owner is not None and owner.deadline - now > _SILENCE_MS - _BRISK_MS
+        self._expects_more = (
+            owner is not None and owner.deadline - now > _SILENCE_MS - _NEXT_FRAME_MS
+        )
 
     def _hear(self, peer: _Peer, now: int) -> None:
         data = peer.stream.read(512)
@@ -105,13 +107,13 @@ def _flush(peer: _Peer) -> None:
         peer.unsent = peer.unsent[peer.stream.write(peer.unsent) or 0 :]
 
 
-class Switch:
-    """Acts as the Caller on USB while a relay talks there, and else as the one on the radio."""
+class LinkSwitch:
+    """Acts as the Connection on USB while a relay talks there, and else as the one on the radio."""
 
-    def __init__(self, usb: Caller, radio: "Any", secret: bytes, hello: "Any") -> None:
+    def __init__(self, usb: Connection, radio: "Any", secret: bytes, hello: "Any") -> None:
         self._link = RadioLink(radio, secret, usb.link)
         self._current = self._usb = usb
-        self._wireless = Caller(self._link, hello)
+        self._wireless = Connection(self._link, hello)
         drop_constructors(self._link)
 
     def __getattr__(self, name: str) -> "Any":
@@ -124,7 +126,7 @@ class Switch:
         usb.hello_every_ms = _USB_HELLO_EVERY_MS if owner else wireless.hello_every_ms
         messages = usb.poll(now)
         if link.owner is not owner or (usb.connected and wireless.connected):
-            wireless.hang_up()
+            wireless.reconnect()
         if usb.connected or not link.owner:
             self._current = usb
             return messages

@@ -1,20 +1,29 @@
-"""Keeps the glass equal to a view, laying out and painting only what has changed."""
+"""Keeps the panel equal to a view, laying out and painting only what has changed."""
 
 from sidelight_fw import unload
 from sidelight_fw.buffers import buffers
 from sidelight_fw.glyph_store import GlyphStore
 from sidelight_fw.painter import Painter
-from sidelight_layouts.canvas import FONT_AT, Canvas
+from sidelight_layouts.canvas import (
+    FONT_AT,
+    OP_BOTTOM,
+    OP_DATA,
+    OP_LEFT,
+    OP_RIGHT,
+    OP_STYLE,
+    OP_TOP,
+    Canvas,
+)
 from sidelight_layouts.font import encode
 from sidelight_layouts.frame import cover
-from sidelight_layouts.local import due, worded
+from sidelight_layouts.local import next_change, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-    from sidelight_layouts.canvas import Stroke, Target
+    from sidelight_layouts.canvas import DrawOp, Target
     from sidelight_layouts.local import Local
     from sidelight_layouts.panel import Panel
 
@@ -33,7 +42,7 @@ class Screen:
         self._view: dict[str, Any] = {}
         self._shape = ""
         self._draw_shape: Callable[[Canvas, dict[str, Any]], None] | None = None
-        self._feel: tuple[Any, ...] = (None, None, 0)
+        self._input: tuple[Any, ...] = (None, None, 0)
         self._facts: object = None
         self._clock = 0
         self._whole = [[0, panel.height, 0, panel.width]]
@@ -57,8 +66,8 @@ class Screen:
     def differs(self, view: "dict[str, Any]", local: "Local") -> bool:
         sent = self._glyphs.sent
         if sent and sent.arrived:
-            for stroke in sent.reveal(self.canvas.parts):
-                self._soil(stroke)
+            for op in sent.reveal(self.canvas.parts):
+                self._mark_dirty(op)
         self._update(view, local)
         return bool(self._dirty)
 
@@ -88,19 +97,19 @@ class Screen:
 
     def _update(self, view: "dict[str, Any]", local: "Local") -> None:
         facts = (local.banner, local.link, local.battery)
-        feel = (local.pressed, local.focus, local.hold)
+        input_state = (local.pressed, local.focus, local.hold)
         moved = local.clock != self._clock and self._tick(local.clock)
-        if not moved and view is self._view and facts == self._facts and feel == self._feel:
+        if not moved and view is self._view and facts == self._facts and input_state == self._input:
             return
-        if feel != self._feel:
-            self._outdate(feel[:2] + self._feel[:2])
-        self._view, self._facts, self._feel = view, facts, feel
+        if input_state != self._input:
+            self._redraw_targets(input_state[:2] + self._input[:2])
+        self._view, self._facts, self._input = view, facts, input_state
         self._load("matrix" if self._panel.kind == "matrix" else view["shape"])
         self.canvas.lay_out(self._draw, view, local)
         if self._glyphs.sent:
             self._glyphs.sent.stale = True
 
-    def _outdate(self, actions: "tuple[Any, ...]") -> None:
+    def _redraw_targets(self, actions: "tuple[Any, ...]") -> None:
         """Not inline: a variable left holding a part would keep the old shape in the heap."""
         for part in self.canvas.parts:
             for target in part.targets:
@@ -108,21 +117,21 @@ class Screen:
                     part.key = None
 
     def _compare(self, before: "Any", after: "Any") -> None:
-        """Soil all but the strokes that both have, in the same order."""
+        """Mark dirty the areas whose drawing changed."""
         if self._dirty is self._whole or before == after:
             return
         start = 0
-        for stroke in before:
-            if stroke in after[start:]:
-                found = after.index(stroke, start)
+        for op in before:
+            if op in after[start:]:
+                found = after.index(op, start)
                 while start < found:
-                    self._soil(after[start])
+                    self._mark_dirty(after[start])
                     start += 1
                 start += 1
             else:
-                self._soil(stroke)
-        for stroke in after[start:]:
-            self._soil(stroke)
+                self._mark_dirty(op)
+        for op in after[start:]:
+            self._mark_dirty(op)
 
     def _draw(self, canvas: Canvas, view: "dict[str, Any]") -> None:
         assert self._draw_shape
@@ -133,31 +142,31 @@ class Screen:
             canvas.part(cover, words[0], words[1])
 
     def _tick(self, clock: int) -> bool:
-        """Reword the timers where they stand, and say whether one now needs another place."""
+        """Update the timers where they stand, and say whether one now needs another place."""
         moved, went_back, self._clock = False, clock < self._clock, clock
         for part in self.canvas.parts:
             for timer in part.timers:
                 if clock < timer[3] and not went_back:
                     continue
                 index, text, before, _ = timer
-                words = timer[2] = worded(text, clock)
-                timer[3] = due(text, clock)
+                words = timer[2] = text_at(text, clock)
+                timer[3] = next_change(text, clock)
                 if words == before:
                     continue
-                if index < 0 or not self._reword(part.strokes, index, encode(words)):
+                if index < 0 or not self._update_timer(part.ops, index, encode(words)):
                     part.key, moved = None, True
         return moved
 
-    def _reword(self, strokes: "list[Stroke]", index: int, codes: "Any") -> bool:
-        stroke = strokes[index]
-        font = self._panel.fonts[stroke[4] >> FONT_AT]
-        if font.measure(codes) != stroke[3] - stroke[2]:
+    def _update_timer(self, ops: "list[DrawOp]", index: int, codes: "Any") -> bool:
+        op = ops[index]
+        font = self._panel.fonts[op[OP_STYLE] >> FONT_AT]
+        if font.measure(codes) != op[OP_RIGHT] - op[OP_LEFT]:
             return False
-        strokes[index] = stroke[:5] + (codes,)
+        ops[index] = op[:5] + (codes,)
         same = 0
-        while same < len(codes) - 1 and codes[same] == stroke[5][same]:
+        while same < len(codes) - 1 and codes[same] == op[OP_DATA][same]:
             same += 1
-        self._soil(stroke, font.measure(codes[:same]))
+        self._mark_dirty(op, font.measure(codes[:same]))
         return True
 
     def _load(self, shape: str) -> None:
@@ -175,9 +184,12 @@ class Screen:
 
             self._draw_shape = lambda canvas, _: draw(canvas, _UNKNOWN)
 
-    def _soil(self, stroke: "Stroke", skipped: int = 0) -> None:
-        top, bottom, panel = stroke[0], stroke[1], self._panel
-        left, right = stroke[2] + skipped - 1, stroke[3] + 1  # ink may overhang its text by a pixel
+    def _mark_dirty(self, op: "DrawOp", skipped: int = 0) -> None:
+        top, bottom, panel = op[OP_TOP], op[OP_BOTTOM], self._panel
+        left, right = (
+            op[OP_LEFT] + skipped - 1,
+            op[OP_RIGHT] + 1,
+        )  # ink may overhang its text by a pixel
         if top < 0 or left < 0 or bottom > panel.height or right > panel.width:
             top, bottom = max(0, top), min(panel.height, bottom)
             left, right = max(0, left), min(panel.width, right)

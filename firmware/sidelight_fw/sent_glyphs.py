@@ -3,14 +3,14 @@
 import gc
 from binascii import a2b_base64
 
-from sidelight_fw.glyph_store import RECORD_BYTES, record_size
-from sidelight_layouts.canvas import FONT_AT, KIND, WORDS
+from sidelight_layouts.canvas import FONT_AT, GLYPHS, KIND, OP_DATA, OP_STYLE
+from sidelight_layouts.font import RECORD_BYTES, record_size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from sidelight_layouts.canvas import Part, Stroke
+    from sidelight_layouts.canvas import DrawOp, Part
     from sidelight_layouts.font import Font
 
 _PAGE_BYTES = 1024  # taken one at a time, since a used heap has no large gaps
@@ -46,9 +46,9 @@ class SentGlyphs:
         """[font name, characters] for the relay."""
         self.stale = False
         fonts, shown = self._fonts, set()
-        for stroke in foreign(parts):
-            font = fonts[stroke[4] >> FONT_AT]
-            shown.update([code * 8 + font.number for code in stroke[5] if code >= font.baked])
+        for op in wide_text_ops(parts):
+            font = fonts[op[OP_STYLE] >> FONT_AT]
+            shown.update([code * 8 + font.number for code in op[OP_DATA] if code >= font.baked])
         self._asked = {key for key in self._asked if key in shown}
         wanted = sorted(key for key in shown if key not in self._places and key not in self._asked)
         wanted = wanted[: max(0, min(_ASKED_AT_ONCE, _MOST_GLYPHS - len(self._asked)))]
@@ -65,7 +65,7 @@ class SentGlyphs:
             [font.name, "".join(chr(key >> 3) for key in wanted if key & 7 == number)]
             for number, font in enumerate(fonts)
         ]
-        return [each for each in need if each[1]]
+        return [[name, characters] for name, characters in need if characters]
 
     def add(self, payload: "Any") -> None:
         """Take [font name, code, record in base64, how many more are coming]."""
@@ -79,12 +79,12 @@ class SentGlyphs:
                 if whole and len(record) <= RECORD_BYTES and len(self._places) < _MOST_GLYPHS:
                     self._put(key, record)
 
-    def reveal(self, parts: "list[Part]") -> "list[Stroke]":
-        """Let the new glyphs be drawn, and return the strokes that have one."""
+    def reveal(self, parts: "list[Part]") -> "list[DrawOp]":
+        """Let the new glyphs be drawn, and return the ops that have one."""
         new = {key >> 3 for key in self._asked if key in self._places}
         self._asked = {key for key in self._asked if key not in self._places}
         self.arrived, self.stale = False, True
-        return [stroke for stroke in foreign(parts) if any(code in new for code in stroke[5])]
+        return [op for op in wide_text_ops(parts) if any(code in new for code in op[OP_DATA])]
 
     def forget_asked(self) -> None:
         """The relay has gone, and with it the rest of any answer."""
@@ -117,6 +117,6 @@ class SentGlyphs:
         self._end = self._places[key] + len(record)
 
 
-def foreign(parts: "list[Part]") -> "list[Stroke]":
-    words = [stroke for part in parts for stroke in part.strokes if stroke[4] & KIND == WORDS]
-    return [stroke for stroke in words if not isinstance(stroke[5], bytes)]
+def wide_text_ops(parts: "list[Part]") -> "list[DrawOp]":
+    words = [op for part in parts for op in part.ops if op[OP_STYLE] & KIND == GLYPHS]
+    return [op for op in words if not isinstance(op[OP_DATA], bytes)]

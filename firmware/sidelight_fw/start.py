@@ -24,7 +24,7 @@ def load_app(slot: str) -> "Any":
     _prepare(slot)
     # Collecting often while the code loads packs it tightly, and leaves one large gap above it.
     gc.threshold(_LOADING_GARBAGE_BYTES)
-    from sidelight_fw.caller import open_radio
+    from sidelight_fw.links import open_radio
 
     open_radio()  # it needs memory that the heap would take as it grows
     from sidelight_fw.app import GARBAGE_BYTES, main

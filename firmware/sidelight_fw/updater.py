@@ -17,7 +17,7 @@ _NEXT = "sidelight/next"
 _PAGE = 8  # files in one answer, which must fit a crowded heap
 
 
-def obey(slot: str, request: "Any") -> "list[Any]":
+def apply_update(slot: str, request: "Any") -> "list[Any]":
     """`[number, step, ...]` in, `[number, error, result]` out."""
     unload("sidelight_fw.updater")  # the heap has no room to keep it
     number = None
@@ -66,7 +66,7 @@ def _change(slot: str, spare: str, step: str, name: str, offset: int = 0, text: 
             file.write(a2b_base64(text))
     elif step == "copy":
         with _create(path) as file:
-            _pour(slot + "/" + name, file.write)
+            _read_pieces(slot + "/" + name, file.write)
     else:
         raise ValueError(step)
 
@@ -83,12 +83,12 @@ def _list(folder: str, skip: int) -> "dict[str, str]":
                 skip -= 1
             elif len(page) < _PAGE:
                 digest = sha256()
-                _pour(folder + path, digest.update)
+                _read_pieces(folder + path, digest.update)
                 page[path[1:]] = hexlify(digest.digest()[:16]).decode()
     return page
 
 
-def _pour(path: str, take: "Any") -> None:
+def _read_pieces(path: str, take: "Any") -> None:
     buffer = memoryview(bytearray(512))
     with open(path, "rb") as file:
         while count := file.readinto(buffer):

@@ -45,6 +45,6 @@ class Radio:
                 self._try_ms = min(2 * self._try_ms, _LONGEST_TRY_MS)
                 wlan.disconnect()  # connecting is refused while an attempt is under way
                 wlan.connect(*self._credentials)
-        except (OSError, RuntimeError):  # mostly that nobody is calling
+        except (OSError, RuntimeError):  # mostly that nobody is connecting
             pass
         return None

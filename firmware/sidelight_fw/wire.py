@@ -44,13 +44,13 @@ def read_hello(line: bytes) -> "Any":
 class Channel:
     """Messages in order and exactly once, over a link that loses, garbles and repeats bytes.
 
-    Checksums are seeded by the call and the sender, so neither a line left over from an earlier
-    call nor our own line echoed by a REPL is ever taken.
+    Checksums are seeded by the connection and the sender, so neither a line left over from an
+    earlier connection nor our own line echoed by a REPL is ever taken.
     """
 
-    def __init__(self, call: int, side: int) -> None:
-        self._seed = call * 2 + side
-        self._peer_seed = call * 2 + 1 - side
+    def __init__(self, connection_id: int, side: int) -> None:
+        self._seed = connection_id * 2 + side
+        self._peer_seed = connection_id * 2 + 1 - side
         self._outbox: list[bytes] = []
         self._unacknowledged = b""
         self._expected = 0
@@ -140,7 +140,7 @@ class Channel:
 
 
 def patched(view: "dict[str, Any]", patch: "dict[str, Any]") -> "dict[str, Any]":
-    """A new view; the old one may still be on its way to the glass."""
+    """A new view; the old one may still be on its way to the panel."""
     view = view.copy()
     for key, value in patch.items():
         if key == "-":

@@ -1,15 +1,15 @@
-"""What shapes draw on. It only lists strokes, and remembers them to tell what has changed.
+"""What shapes draw on. It only lists draw ops, and keeps them to tell what has changed.
 
-A stroke is (top, bottom, left, right, kind, color, ground, …), where `ground` is the colour that
-its soft edges blend into. BOX adds a radius; WORDS a font and codes; CUSTOM a function that
+An op is (top, bottom, left, right, kind, color, background, …), where `background` is the colour
+that its soft edges blend into. BOX adds a radius; GLYPHS a font and codes; CUSTOM a function that
 paints and its argument.
 
-A part keeps BOX and WORDS as (top, bottom, left, right, style, radius or codes), which takes a
-third less of a board's heap. A style's bits hold the kind, color, ground and the font's number.
+A part stores BOX and GLYPHS as (top, bottom, left, right, style, radius or codes), which takes a
+third less of a board's heap. A style's bits hold the kind, both colours and the font's number.
 """
 
 from sidelight_layouts.font import MARKS, encode
-from sidelight_layouts.local import Local, due, worded
+from sidelight_layouts.local import Local, next_change, text_at
 from sidelight_layouts.theme import (
     ALERT,
     ALERT_PRESSED,
@@ -28,30 +28,33 @@ if TYPE_CHECKING:
     from sidelight_layouts.font import Font
     from sidelight_layouts.panel import Panel
 
-    Stroke = tuple[Any, ...]
+    DrawOp = tuple[Any, ...]
     Target = tuple[int, int, int, int, str]
 
-BOX, WORDS, CUSTOM = range(3)
+BOX, GLYPHS, CUSTOM = range(3)
+OP_TOP, OP_BOTTOM, OP_LEFT, OP_RIGHT, OP_STYLE, OP_DATA = range(6)
+OP_COLOR, OP_BACKGROUND, OP_PAINT, OP_ARGUMENT = range(5, 9)  # of a CUSTOM op
+WORDS = GLYPHS
 LEFT, CENTRE, RIGHT = range(3)
 KIND, ROLE = 3, 31  # masks
-COLOR_AT, GROUND_AT, FONT_AT = 2, 7, 12
-_LEAST_GROUND = 10  # pixels; a lower box, such as a dot, lies under the next box at most
+COLOR_AT, BACKGROUND_AT, FONT_AT = 2, 7, 12
+_LEAST_BACKGROUND = 10  # pixels; a lower box, such as a dot, lies under the next box at most
 
 
 class Part:
-    """Strokes that are kept for as long as what they were drawn from stays the same."""
+    """Draw ops that are kept for as long as what they were drawn from stays the same."""
 
     def __init__(self, key: object) -> None:
         self.key = key
-        self.strokes: list[Stroke] = []
+        self.ops: list[DrawOp] = []
         self.targets: tuple[Target, ...] = ()
-        self.timers: tuple[list[Any], ...] = ()  # [stroke's index, text, words, when they change]
+        self.timers: tuple[list[Any], ...] = ()  # [op's index, text, words, when they change]
         self.top = self.bottom = 0
 
 
 class Canvas:
     def __init__(self, panel: "Panel", replaced: "Callable[..., None]" = lambda *_: None) -> None:
-        """`replaced` is told of the strokes before and after, for each part that is drawn anew."""
+        """`replaced` is told of the ops before and after, for each part that is drawn anew."""
         self.panel = panel
         self.local = Local()
         self.parts: list[Part] = []
@@ -59,20 +62,20 @@ class Canvas:
         self._replaced = replaced
         self._count = 0
         self._part = Part(None)
-        self._boxes: list[Stroke] = []
+        self._boxes: list[DrawOp] = []
 
     def lay_out(self, draw: "Callable[..., None]", view: object, local: Local) -> None:
         """Run a shape. Each part takes its forerunner's place at once, so both are never whole."""
         self.local, self.targets, self._count = local, [], 0
         self._draw(None, draw, (view,))
         while len(self.parts) > self._count:
-            self._replaced(self.parts.pop().strokes, ())
+            self._replaced(self.parts.pop().ops, ())
 
     def part(self, draw: "Callable[..., None]", *args: object) -> None:
         """Call `draw(canvas, *args)`, unless it would draw what it did last time.
 
         It must depend on its arguments alone; timers, presses and focus are looked after. It lies
-        above the strokes that are in no part, and blends only into boxes of its own.
+        above the ops that are in no part, and blends only into boxes of its own.
         """
         key, index = (draw, args), self._count
         if index < len(self.parts) and self.parts[index].key == key:
@@ -85,18 +88,25 @@ class Canvas:
         if width > 0 and height > 0:
             if 2 * radius > width or 2 * radius > height:
                 radius = min(width, height) // 2
-            ground = (
-                self._ground(x + width // 2, y + height // 2)
+            background = (
+                self._background(x + width // 2, y + height // 2)
                 if radius and self._boxes
                 else BACKGROUND
             )
-            stroke = (y, y + height, x, x + width, color << COLOR_AT | ground << GROUND_AT, radius)
-            self._part.strokes.append(stroke)
+            op = (
+                y,
+                y + height,
+                x,
+                x + width,
+                color << COLOR_AT | background << BACKGROUND_AT,
+                radius,
+            )
+            self._part.ops.append(op)
             boxes = self._boxes
-            if boxes and boxes[-1][1] - boxes[-1][0] < _LEAST_GROUND:
-                boxes[-1] = stroke
+            if boxes and boxes[-1][OP_BOTTOM] - boxes[-1][OP_TOP] < _LEAST_BACKGROUND:
+                boxes[-1] = op
             else:
-                boxes.append(stroke)
+                boxes.append(op)
 
     def outline(
         self, x: int, y: int, width: int, height: int, color: int, fill: int, radius: int, line: int
@@ -121,8 +131,8 @@ class Canvas:
             return 0
         part = self._part
         codes: Any
-        words = text if type(text) is str else worded(text, self.local.clock)
-        codes, width, index = words.encode(), 0, len(part.strokes)
+        words = text if type(text) is str else text_at(text, self.local.clock)
+        codes, width, index = words.encode(), 0, len(part.ops)
         if len(codes) == len(words):  # written out, since calls are dear and most text is ASCII
             advances = font.advances
             for code in codes:
@@ -134,28 +144,30 @@ class Canvas:
             codes = font.shortened(codes, room)
             width, index = font.measure(codes), -1
         if words is not text:
-            part.timers += ([index, text, words, due(text, self.local.clock)],)
+            part.timers += ([index, text, words, next_change(text, self.local.clock)],)
         if width:
             x += (room - width) * align // 2
-            ground = (
-                self._ground(x + width // 2, y + font.ascent - 2) if self._boxes else BACKGROUND
+            background = (
+                self._background(x + width // 2, y + font.ascent - 2) if self._boxes else BACKGROUND
             )
-            style = WORDS | color << COLOR_AT | ground << GROUND_AT | font.number << FONT_AT
-            part.strokes.append((y, y + font.height, x, x + width, style, codes))
+            style = (
+                GLYPHS | color << COLOR_AT | background << BACKGROUND_AT | font.number << FONT_AT
+            )
+            part.ops.append((y, y + font.height, x, x + width, style, codes))
         return width
 
     def width(self, text: "Any", font: "Font") -> int:
         """How wide `text` would draw this now, given room."""
-        return 0 if text is None else font.width(worded(text, self.local.clock))
+        return 0 if text is None else font.width(text_at(text, self.local.clock))
 
     def mark(self, x: int, y: int, mark: int, font: "Font", color: "int | None" = None) -> None:
         """A state's mark or an icon, in a square of `font.size`. A state has its own colour."""
         size = font.size
         if color is None:
             color = mark if mark < 8 else TEXT
-        ground = self._ground(x + size // 2, y + size // 2)
-        style = WORDS | color << COLOR_AT | ground << GROUND_AT | font.number << FONT_AT
-        self._part.strokes.append((y, y + size, x, x + size, style, bytes((MARKS + mark,))))
+        background = self._background(x + size // 2, y + size // 2)
+        style = GLYPHS | color << COLOR_AT | background << BACKGROUND_AT | font.number << FONT_AT
+        self._part.ops.append((y, y + size, x, x + size, style, bytes((MARKS + mark,))))
 
     def bar(self, x: int, y: int, width: int, height: int, percent: int, color: int = TEXT) -> None:
         panel = self.panel
@@ -204,44 +216,46 @@ class Canvas:
         self.targets.append(target)
 
     def custom(self, area: "tuple[int, ...]", color: int, paint: object, argument: object) -> None:
-        """Have `paint(painter, stroke)` called for each band that meets the area."""
+        """Have `paint(painter, op)` called for each band that meets the area."""
         x, y, width, height = area
-        stroke = (y, y + height, x, x + width, CUSTOM, color, BACKGROUND, paint, argument)
-        self._part.strokes.append(stroke)
+        op = (y, y + height, x, x + width, CUSTOM, color, BACKGROUND, paint, argument)
+        self._part.ops.append(op)
 
-    def strokes(self) -> "list[Stroke]":
+    def draw_ops(self) -> "list[DrawOp]":
         """All of them in full, from the bottom up."""
         found = []
         for part in self.parts:
-            for stroke in part.strokes:
-                style = stroke[4]
+            for op in part.ops:
+                style = op[OP_STYLE]
                 if style != CUSTOM:
-                    looks = (style & KIND, style >> COLOR_AT & ROLE, style >> GROUND_AT & ROLE)
-                    font = (self.panel.fonts[style >> FONT_AT],) if style & KIND == WORDS else ()
-                    stroke = stroke[:4] + looks + font + stroke[5:]
-                found.append(stroke)
+                    looks = (style & KIND, style >> COLOR_AT & ROLE, style >> BACKGROUND_AT & ROLE)
+                    font = (self.panel.fonts[style >> FONT_AT],) if style & KIND == GLYPHS else ()
+                    op = op[:OP_STYLE] + looks + font + op[OP_DATA:]
+                found.append(op)
         return found
+
+    strokes = draw_ops
 
     def _draw(self, key: object, draw: "Callable[..., None]", args: "tuple[object, ...]") -> None:
         outer, boxes, index = self._part, self._boxes, self._count
         part = self._part = Part(key)
         self._boxes, self._count = [], index + 1
-        before = self.parts[index].strokes if index < len(self.parts) else ()
+        before = self.parts[index].ops if index < len(self.parts) else ()
         self.parts[index : index + 1] = [part]
         draw(self, *args)
         self._part, self._boxes = outer, boxes
         top, bottom = self.panel.height, 0
-        for stroke in part.strokes:
-            if stroke[0] < top:
-                top = stroke[0]
-            if stroke[1] > bottom:
-                bottom = stroke[1]
+        for op in part.ops:
+            if op[OP_TOP] < top:
+                top = op[OP_TOP]
+            if op[OP_BOTTOM] > bottom:
+                bottom = op[OP_BOTTOM]
         part.top, part.bottom = top, bottom
-        self._replaced(before, part.strokes)
+        self._replaced(before, part.ops)
 
-    def _ground(self, x: int, y: int) -> int:
-        ground = BACKGROUND
+    def _background(self, x: int, y: int) -> int:
+        background = BACKGROUND
         for box in self._boxes:
-            if box[0] <= y < box[1] and box[2] <= x < box[3]:
-                ground = box[4] >> COLOR_AT & ROLE
-        return ground
+            if box[OP_TOP] <= y < box[OP_BOTTOM] and box[OP_LEFT] <= x < box[OP_RIGHT]:
+                background = box[OP_STYLE] >> COLOR_AT & ROLE
+        return background

@@ -14,5 +14,5 @@ LAYOUT = 1  # rises when a shape or a font comes to hold less than before
 
 
 def capacity(panel: Panel) -> "dict[str, Any]":
-    glass = [panel.width, panel.height, panel.dpi, panel.kind, panel.round, panel.touch]
-    return {"layout": LAYOUT, "panel": glass}
+    facts = [panel.width, panel.height, panel.dpi, panel.kind, panel.round, panel.touch]
+    return {"layout": LAYOUT, "panel": facts}

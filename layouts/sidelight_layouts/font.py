@@ -19,6 +19,7 @@ LATIN_END = 0x180
 # Greek and Cyrillic are drawn by the relay, in cells whose widths follow Latin's in the file.
 GREEK, CYRILLIC_END = 0x370, 0x460
 ADVANCES_AT = 10
+RECORD_BYTES = 400  # of the largest glyph
 INDEX_AT = ADVANCES_AT + LATIN_END + CYRILLIC_END - GREEK
 
 
@@ -95,6 +96,10 @@ class Font:
                 break
             count += 1
         return count
+
+
+def record_size(width: int, height: int, font: Font) -> int:
+    return 5 + (width * font.bits + 7) // 8 * height
 
 
 def encode(text: str) -> "Sequence[int]":

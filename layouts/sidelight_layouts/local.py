@@ -18,7 +18,7 @@ class Local:
         self.battery: int | None = None  # percent
 
 
-def worded(text: "Any", clock: int) -> str:
+def text_at(text: "Any", clock: int) -> str:
     """A view's text is a string, a stamp, or [stamp, style, before, after]."""
     if isinstance(text, str):
         return text
@@ -35,8 +35,11 @@ def worded(text: "Any", clock: int) -> str:
     return f"{before}{seconds // 86_400}d{after}"
 
 
-def due(text: "Any", clock: int) -> int:
+def next_change(text: "Any", clock: int) -> int:
     """The earliest that a ticking text can read otherwise."""
     stamp, style = (text, AGE) if isinstance(text, int) else (text[0], text[1])
     seconds: int = clock - stamp
     return clock + (60 - seconds % 60 if style == AGE and seconds >= 60 else 1)
+
+
+worded = text_at

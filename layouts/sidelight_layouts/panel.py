@@ -1,4 +1,4 @@
-"""The glass: its size, and the type and spacing that suit it."""
+"""The panel: its size, and the type and spacing that suit it."""
 
 from math import sqrt
 

@@ -1,4 +1,4 @@
-"""The type and spacing that suit a glass, whichever way up. A board drops this once it is read."""
+"""The type and spacing that suit a panel, whichever way up. A board drops this once it is read."""
 
 # ruff: noqa: SIM905 (MicroPython would keep each short string for ever)
 
@@ -18,7 +18,7 @@ def font_names(width: int, height: int, dpi: int, kind: str) -> list[str]:
 
 
 def spacing(large: bool, one_bit: bool) -> tuple[int, int, int, int, int]:
-    """Around the glass, between cards, inside a card; a card's corners; lines."""
+    """Around the panel, between cards, inside a card; a card's corners; lines."""
     if one_bit:
         return (16, 8, 14, 10, 2) if large else (1, 2, 4, 3, 1)
     return (6, 4, 11, 8, 2) if large else (4, 3, 8, 6, 2)

@@ -39,13 +39,13 @@ class Router:
         if old:
             old.close()
 
-    def next_caller(self) -> socket.socket | None:
-        """Until the board takes them, callers hear nothing."""
+    def next_peer(self) -> socket.socket | None:
+        """Until the board takes them, peers hear nothing."""
         with suppress(OSError):
-            caller, _ = self._opened().accept()
-            caller.setblocking(False)
-            caller.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            return caller
+            peer, _ = self._opened().accept()
+            peer.setblocking(False)
+            peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return peer
         return None
 
     def close(self) -> None:
@@ -68,7 +68,7 @@ class Air:
         self.listeners: list[Listener] = []
         self.station: Station | None = None  # once WiFi has been started
         self.nimble: Nimble | None = None  # while Bluetooth is on
-        self.callers: list[socket.socket] = []  # the far ends of the board's TCP connections
+        self.peers: list[socket.socket] = []  # the far ends of the board's TCP connections
 
     def carry(self, data: bytes, from_board: bool, connection: object) -> bytes:
         for listener in self.listeners:
@@ -80,15 +80,15 @@ class Air:
         if self.nimble:
             self.nimble.stop()
         if hard:
-            self.station = None  # its callers learn of it only when the board is back
+            self.station = None  # its peers learn of it only when the board is back
         elif self.station:
-            self.hang_up_on_callers()
+            self.close_peers()
 
-    def hang_up_on_callers(self) -> None:
-        while self.callers:
-            self.callers.pop().close()
+    def close_peers(self) -> None:
+        while self.peers:
+            self.peers.pop().close()
 
     def close(self) -> None:
         self.reset(hard=True)
-        self.hang_up_on_callers()
+        self.close_peers()
         self.router.close()

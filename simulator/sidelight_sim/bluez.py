@@ -89,17 +89,17 @@ class BlueZ:
             return True
         if call.member == "GetManagedObjects":
             self._follow_adapter()
-            objects = {path: _interfaces(*each) for path, each in self._objects.items()}
+            objects = {path: _interfaces(*entry) for path, entry in self._objects.items()}
             return Message.new_method_return(call, "a{oa{sa{sv}}}", [objects])
         if self._objects.get(path, [None])[0] != call.interface:
             return Message.new_error(call, "org.freedesktop.DBus.Error.UnknownObject", path)
         try:
-            self._obey(call, path)
+            self._run_method(call, path)
         except _Refusal as refusal:
             return Message.new_error(call, f"org.bluez.Error.{refusal.args[0]}", refusal.args[1])
         return Message.new_method_return(call)
 
-    def _obey(self, call: Message, path: str) -> None:
+    def _run_method(self, call: Message, path: str) -> None:
         match call.member:
             case "SetDiscoveryFilter":
                 pass
@@ -207,7 +207,7 @@ class BlueZ:
             self._bus.send(Message.new_signal(path, *signal))
 
     def _remove(self, root: str) -> None:
-        for path in sorted((each for each in self._objects if each.startswith(root)), reverse=True):
+        for path in sorted((path for path in self._objects if path.startswith(root)), reverse=True):
             self._notifying.discard(path)
             body = [path, [self._objects.pop(path)[0]]]
             self._bus.send(Message.new_signal("/", _MANAGER, "InterfacesRemoved", "oas", body))

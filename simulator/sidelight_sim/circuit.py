@@ -9,9 +9,9 @@ from PIL import Image, ImageDraw
 
 from sidelight.boards.schema import Board, Role
 from sidelight_sim.chips.base import Point, Size
-from sidelight_sim.chips.glass import as_held, on_glass
 from sidelight_sim.chips.lcd import Lcd
 from sidelight_sim.chips.matrix import Matrix
+from sidelight_sim.chips.panel import as_held, on_panel
 from sidelight_sim.chips.paper import Paper, Refresh
 from sidelight_sim.chips.wires import Wires
 
@@ -23,11 +23,11 @@ class Circuit(Wires):
 
     @property
     def size(self) -> Size:
-        width, height = self._facts.glass.size
+        width, height = self._facts.panel.size
         return (height, width) if self.rotation % 180 else (width, height)
 
     def picture(self, now: float, ghosts: bool = False) -> Image.Image:
-        """The glass at full brightness. `ghosts` adds e-paper's traces and its flashing."""
+        """The panel at full brightness. `ghosts` adds e-paper's traces and its flashing."""
         if isinstance(self._display, Paper):
             image = self._display.picture(now, ghosts)
         elif self.brightness and self._panel_powered:
@@ -55,9 +55,9 @@ class Circuit(Wires):
 
     def touch(self, point: Point | None) -> None:
         if self._touch is not None:
-            glass = self._facts.glass
-            place = point and on_glass(point, glass.size, self.rotation // 90)
-            self._touch.feel(place and self._facts.axes.reading(place, glass))
+            panel = self._facts.panel
+            place = point and on_panel(point, panel.size, self.rotation // 90)
+            self._touch.set_finger(place and self._facts.axes.reading(place, panel))
 
     @property
     def buttons(self) -> list[Role]:

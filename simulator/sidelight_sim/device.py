@@ -1,4 +1,4 @@
-"""A simulated board as its user has it: a glass, a few controls, a USB cable and radios."""
+"""A simulated board as its user has it: a panel, a few controls, a USB cable and radios."""
 
 import json
 import secrets
@@ -16,6 +16,7 @@ from sidelight.boards.schema import Board, Role
 from sidelight_sim.cable import make_cable
 from sidelight_sim.chip import Chip
 from sidelight_sim.interpreter import Interpreter, compile_standins, install_firmware
+from sidelight_sim.processor import Processor
 
 Point = tuple[int, int]
 # Hears each run of bytes on the cable, and whether the board sent it.
@@ -72,7 +73,7 @@ class Device:
             raise
         self._threads = [
             threading.Thread(
-                target=self.chip.run, args=(self.root, rom), name="board", daemon=True
+                target=Processor(self.chip).run, args=(self.root, rom), name="board", daemon=True
             ),
             threading.Thread(target=self._receive, name="cable", daemon=True),
         ]
@@ -106,12 +107,12 @@ class Device:
             return [*self.chip.faults, *self.circuit.complaints]
 
     def picture(self, ghosts: bool = False) -> Image.Image:
-        """The glass this instant, which may be half painted."""
+        """The panel this instant, which may be half painted."""
         with self.chip.lock:
             return self.circuit.picture(self.now, ghosts=ghosts)
 
     def still_picture(self, timeout: float = 30) -> Image.Image:
-        """The glass when the firmware next rests."""
+        """The panel when the firmware next rests."""
         taken: list[Image.Image] = []
         if not self.do(lambda: taken.append(self.circuit.picture(self.now))).wait(timeout):
             raise TimeoutError("The firmware never came to rest.")
@@ -120,7 +121,7 @@ class Device:
     def do(self, action: Callable[[], object], lasts: float = 0.0) -> threading.Event:
         """Queue a step behind the touches and presses so far. The event is set when it is over."""
         with self.chip.lock:
-            return self.chip.hands.add(action, lasts)
+            return self.chip.user_input.add(action, lasts)
 
     def set_finger(self, point: Point | None, lasts: float = TAP_SECONDS) -> threading.Event:
         return self.do(lambda: self.circuit.touch(point), lasts)

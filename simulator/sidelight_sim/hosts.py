@@ -27,7 +27,7 @@ _CALM_SECONDS = 0.5
 
 class Host:
     def __init__(self) -> None:
-        self.is_settled: Callable[[], bool] = lambda: False  # the glass shows all there is to show
+        self.is_settled: Callable[[], bool] = lambda: False  # the panel shows all there is to show
         self.error: Exception | None = None
 
 
@@ -56,7 +56,7 @@ def on_desk(
         ports = Ports([port], tuple, talk)
         radios = Radios(tuple, talk, ports.is_plugged_in)
         with radios.also([pairing] if pairing else []):
-            keeping = [asyncio.create_task(each.run()) for each in (ports, radios)]
+            keeping = [asyncio.create_task(links.run()) for links in (ports, radios)]
             ready(None)
             await stop.wait()
             for task in keeping:

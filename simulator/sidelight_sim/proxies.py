@@ -37,8 +37,8 @@ def read_call(text: bytes, read: Callable[[int], bytes]) -> Call:
         handle,
         name,
         [
-            bytearray(read(-1 - min(each))) if isinstance(each, set) and min(each) < 0 else each
-            for each in arguments
+            bytearray(read(-1 - min(value))) if isinstance(value, set) and min(value) < 0 else value
+            for value in arguments
         ],
         options,
     )
@@ -54,9 +54,11 @@ class Proxied:
         self._objects: list[Any] = [first]
 
     def answer(self, call: Call) -> Reply:
-        arguments = [self._resolved(each) for each in call.arguments]
-        options = {name: self._resolved(each) for name, each in call.options.items()}
-        before = {at: bytes(each) for at, each in enumerate(arguments) if type(each) is bytearray}
+        arguments = [self._resolved(value) for value in call.arguments]
+        options = {name: self._resolved(value) for name, value in call.options.items()}
+        before = {
+            at: bytes(value) for at, value in enumerate(arguments) if type(value) is bytearray
+        }
         target = self._objects[call.handle]
         try:
             if not call.name:

@@ -17,7 +17,7 @@ Need = list[list[Any]]
 
 
 class Still:
-    """A screen whose glass is an image. `writes` are the rectangles of the last `show`."""
+    """A screen whose panel is an image. `writes` are the rectangles of the last `show`."""
 
     def __init__(self, panel: Panel) -> None:
         sys.modules.setdefault("framebuf", framebuf)

@@ -79,7 +79,7 @@ class Window:
     def _take(self, event: pygame.event.Event) -> None:
         device = self._device
         if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            if self._glass.collidepoint(event.pos):
+            if self._panel.collidepoint(event.pos):
                 self._touching = True
                 device.set_finger(self._point(event.pos))
         elif event.type == pygame.MOUSEMOTION and self._touching:
@@ -114,18 +114,18 @@ class Window:
             self._set_zoom(self._zoom)
 
     def _point(self, position: Point) -> Point:
-        """A finger that slides off the glass stays at its edge."""
-        glass, zoom = self._glass, self._zoom
-        x = min(max(position[0], glass.left), glass.right - 1)
-        y = min(max(position[1], glass.top), glass.bottom - 1)
-        return (x - glass.left) // zoom, (y - glass.top) // zoom
+        """A finger that slides off the panel stays at its edge."""
+        panel, zoom = self._panel, self._zoom
+        x = min(max(position[0], panel.left), panel.right - 1)
+        y = min(max(position[1], panel.top), panel.bottom - 1)
+        return (x - panel.left) // zoom, (y - panel.top) // zoom
 
     def _set_zoom(self, zoom: int) -> None:
         self._zoom = max(1, min(zoom, 4096 // max(self._circuit.size)))
         width, height = (side * self._zoom for side in self._circuit.size)
         size = (max(width + 2 * _BEZEL, _LEAST_WIDTH), height + 2 * _BEZEL + 2 * _FOOT)
         self._surface = pygame.display.set_mode(size)
-        self._glass = pygame.Rect((size[0] - width) // 2, _BEZEL, width, height)
+        self._panel = pygame.Rect((size[0] - width) // 2, _BEZEL, width, height)
         self._drawn = None
 
     def _save(self) -> None:
@@ -156,7 +156,7 @@ class Window:
         return first, f"+/-: zoom    S: save    T: turn    R: reset    {cable}    Q: quit"
 
     def _draw(self, brightness: float, led: tuple[int, int, int]) -> None:
-        surface, glass, board = self._surface, self._glass, self._device.board
+        surface, panel, board = self._surface, self._panel, self._device.board
         picture = self._device.picture(ghosts=True)
         image = pygame.image.frombytes(picture.tobytes(), picture.size, "RGB")
         if board.kind != "epaper":
@@ -167,13 +167,13 @@ class Window:
         if board.kind == "matrix":
             self._draw_dots(image)
         else:
-            surface.blit(pygame.transform.scale(image, glass.size), glass)
+            surface.blit(pygame.transform.scale(image, panel.size), panel)
         if board.round:
-            mask = pygame.Surface(glass.size, pygame.SRCALPHA)
+            mask = pygame.Surface(panel.size, pygame.SRCALPHA)
             mask.fill(_CASE)
             pygame.draw.ellipse(mask, (0, 0, 0, 0), mask.get_rect())
-            surface.blit(mask, glass)
-        top = glass.bottom + _BEZEL - 4
+            surface.blit(mask, panel)
+        top = panel.bottom + _BEZEL - 4
         for row, hint in enumerate(self._hints()):
             color = _NOTE if hint == self._note else _HINT
             surface.blit(self._font.render(hint, True, color), (_BEZEL, top + row * _FOOT))
@@ -184,10 +184,10 @@ class Window:
 
     def _draw_dots(self, image: pygame.Surface) -> None:
         zoom, gap = self._zoom, self._zoom // 8
-        self._surface.fill((0, 0, 0), self._glass)
+        self._surface.fill((0, 0, 0), self._panel)
         for y in range(image.get_height()):
             for x in range(image.get_width()):
-                cell = pygame.Rect(x * zoom, y * zoom, zoom, zoom).move(self._glass.topleft)
+                cell = pygame.Rect(x * zoom, y * zoom, zoom, zoom).move(self._panel.topleft)
                 color = image.get_at((x, y))
                 shade = color if any(color[:3]) else (16, 16, 18)
                 pygame.draw.rect(self._surface, shade, cell.inflate(-gap, -gap), border_radius=gap)

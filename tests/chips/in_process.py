@@ -92,7 +92,7 @@ class Rig:
             display.flush()
         self.hardware.set_brightness(100)
 
-    def feel(self, point):
+    def set_finger(self, point):
         """What the driver makes of a finger that rests there for a few polls."""
         self.circuit.touch(point)
         for _ in range(3):

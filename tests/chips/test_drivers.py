@@ -37,7 +37,7 @@ def feels_fingers(rig):
     width, height = rig.circuit.size
     slack = 1 if rig.board.touch.chip == "xpt2046" else 0
     return all(
-        rig.feel(point) == pytest.approx(point, abs=slack) and rig.feel(None) is None
+        rig.set_finger(point) == pytest.approx(point, abs=slack) and rig.set_finger(None) is None
         for point in ((0, 0), (width - 1, height - 1), (width // 5, height * 3 // 4))
     )
 
@@ -201,7 +201,7 @@ def test_the_sy6970_gives_no_charge_that_was_read_on_usb(monkeypatch):
 def test_a_cst3530_report_that_fails_its_checksum_is_not_believed(monkeypatch):
     rig = rig_for(monkeypatch, "waveshare-2.8-v2")
     rig.start(rotation=0)
-    assert rig.feel((20, 30)) == (20, 30)
+    assert rig.set_finger((20, 30)) == (20, 30)
     read = rig.circuit.i2c_read
 
     def with_a_bit_flipped(*arguments):
@@ -210,9 +210,9 @@ def test_a_cst3530_report_that_fails_its_checksum_is_not_believed(monkeypatch):
         return bytes(report)
 
     monkeypatch.setattr(rig.circuit, "i2c_read", with_a_bit_flipped)
-    assert rig.feel((20, 30)) == (20, 30)
+    assert rig.set_finger((20, 30)) == (20, 30)
     rig.wait(1)
-    assert rig.feel((20, 30)) is None
+    assert rig.set_finger((20, 30)) is None
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
@@ -227,4 +227,4 @@ def test_a_mirrored_panel_may_lie_off_centre_in_its_chips_memory(monkeypatch, ro
 def test_the_2_inch_waveshare_ignores_only_the_strip_where_phantoms_are_reported(monkeypatch):
     rig = rig_for(monkeypatch, "waveshare-2")
     rig.start(rotation=0)
-    assert [x for x in range(240) if rig.feel((x, 50)) is None] == list(range(120, 131))
+    assert [x for x in range(240) if rig.set_finger((x, 50)) is None] == list(range(120, 131))

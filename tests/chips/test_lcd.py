@@ -71,13 +71,13 @@ def test_the_high_byte_of_a_pixel_comes_first():
     assert [bench.picture().getpixel((x, 0)) for x in (0, 1)] == [RED, (0, 28, 197)]
 
 
-def test_a_forgotten_offset_leaves_noise_on_the_glass():
+def test_a_forgotten_offset_leaves_noise_on_the_panel():
     bench, wanted = painted("01, 120ms, 11, 5ms, 3A 55, 21, 29", "t-display")
     assert len(bench.picture().getcolors(wanted.width * wanted.height)) > 1000
 
 
 @pytest.mark.parametrize("left_out", ["11, ", ", 29"])
-def test_the_glass_is_dark_until_woken_and_turned_on(left_out):
+def test_the_panel_is_dark_until_woken_and_turned_on(left_out):
     bench, _ = painted(START.replace(left_out, ""))
     assert bench.picture().getbbox() is None
 

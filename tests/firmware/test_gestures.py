@@ -9,11 +9,11 @@ DENY, ALLOW = (50, 120), (250, 120)
 
 class Hand:
     def __init__(self, buttons=2, settle=1000):
-        self.gestures = Gestures(buttons, slow_glass=False)
+        self.gestures = Gestures(buttons, is_epaper=False)
         self.now = 10_000
         self.ready = True
         self.actions = []
-        self.gestures.see(TARGETS, True, self.now)
+        self.gestures.set_targets(TARGETS, True, self.now)
         self.keep(settle)
 
     def keep(self, milliseconds, point=None, buttons=0):
@@ -69,11 +69,11 @@ def test_answers_are_ignored_just_after_the_card_changes_and_across_a_change():
     hand = Hand(settle=200)
     assert hand.press(100, DENY) == []
     hand.keep(900, ALLOW)
-    hand.gestures.see(TARGETS, True, hand.now)
+    hand.gestures.set_targets(TARGETS, True, hand.now)
     assert hand.press(1100, ALLOW) == []
 
 
-def test_buttons_reach_everything_and_wait_for_the_glass():
+def test_buttons_reach_everything_and_wait_for_the_panel():
     hand = Hand()
     hand.press(100, buttons=NEXT)
     hand.press(100, buttons=NEXT)
@@ -87,10 +87,10 @@ def test_buttons_reach_everything_and_wait_for_the_glass():
     assert hand.press(100, buttons=BACK) == ["!allow", "back", "back"]
 
 
-def test_a_new_card_takes_the_focus_off_allow():
+def test_a_new_view_takes_the_focus_off_allow():
     hand = Hand()
     hand.press(100, buttons=NEXT)
     hand.press(100, buttons=NEXT)
-    hand.gestures.see(TARGETS, True, hand.now)
+    hand.gestures.set_targets(TARGETS, True, hand.now)
     hand.keep(1000)
     assert "!allow" not in hand.press(1200, buttons=SELECT)

@@ -11,8 +11,8 @@ import serial
 from sidelight.boards import bundle
 from sidelight.boards.catalogue import find_board
 from sidelight.settings.store import update_settings
+from sidelight_sim.flash import Flash
 from sidelight_sim.interpreter import install_firmware
-from sidelight_sim.modules.files import Flash
 from tests.links.desk import shows, start_session
 from tests.support.flashing import RACE, files_in, flash, power_up
 from tests.support.simulated import running_relay, simulated

@@ -52,8 +52,12 @@ def test_with_another_protocol_the_glass_and_doctor_say_which_to_update(
 
 def test_a_newer_firmwares_fields_and_messages_are_ignored(usb, root):
     more_hello = ("sidelight_fw/app.py", '"buzzer":', '"camera": [640, 480], "buzzer":')
-    send = 'self._caller.send("shown", [card'
-    more_talk = ("sidelight_fw/app.py", send, f'self._caller.send("weather", [9]); {send}, "new"')
+    send = 'self._connection.send("shown", [view_id'
+    more_talk = (
+        "sidelight_fw/app.py",
+        send,
+        f'self._connection.send("weather", [9]); {send}, "new"',
+    )
     with another_version(usb, root, more_hello, more_talk) as board:
         for project in ("shop", "blog"):
             start_session(project)

@@ -1,4 +1,4 @@
-"""The real firmware on a simulated board: what its glass shows, and how its link heals."""
+"""The real firmware on a simulated board: what its panel shows, and how its link heals."""
 
 import pytest
 import serial
@@ -78,7 +78,7 @@ def test_a_sender_that_ignores_acknowledgements_overflows_the_ring(interpreter):
         assert not shows(board, cards[-1])(board.still_picture())
 
 
-def test_an_exception_shows_on_the_glass_and_the_app_restarts(interpreter):
+def test_an_exception_shows_on_the_panel_and_the_app_restarts(interpreter):
     crashed = {"shape": "notice", "state": 1, "title": "Crashed"}
     detail = "gone" if interpreter else "'gone'"
     with simulated("cyd", interpreter, speed=4, expect_problems=True) as board:
@@ -93,7 +93,7 @@ def test_an_exception_shows_on_the_glass_and_the_app_restarts(interpreter):
         assert ["KeyError" in problem for problem in board.problems] == [True]
 
 
-def test_a_full_heap_shows_on_the_glass_and_the_app_restarts(micropython):
+def test_a_full_heap_shows_on_the_panel_and_the_app_restarts(micropython):
     crashed = {"shape": "notice", "state": 1, "title": "Crashed"}
     with simulated("cyd", micropython, speed=2, expect_problems=True) as board:
         board.wait_for(shows(board, WAITING))

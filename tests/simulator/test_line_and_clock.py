@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from sidelight_sim import clock
-from sidelight_sim.hands import Hands
 from sidelight_sim.uart import Uart
+from sidelight_sim.user_input import UserInput
 
 
 def test_bytes_take_their_time_at_115200_baud():
@@ -84,7 +84,7 @@ def test_a_small_delay_is_made_up_and_a_stall_of_the_host_is_written_off(monkeyp
 
 
 def test_a_tap_outlasts_a_repaint_that_begins_under_it():
-    hands, done = Hands(), []
+    hands, done = UserInput(), []
     hands.add(lambda: done.append("down"), lasts=0.08)
     over = hands.add(lambda: done.append("up"))
     hands.step(0.0)

@@ -40,14 +40,14 @@ def colors_on_show():
     return {color for _, color in picture.getcolors(1 << 24)}
 
 
-def test_a_click_is_a_tap_at_any_zoom_and_s_saves_the_glass(tmp_path, monkeypatch):
+def test_a_click_is_a_tap_at_any_zoom_and_s_saves_the_panel(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with simulated("cyd", scene="design") as board:
         window = Window(board, zoom=2)
-        glass = board.settle()
+        panel = board.settle()
         type_key(window, "s")
         type_key(window, "s")
-        assert Image.open(tmp_path / "sidelight-cyd-2.png").tobytes() == glass.tobytes()
+        assert Image.open(tmp_path / "sidelight-cyd-2.png").tobytes() == panel.tobytes()
 
         type_key(window, "+")
         margin = (pygame.display.get_window_size()[0] - 3 * 320) // 2

@@ -58,7 +58,7 @@ class Lcd:
         wiring = self._wiring
         width, height = wiring["width"], wiring["height"]
         self.width, self.height = (height, width) if turns & 1 else (width, height)
-        # The memory that lies outside the glass on each side turns with the picture.
+        # The memory that lies outside the panel on each side turns with the picture.
         margins = wiring["margins"]
         self._left, self._top = margins[turns], margins[(turns + 1) % 4]
         order = _BGR if settings.get("color_order", wiring["color_order"]) == "bgr" else 0

@@ -32,7 +32,7 @@ class Paper:
         self._turner: Any = None
         self._full_only = False
         self._powered = False
-        self._in_step = False  # the chip is set up, and its old plane is what the glass shows
+        self._in_step = False  # the chip is set up, and its old plane is what the panel shows
         # If the board restarted during a refresh, the high voltage is still on.
         pulse_reset(wiring["reset"], 20)
 

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_BEYOND_EDGE = 12  # pixels; further out is a key printed beside the glass
+_BEYOND_EDGE = 12  # pixels; further out is a key printed beside the panel
 _LONGEST_SILENCE_MS = 500  # a touched chip reports many times in this
 
 

@@ -71,7 +71,7 @@ def _identity(files: dict[str, bytes]) -> dict[str, str]:
 
 
 def _sources(board: Board) -> dict[str, bytes]:
-    unused = ("boot_main", "lit_glass" if board.kind == "epaper" else "paper_glass")
+    unused = ("boot_main", "lcd_refresh" if board.kind == "epaper" else "paper_refresh")
     firmware = [
         path
         for path in _FIRMWARE.rglob("*.py")

@@ -13,7 +13,7 @@ def button(
 ) -> None:
     panel, local = canvas.panel, canvas.local
     radius, line, gap = panel.radius, panel.stroke, panel.gap
-    # Where round glass leaves a button low, the rim beneath it takes touches too.
+    # Where a round panel leaves a button low, the rim beneath it takes touches too.
     canvas.target(x - gap // 2, y - gap // 2, width + gap, max(panel.finger, height + gap), action)
     holds, down = action[0] == "!", action == local.pressed
     hold = local.hold if holds and down else 0
@@ -33,7 +33,7 @@ def button(
     if font.width(label) > room - gap or font.height > height - 2 * line:
         font = panel.label
     top = font.centred(y, height)
-    if 0 < hold < 100:  # under the label, which no colour could keep readable on both grounds
+    if 0 < hold < 100:  # under the label, which no colour could keep readable on both backgrounds
         inset, thick = line + radius // 2, max(2, (y + height - top - font.height) // 2)
         bar_y = y + height - max(line, thick // 2) - thick
         canvas.box(x + inset, bar_y, (width - 2 * inset) * hold // 100, thick, color, thick // 2)

@@ -1,6 +1,6 @@
 """Cards that each hold a grid of cells, one for each agent of a workflow's phase."""
 
-from sidelight_layouts.canvas import RIGHT
+from sidelight_layouts.canvas import OP_ARGUMENT, OP_LEFT, OP_TOP, RIGHT
 from sidelight_layouts.shapes.heading import heading
 from sidelight_layouts.theme import CARD, DONE, IDLE, MUTED, WORKING
 
@@ -59,24 +59,24 @@ def _phase(canvas: "Canvas", y: int, height: int, phase: "Any", pitch: int) -> N
     side = pitch - _space(pitch)
     left = len(cells) * pitch + pad
     canvas.text(x + left, body.centred(y, side), width - left, note, body, MUTED)
-    faces = [each for each in (panel.small, panel.label, panel.strong) if each.size <= pitch]
+    fonts = [font for font in (panel.small, panel.label, panel.strong) if font.size <= pitch]
     marked = [index for index, cell in enumerate(cells) if ord(cell) - 48 not in (DONE, IDLE)]
-    if faces and len(marked) <= _MOST_MARKS:
-        inset = (side - faces[-1].size) // 2
+    if fonts and len(marked) <= _MOST_MARKS:
+        inset = (side - fonts[-1].size) // 2
         for index in marked:
             left, top = x + index % columns * pitch, y + index // columns * pitch
-            canvas.mark(left + inset, top + inset, ord(cells[index]) - 48, faces[-1])
+            canvas.mark(left + inset, top + inset, ord(cells[index]) - 48, fonts[-1])
             cells = cells[:index] + " " + cells[index + 1 :]
     area = (x, y, columns * pitch - _space(pitch), -(-len(cells) // columns) * pitch)
     canvas.custom(area, DONE, _squares, (cells, columns, pitch, panel.one_bit))
 
 
-def _squares(painter: "Any", stroke: "Any") -> None:
-    """One stroke for them all, since a hundred boxes would take a tenth of the heap."""
-    cells, columns, pitch, one_bit = stroke[8]
+def _squares(painter: "Any", op: "Any") -> None:
+    """One op for them all, since a hundred boxes would take a tenth of the heap."""
+    cells, columns, pitch, one_bit = op[OP_ARGUMENT]
     fill, side = painter.band.fill_rect, pitch - _space(pitch)
-    left, top = stroke[2] - painter.left, stroke[0] - painter.top
-    first, last = max(0, -top // pitch), (painter.bottom - stroke[0]) // pitch + 1
+    left, top = op[OP_LEFT] - painter.left, op[OP_TOP] - painter.top
+    first, last = max(0, -top // pitch), (painter.bottom - op[OP_TOP]) // pitch + 1
     corner = int(side > 7)
     for index in range(first * columns, min(len(cells), last * columns)):
         state = ord(cells[index]) - 48

@@ -3,6 +3,7 @@
 from array import array
 from math import cos, pi, sin, sqrt
 
+from sidelight_layouts.canvas import OP_ARGUMENT, OP_BACKGROUND, OP_COLOR
 from sidelight_layouts.theme import TRACK
 
 TYPE_CHECKING = False
@@ -76,9 +77,9 @@ def _arc(canvas: "Canvas", eighth: int, low: int, high: int, color: int) -> None
     )
 
 
-def _paint(painter: "Any", stroke: "Any") -> None:
-    upright, right, down, first, runs, x, y = stroke[8]
-    band, palette = painter.band, painter.palette(stroke[5], stroke[6])
+def _paint(painter: "Any", op: "Any") -> None:
+    upright, right, down, first, runs, x, y = op[OP_ARGUMENT]
+    band, palette = painter.band, painter.palette(op[OP_COLOR], op[OP_BACKGROUND])
     inks = [palette.pixel(level, 0) for level in range(4)]
     x, y = x - painter.left, y - painter.top
     start, end = 0, len(runs) // 2

@@ -1,4 +1,4 @@
-"""What a row adds when one or two sessions have the glass to themselves."""
+"""What a row adds when one or two sessions have the panel to themselves."""
 
 from sidelight_layouts.canvas import RIGHT
 from sidelight_layouts.theme import DONE, MUTED, ON_FILL, TEXT
@@ -25,21 +25,21 @@ def details(
     y = top + above + 2 * lead
     ink, soft = (ON_FILL, ON_FILL) if alert else (TEXT, MUTED)
     label, value = font.width("Context") + pad, font.width("00/00") + pad // 2
-    for each in more:
+    for detail in more:
         middle = y + font.ascent - (font.cap + 1) // 2
-        if isinstance(each, str):
-            canvas.text(x, y, room, each, font, soft)
-        elif len(each) == 2:
+        if isinstance(detail, str):
+            canvas.text(x, y, room, detail, font, soft)
+        elif len(detail) == 2:
             side = font.size + pad * 3 // 4
-            canvas.mark(x, middle - font.size // 2, each[0], font, ink if alert else None)
-            canvas.text(x + side, y, room - side, each[1], font, soft)
+            canvas.mark(x, middle - font.size // 2, detail[0], font, ink if alert else None)
+            canvas.text(x + side, y, room - side, detail[1], font, soft)
         else:
             thick = font.size // 2 + panel.one_bit * 3
-            canvas.text(x, y, label, each[0], font, soft)
-            used = canvas.text(x + label, y, room - label, each[2], font, ink, RIGHT) + pad // 2
+            canvas.text(x, y, label, detail[0], font, soft)
+            used = canvas.text(x + label, y, room - label, detail[2], font, ink, RIGHT) + pad // 2
             bar = room - label - max(value, used)
             if not alert and bar >= 2 * font.size:
-                color = DONE if "/" in each[2] else TEXT
-                canvas.bar(x + label, middle - thick // 2, bar, thick, each[1], color)
+                color = DONE if "/" in detail[2] else TEXT
+                canvas.bar(x + label, middle - thick // 2, bar, thick, detail[1], color)
         y += font.height + lead
     return top, lead

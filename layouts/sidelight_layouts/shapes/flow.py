@@ -60,7 +60,7 @@ def _glow(state: "int | None") -> int:
 
 
 def _wire(canvas: "Canvas", x: int, y: int, width: int, height: int, state: int) -> None:
-    """A level or upright line. One-bit glass shows that it is lit by its weight."""
+    """A level or upright line. A one-bit panel shows that it is lit by its weight."""
     panel = canvas.panel
     lit = _glow(state)
     line = (panel.stroke + 1 if lit else 1) if panel.one_bit else panel.stroke

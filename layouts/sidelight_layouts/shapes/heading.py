@@ -1,4 +1,4 @@
-"""The header of a screen behind the deck. Round glass has room for its note only at the foot."""
+"""The header of a screen behind the deck. A round panel has room for its note only at the foot."""
 
 from sidelight_layouts.canvas import CENTRE
 from sidelight_layouts.frame import header

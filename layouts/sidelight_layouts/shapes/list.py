@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 CODE, PROSE, BARE, URGENT = 1, 2, 4, 8
 
 
-def faces(panel: "Panel", title: int, style: int) -> "tuple[Font, Font]":
+def fonts_for(panel: "Panel", title: int, style: int) -> "tuple[Font, Font]":
     """For a row's title and its detail."""
     if style & PROSE:
         return (panel.body, panel.body) if style & BARE else (panel.label, panel.label)
@@ -56,7 +56,7 @@ def _row(canvas: "Canvas", box: "Any", row: "Any", lines: int, face: int, column
         color = ink if style & URGENT else None
         canvas.mark(x + shift + pad, y + (height - icon.size) // 2, mark, icon, color)
     x += indent(panel, lines, depth) if mark is not None else shift + pad
-    first, second = faces(panel, face, style)
+    first, second = fonts_for(panel, face, style)
     body = panel.body
     if lines == 2 and (detail or aside):
         base = y + (height - first.height - body.height - 1) // 2 + first.ascent
@@ -93,3 +93,6 @@ def _keys(canvas: "Canvas", box: "tuple[int, ...]", keys: "Any", *_: int) -> Non
     canvas.card(x, y, half, height, keys[1][0])
     canvas.mark(x + half - pad // 2 - font.size, icon_y, NEXT, font, MUTED)
     canvas.text(x + pad, top, room, keys[1][1], panel.body, TEXT, RIGHT)
+
+
+faces = fonts_for

@@ -1,4 +1,4 @@
-"""A few words in the middle of the glass, perhaps with a button."""
+"""A few words in the middle of the panel, perhaps with a button."""
 
 from sidelight_layouts.canvas import CENTRE
 from sidelight_layouts.frame import header

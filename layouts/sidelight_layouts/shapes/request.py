@@ -55,7 +55,7 @@ class Plan:
         self.room -= panel.small.height * self.has_foot
 
 
-def face(panel: "Panel", style: str) -> "Font":
+def font_for(panel: "Panel", style: str) -> "Font":
     return panel.label if style == HEADING else panel.body if style in "pn" else panel.mono
 
 
@@ -135,7 +135,7 @@ def _body(canvas: "Canvas", rows: "Any", tool: "Any", foot: "Any", turn: "Any") 
 
 def _line(canvas: "Canvas", plan: Plan, x: int, y: int, room: int, line: str) -> int:
     panel, style, pitch = canvas.panel, line[0], plan.pitch
-    font, color = face(panel, style), MUTED if style == NOTE else TEXT
+    font, color = font_for(panel, style), MUTED if style == NOTE else TEXT
     if style in "+-" and not panel.one_bit:
         tint, color = (ADDED, DONE) if style == PLUS else (REMOVED, FAILED)
         canvas.box(x - plan.inset // 2, y, room + plan.inset, pitch, tint)
@@ -171,3 +171,6 @@ def _head(canvas: "Canvas", title: str, note: "Any", action: "Any", stacked: "An
     mark = BACK if "back" in (canvas.local.pressed, canvas.local.focus) else NEEDS_YOU
     canvas.mark(left, y + font.ascent - (font.cap + font.size) // 2, mark, font, ON_FILL)
     canvas.text(left + side, y, right - left - side, title, font, ON_FILL)
+
+
+face = font_for

@@ -15,7 +15,7 @@ CODE, PROSE, HEADING, TROUBLE, NOTE, PLUS, MINUS = "cph!n+-"
 _MOST_LINES = 32
 
 
-def sheet(panel: "Panel") -> tuple[int, int, int, int]:
+def text_area(panel: "Panel") -> tuple[int, int, int, int]:
     """The x and width of the text, the pitch of its lines, and how many fit."""
     x, _, width, height = panel.area
     pitch = max(panel.mono.height, panel.body.height, panel.label.height)
@@ -25,7 +25,7 @@ def sheet(panel: "Panel") -> tuple[int, int, int, int]:
     return x + inset, width - 2 * inset, pitch, max(1, min(count, _MOST_LINES))
 
 
-def face(panel: "Panel", style: str) -> "Font":
+def font_for(panel: "Panel", style: str) -> "Font":
     if style in (HEADING, TROUBLE):
         return panel.label
     return panel.body if style in (PROSE, NOTE) else panel.mono
@@ -41,12 +41,12 @@ def _page(canvas: "Canvas", lines: "list[str]") -> None:
     left, y, width, height = panel.area
     y, height = y + panel.gap // 2, height - panel.gap // 2
     canvas.card(left, y, width, height)
-    x, room, pitch, count = sheet(panel)
+    x, room, pitch, count = text_area(panel)
     y += min(panel.pad, (height - count * pitch) // 2)
     edge = (x - left) // 2
     for line in lines:
         style = line[0]
-        font = face(panel, style)
+        font = font_for(panel, style)
         color = MUTED if style == NOTE else FAILED if style == TROUBLE else TEXT
         if style in (PLUS, MINUS):
             tint, color = (ADDED, DONE) if style == PLUS else (REMOVED, FAILED)
@@ -56,3 +56,6 @@ def _page(canvas: "Canvas", lines: "list[str]") -> None:
                 canvas.box(x - edge - 1, y, panel.stroke, pitch, TEXT)
         canvas.text(x, y + (pitch - font.height) // 2, room, line[1:], font, color)
         y += pitch
+
+
+sheet, face = text_area, font_for

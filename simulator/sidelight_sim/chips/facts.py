@@ -9,7 +9,7 @@ from sidelight.boards.catalogue import shipped_boards
 from sidelight.boards.schema import Board
 from sidelight.boards.wiring import MEMORY
 from sidelight_sim.chips.base import Point, Size
-from sidelight_sim.chips.glass import Glass
+from sidelight_sim.chips.panel import Panel
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,10 @@ class Axes:
     down: Point | None = None
     swapped: bool = False
 
-    def reading(self, point: Point, glass: Glass) -> Point:
+    def reading(self, point: Point, panel: Panel) -> Point:
         x, y = (
             at if ends is None else round(ends[0] + (ends[1] - ends[0]) * (at + 0.5) / pixels)
-            for at, ends, pixels in zip(point, (self.across, self.down), glass.size, strict=True)
+            for at, ends, pixels in zip(point, (self.across, self.down), panel.size, strict=True)
         )
         return (y, x) if self.swapped else (x, y)
 
@@ -31,7 +31,7 @@ class Axes:
 @dataclass(frozen=True)
 class Facts:
     controller: str
-    glass: Glass
+    panel: Panel
     axes: Axes = Axes()
     memory: Size | None = None  # None: all that the controller has
     stores_partial_waveform: bool = True
@@ -46,28 +46,28 @@ class Facts:
 _SD = "the SD card on the same bus may be selected"
 _LATCH = "the board switches off on battery"
 _RESISTIVE = Axes((3800, 240), (200, 3700))
-_CYD = Glass(240, 320, mirrored=True, bgr=True)
-_SUNTON = Glass(320, 480, mirrored=True, bgr=True)
-_IPS = Glass(240, 320, inverted=True)
-_CORE2 = Glass(320, 240, bgr=True, inverted=True)
-_STICK = Glass(135, 240, left=52, top=40, inverted=True)
+_CYD = Panel(240, 320, mirrored=True, bgr=True)
+_SUNTON = Panel(320, 480, mirrored=True, bgr=True)
+_IPS = Panel(240, 320, inverted=True)
+_CORE2 = Panel(320, 240, bgr=True, inverted=True)
+_STICK = Panel(135, 240, left=52, top=40, inverted=True)
 
 SHIPPED = {
     "cyd": Facts("ili9341", _CYD, _RESISTIVE),
     "cyd-usbc": Facts("ili9341", replace(_CYD, inverted=True), _RESISTIVE),
-    "cyd-st7789": Facts("st7789", Glass(240, 320), _RESISTIVE),
+    "cyd-st7789": Facts("st7789", Panel(240, 320), _RESISTIVE),
     "cyd-ili9342": Facts(
-        "ili9342c", Glass(320, 240, bgr=True), Axes((200, 3700), (240, 3800), swapped=True)
+        "ili9342c", Panel(320, 240, bgr=True), Axes((200, 3700), (240, 3800), swapped=True)
     ),
     "sunton-35c": Facts("st7796", _SUNTON),
     "sunton-35r": Facts("st7796", _SUNTON, _RESISTIVE),
     "waveshare-2": Facts("st7789", _IPS, must_be_high={41: _SD}),
     "waveshare-2.8": Facts("st7789", _IPS, must_be_high={7: _LATCH}),
     "waveshare-2.8-v2": Facts("st7789", _IPS, must_be_high={7: _LATCH}),
-    "waveshare-1.28": Facts("gc9a01", Glass(240, 240, mirrored=True, bgr=True, inverted=True)),
+    "waveshare-1.28": Facts("gc9a01", Panel(240, 240, mirrored=True, bgr=True, inverted=True)),
     "t-display-s3-pro": Facts(
         "st7796",
-        Glass(222, 480, left=49, mirrored=True, bgr=True, inverted=True),
+        Panel(222, 480, left=49, mirrored=True, bgr=True, inverted=True),
         must_be_high={14: _SD},
         backlight_counts_pulses=True,
     ),
@@ -81,18 +81,18 @@ SHIPPED = {
         backlight_least_duty=40 / 255,
     ),
     "t-display": Facts("st7789", _STICK),
-    "trmnl": Facts("uc8179", Glass(800, 480)),
+    "trmnl": Facts("uc8179", Panel(800, 480)),
     "xteink-x4": Facts(
-        "ssd1677", Glass(800, 480, flipped=True), must_be_high={12: _SD, 13: _LATCH}
+        "ssd1677", Panel(800, 480, flipped=True), must_be_high={12: _SD, 13: _LATCH}
     ),
     "heltec-e290": Facts(
         "ssd1680",
-        Glass(128, 296, left=8),
+        Panel(128, 296, left=8),
         stores_partial_waveform=False,
         must_be_high={8: "the LoRa radio may be selected"},
         panel_power=18,
     ),
-    "tc001": Facts("ws2812", Glass(32, 8)),
+    "tc001": Facts("ws2812", Panel(32, 8)),
 }
 
 
@@ -105,7 +105,7 @@ def facts_of(board: Board) -> Facts:
         facts = replace(
             facts,
             controller=known.controller,
-            glass=known.glass,
+            panel=known.panel,
             memory=known.memory,
             stores_partial_waveform=known.stores_partial_waveform,
             snake=known.snake,
@@ -127,9 +127,9 @@ def facts_of(board: Board) -> Facts:
 def _believed(board: Board) -> Facts:
     display, touch = board.display, board.touch
     left, top = display.offset
-    if display.mirrored:  # the table counts from the glass's left, which is the memory's end
+    if display.mirrored:  # the table counts from the panel's left, which is the memory's end
         left = (display.memory or MEMORY[display.chip])[0] - display.width - left
-    glass = Glass(
+    panel = Panel(
         display.width,
         display.height,
         left,
@@ -141,7 +141,7 @@ def _believed(board: Board) -> Facts:
     )
     return Facts(
         display.chip,
-        glass,
+        panel,
         Axes(touch.x_range, touch.y_range, touch.swap_axes) if touch else Axes(),
         memory=display.memory,
         stores_partial_waveform=display.tuning != "depg0290bs",

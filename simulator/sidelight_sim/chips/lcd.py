@@ -8,8 +8,8 @@ from collections import deque
 from PIL import Image, ImageChops
 
 from sidelight_sim.chips.base import SLACK, CommandChip, Size, noise
-from sidelight_sim.chips.glass import Glass, mirror
 from sidelight_sim.chips.lcd_models import LCD_MODELS
+from sidelight_sim.chips.panel import Panel, mirror
 
 _SWRESET, _SLPIN, _SLPOUT, _INVOFF, _INVON = 0x01, 0x10, 0x11, 0x20, 0x21
 _DISPOFF, _DISPON, _CASET, _RASET, _RAMWR = 0x28, 0x29, 0x2A, 0x2B, 0x2C
@@ -25,13 +25,13 @@ class Lcd(CommandChip):
     spi_modes = (0, 3)
 
     def __init__(
-        self, controller: str, glass: Glass, complaints: list[str], memory: Size | None = None
+        self, controller: str, panel: Panel, complaints: list[str], memory: Size | None = None
     ) -> None:
         super().__init__(controller.upper(), complaints)
         self._model = LCD_MODELS[controller]
         self.counts = self._model.counts
         self.fastest_hertz = self._model.fastest_hertz
-        self.glass = glass
+        self.panel = panel
         self.writes: deque[tuple[int, int, int, int]] = deque(maxlen=4096)
         self._size = memory or self._model.memory
         self.power_up(-math.inf)
@@ -130,12 +130,12 @@ class Lcd(CommandChip):
 
     def picture(self) -> Image.Image:
         if self._asleep or not self._shown or self.in_reset:
-            return Image.new("RGB", self.glass.size)
+            return Image.new("RGB", self.panel.size)
         scan = self.registers.get(_DISCTRL, b"\0\0")[1]
-        seen = self.glass.view_of(mirror(self._memory, bool(scan & _SS), bool(scan & _GS)))
-        if bool(self._madctl & _BGR) != self.glass.bgr:
+        seen = self.panel.view_of(mirror(self._memory, bool(scan & _SS), bool(scan & _GS)))
+        if bool(self._madctl & _BGR) != self.panel.bgr:
             seen = Image.merge("RGB", seen.split()[::-1])
-        return ImageChops.invert(seen) if self._inverting != self.glass.inverted else seen
+        return ImageChops.invert(seen) if self._inverting != self.panel.inverted else seen
 
     @property
     def _madctl(self) -> int:
@@ -155,7 +155,7 @@ class Lcd(CommandChip):
         )
 
     def _first_visible(self) -> tuple[int, int]:
-        return self._turned(*self._mirrored(self.glass.left, self.glass.top, *self.glass.size))
+        return self._turned(*self._mirrored(self.panel.left, self.panel.top, *self.panel.size))
 
     def _store(self, x: int, y: int, patch: Image.Image) -> None:
         if self._madctl & _MV:

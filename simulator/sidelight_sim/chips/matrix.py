@@ -3,19 +3,19 @@
 from PIL import Image
 
 from sidelight_sim.chips.base import Chip
-from sidelight_sim.chips.glass import Glass, mirror
+from sidelight_sim.chips.panel import Panel, mirror
 
 _USUAL_LEVEL = 40
 _HOTTEST_MEAN_LEVEL = 48
 
 
 class Matrix(Chip):
-    def __init__(self, glass: Glass, snake: bool, complaints: list[str]) -> None:
+    def __init__(self, panel: Panel, snake: bool, complaints: list[str]) -> None:
         super().__init__("WS2812", complaints)
-        self.glass = glass
+        self.panel = panel
         self.revision = 0
         self._snake = snake
-        self._chain = bytearray(glass.width * glass.height * 3)
+        self._chain = bytearray(panel.width * panel.height * 3)
 
     @property
     def brightness(self) -> float:
@@ -32,7 +32,7 @@ class Matrix(Chip):
 
     def picture(self) -> Image.Image:
         """Scaled as the eye would, so that the brightest LED is at full level."""
-        green, red, blue = Image.frombytes("RGB", self.glass.size, bytes(self._chain)).split()
+        green, red, blue = Image.frombytes("RGB", self.panel.size, bytes(self._chain)).split()
         image = Image.merge("RGB", (red, green, blue))
         if self._snake:
             for row in range(1, image.height, 2):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PIL import Image, ImageChops
 
 from sidelight_sim.chips.base import SLACK, CommandChip, Size, noise
-from sidelight_sim.chips.glass import Glass
+from sidelight_sim.chips.panel import Panel
 
 _BUSY_RISES_AFTER = 0.001
 _RESET_TAKES = 0.010
@@ -50,13 +50,13 @@ class Plane:
 class Paper(CommandChip):
     busy_level = 1
 
-    def __init__(self, name: str, glass: Glass, memory: Size, complaints: list[str]) -> None:
+    def __init__(self, name: str, panel: Panel, memory: Size, complaints: list[str]) -> None:
         super().__init__(name, complaints)
-        self.glass = glass
+        self.panel = panel
         self.refreshes: list[Refresh] = []
         self._size = memory
-        self._ink = self._ink_before = Image.new("1", glass.size, 255)
-        self._ghost = Image.new("L", glass.size)
+        self._ink = self._ink_before = Image.new("1", panel.size, 255)
+        self._ghost = Image.new("L", panel.size)
         self._partials = 0
         self._refreshing = False
         self.power_up(-math.inf)
@@ -133,7 +133,7 @@ class Paper(CommandChip):
             self._lose_memory()
 
     def _seen(self, memory: Image.Image) -> Image.Image:
-        return self.glass.view_of(memory)
+        return self.panel.view_of(memory)
 
     def _drive(self, new: Image.Image, old: Image.Image | None, seconds: float, now: float) -> None:
         """Move the ink: all of it, or only where `new` differs from `old`. White is set."""
@@ -141,7 +141,7 @@ class Paper(CommandChip):
             self.complain("refreshed from memory that was never written")
         self._ink_before = self._ink
         if old is None:
-            self._ink, self._ghost = new, Image.new("L", self.glass.size)
+            self._ink, self._ghost = new, Image.new("L", self.panel.size)
             self._partials, self._full_seen = 0, True
         else:
             self._check_partial(old)
@@ -159,6 +159,6 @@ class Paper(CommandChip):
         if not self._full_seen:
             self.complain("the first refresh after power-up or a cut refresh must be a full one")
         elif ImageChops.logical_xor(old, self._ink).getbbox():
-            self.complain("partial refresh while the old plane differs from the glass")
+            self.complain("partial refresh while the old plane differs from the panel")
         if self._partials > _MOST_PARTIALS:
             self.complain(f"over {_MOST_PARTIALS} partial refreshes in a row burn ghosts in")

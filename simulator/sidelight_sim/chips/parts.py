@@ -12,17 +12,17 @@ from sidelight_sim.chips.uc8179 import Uc8179
 
 
 def display_chip(facts: Facts, complaints: list[str]) -> Lcd | Paper | Matrix:
-    glass = facts.glass
+    panel = facts.panel
     match facts.controller:
         case "ws2812":
-            return Matrix(glass, facts.snake, complaints)
+            return Matrix(panel, facts.snake, complaints)
         case "uc8179":
-            return Uc8179(glass, complaints)
+            return Uc8179(panel, complaints)
         case "ssd1677":
-            return Ssd1677(glass, complaints)
+            return Ssd1677(panel, complaints)
         case "ssd1680":
-            return Ssd1680(glass, complaints, facts.stores_partial_waveform)
-    return Lcd(facts.controller, glass, complaints, facts.memory)
+            return Ssd1680(panel, complaints, facts.stores_partial_waveform)
+    return Lcd(facts.controller, panel, complaints, facts.memory)
 
 
 def touch_chip(board: Board, facts: Facts, complaints: list[str]) -> Xpt2046 | Capacitive | None:
@@ -32,7 +32,7 @@ def touch_chip(board: Board, facts: Facts, complaints: list[str]) -> Xpt2046 | C
         return Xpt2046(complaints)
     chip = CAPACITIVE[board.touch.chip](complaints)
     if isinstance(chip, Gt911):
-        chip.span = facts.glass.size
+        chip.span = facts.panel.size
     return chip
 
 

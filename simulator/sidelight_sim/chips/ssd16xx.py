@@ -5,7 +5,7 @@ import struct
 from PIL import Image, ImageChops
 
 from sidelight_sim.chips.base import parameter_counts
-from sidelight_sim.chips.glass import Glass, mirror
+from sidelight_sim.chips.panel import Panel, mirror
 from sidelight_sim.chips.paper import Paper
 
 _GATES, _SLEEP, _ENTRY, _SWRESET, _SENSOR, _TEMPERATURE = 0x01, 0x10, 0x11, 0x12, 0x18, 0x1A
@@ -139,7 +139,7 @@ class _Ssd(Paper):
         kind = "partial" if partial else "full"
         if not self._powered:
             self.complain("refresh with the power off")
-        elif gates + 1 != self.glass.height or scan & 6 != self._interlace:
+        elif gates + 1 != self.panel.height or scan & 6 != self._interlace:
             self.complain("refresh without 01 set to the panel's gate count and wiring")
         elif self._waveform != kind:
             self.complain(f"{kind} refresh without a {kind} waveform loaded")
@@ -165,8 +165,8 @@ class Ssd1677(_Ssd):
     _interlace = 0x02
     _full_seconds, _fast_seconds, _partial_seconds = 1.8, 1.2, 0.5
 
-    def __init__(self, glass: Glass, complaints: list[str]) -> None:
-        super().__init__("SSD1677", glass, (960, 680), complaints)
+    def __init__(self, panel: Panel, complaints: list[str]) -> None:
+        super().__init__("SSD1677", panel, (960, 680), complaints)
 
     def _columns_in(self, parameters: bytes) -> tuple[int, ...]:
         return tuple(pixel // 8 for (pixel,) in struct.iter_unpack("<H", parameters))
@@ -180,8 +180,8 @@ class Ssd1680(_Ssd):
     counts = parameter_counts(_COMMON + "0C:4 32:153 44:2 4E:1")
     _full_seconds, _fast_seconds, _partial_seconds = 4.0, 4.0, 0.75
 
-    def __init__(self, glass: Glass, complaints: list[str], stores_partial_waveform: bool) -> None:
-        super().__init__("SSD1680", glass, (176, 296), complaints)
+    def __init__(self, panel: Panel, complaints: list[str], stores_partial_waveform: bool) -> None:
+        super().__init__("SSD1680", panel, (176, 296), complaints)
         if not stores_partial_waveform:
             self._partial_table = bytes(_DEPG0290BS_PARTIAL.get(at, 0) for at in range(153))
 

@@ -23,7 +23,7 @@ class Xpt2046(Chip):
         self._channel: int | None = None
         self._output = 0
 
-    def feel(self, finger: Point | None) -> None:
+    def set_finger(self, finger: Point | None) -> None:
         self._finger = finger
 
     def irq_pin(self, now: float) -> int:
@@ -75,7 +75,7 @@ class Capacitive(I2cChip):
         self._pointer = 0
         self._settings: dict[int, int] = {}
 
-    def feel(self, finger: Point | None) -> None:
+    def set_finger(self, finger: Point | None) -> None:
         self._finger = finger
         self._last = finger or self._last
 

@@ -5,7 +5,7 @@ import struct
 from PIL import Image, ImageChops
 
 from sidelight_sim.chips.base import Size, parameter_counts
-from sidelight_sim.chips.glass import Glass, mirror
+from sidelight_sim.chips.panel import Panel, mirror
 from sidelight_sim.chips.paper import Paper
 
 _PSR, _PWR, _POF, _PON, _DSLP, _DTM1, _DRF, _DTM2 = 0x00, 0x01, 0x02, 0x04, 0x07, 0x10, 0x12, 0x13
@@ -28,10 +28,10 @@ class Uc8179(Paper):
         "90:9 91 92 E0:1 E3:1 E5:1"
     )
 
-    def __init__(self, glass: Glass, complaints: list[str]) -> None:
+    def __init__(self, panel: Panel, complaints: list[str]) -> None:
         # Only a panel made up for `sim --size` is larger than the real chip's memory.
-        memory = (max(800, glass.width), max(600, glass.height))
-        super().__init__("UC8179", glass, memory, complaints)
+        memory = (max(800, panel.width), max(600, panel.height))
+        super().__init__("UC8179", panel, memory, complaints)
         self._windowed = False
         self._plane = self._new
         self._area = (0, 0, 0, 0)
@@ -118,7 +118,7 @@ class Uc8179(Paper):
             self.complain("refresh without 50, which says whether 1 is white")
             return
         width, height = self._resolution()
-        if ((width + 7) // 8, height) != ((self.glass.width + 7) // 8, self.glass.height):
+        if ((width + 7) // 8, height) != ((self.panel.width + 7) // 8, self.panel.height):
             self.complain(f"refresh with 61 set to {width}x{height}, which is not the panel's size")
         interval = self.registers[_CDI][0]
         new, old = self._seen(self._new.image()), self._seen(self._old.image())

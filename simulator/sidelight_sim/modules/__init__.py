@@ -5,8 +5,7 @@ methods and attributes are what the board sees. Buffers arrive as bytearrays, an
 method changes is copied back. An object or class that a method returns becomes a proxy too.
 """
 
-from typing import TYPE_CHECKING
-
+from sidelight_sim.chip import Chip
 from sidelight_sim.modules.bluetooth import Bluetooth
 from sidelight_sim.modules.files import Os
 from sidelight_sim.modules.machine import Machine
@@ -14,11 +13,8 @@ from sidelight_sim.modules.network import Network
 from sidelight_sim.modules.sockets import Lwip
 from sidelight_sim.modules.system import MicroPython, Select, Sys, Time
 
-if TYPE_CHECKING:
-    from sidelight_sim.chip import Chip
 
-
-def built_in_modules(chip: "Chip") -> dict[str, object]:
+def built_in_modules(chip: Chip) -> dict[str, object]:
     """Made anew at each reset."""
     return {
         "machine": Machine(chip),
@@ -30,6 +26,6 @@ def built_in_modules(chip: "Chip") -> dict[str, object]:
     }
 
 
-def behind_stand_ins(chip: "Chip") -> dict[str, object]:
+def behind_stand_ins(chip: Chip) -> dict[str, object]:
     """The same for modules that have a file of their name in `standins`."""
     return {"bluetooth": Bluetooth(chip), "network": Network(chip), "socket": Lwip(chip)}

@@ -4,10 +4,9 @@ import uuid
 from collections import deque
 from collections.abc import Callable
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from sidelight_sim.chip import Chip
+from sidelight_sim.chip import Chip
 
 WRITE_WITHOUT_RESPONSE, WRITE, NOTIFY = 0x04, 0x08, 0x10
 SMALLEST_MTU = 23
@@ -60,7 +59,7 @@ class Central:
 class Nimble:
     """The stack as others find it on the air."""
 
-    def __init__(self, chip: "Chip") -> None:
+    def __init__(self, chip: Chip) -> None:
         self.air = chip.air
         self.mtu = 256
         self.advertisement: Advertisement | None = None
@@ -86,7 +85,7 @@ class Nimble:
 
 
 class Ble:
-    _chip: "Chip"
+    _chip: Chip
 
     def __init__(self) -> None:
         self._values: dict[int, bytes] = {}
@@ -118,7 +117,7 @@ class Ble:
         }
         found = nimble.characteristics.items()
         return tuple(
-            [handle for handle, each in found if each.service == _text(service)]
+            [handle for handle, entry in found if entry.service == _text(service)]
             for service, _ in services
         )
 
@@ -175,7 +174,7 @@ class Ble:
 
 
 class Bluetooth:
-    def __init__(self, chip: "Chip") -> None:
+    def __init__(self, chip: Chip) -> None:
         self.BLE = type("BLE", (Ble,), {"_chip": chip})
 
     def UUID(self, text: str) -> bytes:

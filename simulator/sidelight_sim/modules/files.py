@@ -1,40 +1,15 @@
-"""The board's file system, a folder of the host that no path leads out of, and `os`."""
+"""`os`, on the simulated flash."""
 
 import errno
 import os
-import posixpath
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING
 
+from sidelight_sim.chip import Chip
 from sidelight_sim.modules.system import machine_name
 
-if TYPE_CHECKING:
-    from sidelight_sim.chip import Chip
-
-_ROM = "/.rom/"  # the stand-ins, as if frozen into the interpreter
 _FOLDER, _FILE = 0x4000, 0x8000
 _BLOCK, _BLOCKS = 4096, 512
-
-
-class Flash:
-    def __init__(self, root: Path, rom: Path | None) -> None:
-        self.root = root
-        self.folder = "/"
-        self._rom = rom
-
-    def absolute(self, path: str) -> str:
-        if "\\" in path or ":" in path or "\0" in path:  # which mean more to some hosts
-            raise OSError(errno.EINVAL, path)
-        return "/" + posixpath.normpath(posixpath.join(self.folder, path)).lstrip("/")
-
-    def locate(self, path: str) -> Path:
-        return self.root / self.absolute(path)[1:]
-
-    def locate_for_import(self, path: str) -> Path:
-        if self._rom and self.absolute(path).startswith(_ROM):
-            return self._rom / self.absolute(path).removeprefix(_ROM)
-        return self.locate(path)
 
 
 def status_of(place: Path) -> tuple[int, ...]:
@@ -47,7 +22,7 @@ class Os:
 
     sep = "/"
 
-    def __init__(self, chip: "Chip") -> None:
+    def __init__(self, chip: Chip) -> None:
         self._chip, self._flash = chip, chip.flash
 
     def stat(self, path: str) -> tuple[int, ...]:
@@ -62,7 +37,7 @@ class Os:
 
     def statvfs(self, path: str) -> tuple[int, ...]:
         places = self._flash.root.rglob("*")
-        used = sum(2 if each.is_dir() else each.stat().st_size // _BLOCK + 1 for each in places)
+        used = sum(2 if place.is_dir() else place.stat().st_size // _BLOCK + 1 for place in places)
         free = max(0, _BLOCKS - 2 - used)
         return (_BLOCK, _BLOCK, _BLOCKS, free, free, 0, 0, 0, 0, 255)
 

@@ -1,13 +1,11 @@
 """`machine`, with the ESP32 port's signatures, wired to the circuit."""
 
 import errno
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
+from sidelight_sim.chip import Chip
 from sidelight_sim.chips.base import NoAck
 from sidelight_sim.chips.mcu import DEFAULT_PIN
-
-if TYPE_CHECKING:
-    from sidelight_sim.chip import Chip
 
 _NEOPIXEL_BYTE_SECONDS = 10e-6
 _FULL_SCALE_MICROVOLTS = 3_300_000
@@ -15,7 +13,7 @@ _PULLS: dict[int | None, Literal["up", "down"] | None] = {None: None, 1: "down",
 
 
 class Peripheral:
-    _chip: "Chip"  # set on the subclass that each Machine makes
+    _chip: Chip  # set on the subclass that each Machine makes
 
 
 def _number(pin: "Pin | int") -> int:
@@ -211,7 +209,7 @@ class WDT(Peripheral):
 
 
 class Machine:
-    def __init__(self, chip: "Chip") -> None:
+    def __init__(self, chip: Chip) -> None:
         self._chip = chip
         self._hertz = 160_000_000
         for kind in Peripheral.__subclasses__():

@@ -1,10 +1,8 @@
 """`network`, after ports/esp32/network_wlan.c: a station, and why it fails to join."""
 
 import math
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from sidelight_sim.chip import Chip
+from sidelight_sim.chip import Chip
 
 _JOIN_SECONDS = 1.0
 _SCAN_SECONDS = 2.0
@@ -18,7 +16,7 @@ _OPEN, _WPA2 = 0, 3
 class Station:
     """The driver's state, which lasts until a hard reset."""
 
-    def __init__(self, chip: "Chip") -> None:
+    def __init__(self, chip: Chip) -> None:
         self.active = False
         self.credentials: tuple[str, str] | None = None  # while it is asked to connect
         self.retries: float = math.inf
@@ -53,9 +51,9 @@ class Station:
             self._fail(_HANDSHAKE_TIMEOUT if password and router.password else _WRONG_SECURITY)
         else:
             self._joined, self.reason, self.attempt_ends = router.starts, 0, None
-            air.hang_up_on_callers()
-            while caller := router.next_caller():  # who called while it was away
-                caller.close()
+            air.close_peers()
+            while peer := router.next_peer():  # who connected while it was away
+                peer.close()
 
     def _fail(self, reason: int) -> None:
         self._joined, self.reason, self.attempt_ends = None, reason, None
@@ -66,7 +64,7 @@ class Station:
 
 class Wlan:
     PM_NONE, PM_PERFORMANCE, PM_POWERSAVE = range(3)
-    _chip: "Chip"
+    _chip: Chip
 
     def __init__(self) -> None:
         air = self._chip.air
@@ -133,7 +131,7 @@ class Wlan:
 
 
 class Network:
-    def __init__(self, chip: "Chip") -> None:
+    def __init__(self, chip: Chip) -> None:
         self.WLAN = type("WLAN", (Wlan,), {"_chip": chip})
 
     def hostname(self, name: str) -> None:

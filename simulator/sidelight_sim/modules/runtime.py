@@ -1,17 +1,13 @@
 """What the stand-ins themselves ask of the simulator: `core.board` is its proxy."""
 
-from typing import TYPE_CHECKING
-
+from sidelight_sim.chip import Chip
 from sidelight_sim.modules import behind_stand_ins, built_in_modules
 from sidelight_sim.modules.files import status_of
 from sidelight_sim.modules.system import Output
 
-if TYPE_CHECKING:
-    from sidelight_sim.chip import Chip
-
 
 class Runtime:
-    def __init__(self, chip: "Chip", raw_repl: bool) -> None:
+    def __init__(self, chip: Chip, raw_repl: bool) -> None:
         self._chip = chip
         self._raw_repl = raw_repl
         self._modules = built_in_modules(chip)

@@ -2,12 +2,9 @@
 
 import socket
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from sidelight.links.pairings import PORT
-
-if TYPE_CHECKING:
-    from sidelight_sim.chip import Chip
+from sidelight_sim.chip import Chip
 
 _EBADF, _EAGAIN, _ENFILE, _ECONNRESET, _EADDRINUSE, _ENOTCONN = 9, 11, 23, 104, 112, 128
 _MOST_SOCKETS = 10
@@ -16,7 +13,7 @@ _CALL_SECONDS = 100e-6
 
 
 class Socket:
-    _chip: "Chip"
+    _chip: Chip
     _open: list["Socket"]
 
     def __init__(self) -> None:
@@ -44,14 +41,14 @@ class Socket:
     def listen(self, backlog: int = 2) -> None:
         self._listening = True
 
-    def take_caller(self) -> "Socket":
+    def take_peer(self) -> "Socket":
         """The stand-in makes `accept` of this."""
         online = self._begin()
         air = self._chip.air
-        far = air.router.next_caller() if online and self._listening else None
+        far = air.router.next_peer() if online and self._listening else None
         if far is None:
             raise OSError(_EAGAIN, "nobody")
-        air.callers.append(far)
+        air.peers.append(far)
         if self._port != PORT:
             far.close()
             raise OSError(_EAGAIN, "nobody")
@@ -83,8 +80,8 @@ class Socket:
         with suppress(ValueError):
             self._open.remove(self)
         air = self._chip.air
-        if self._far in air.callers and air.station and air.station.connected:
-            air.callers.pop(air.callers.index(self._far)).close()
+        if self._far in air.peers and air.station and air.station.connected:
+            air.peers.pop(air.peers.index(self._far)).close()
 
     def _connection(self) -> socket.socket | None:
         """None while the network is away, which a socket is not told."""
@@ -106,5 +103,5 @@ class Socket:
 class Lwip:
     SOL_SOCKET, SO_REUSEADDR, IPPROTO_TCP, TCP_NODELAY = 0xFFF, 4, 6, 1
 
-    def __init__(self, chip: "Chip") -> None:
+    def __init__(self, chip: Chip) -> None:
         self.Socket = type("Socket", (Socket,), {"_chip": chip, "_open": []})

@@ -1,22 +1,20 @@
 """`sys`, `time`, `select` and `micropython`. `standins.core` adds what must be on the board."""
 
 from types import SimpleNamespace
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from sidelight_sim.chip import Chip
+from sidelight_sim.chip import Chip
 
 _TICKS_PERIOD = 1 << 30
 _TICKS_WRAP_AFTER = 2.0  # seconds from boot, where a board's would take days
 
 
-def machine_name(chip: "Chip") -> str:
+def machine_name(chip: Chip) -> str:
     mcu = chip.board.mcu.upper()
     return f"Generic {mcu} module with {mcu}"
 
 
 class RawOutput:
-    def __init__(self, chip: "Chip") -> None:
+    def __init__(self, chip: Chip) -> None:
         self._chip = chip
 
     def write(self, data: bytearray | str) -> int:
@@ -25,7 +23,7 @@ class RawOutput:
 
 
 class Output:
-    def __init__(self, chip: "Chip") -> None:
+    def __init__(self, chip: Chip) -> None:
         self.buffer = RawOutput(chip)
 
     def write(self, text: bytearray | str) -> int:
@@ -40,7 +38,7 @@ class Sys:
     maxsize = 2**31 - 1
     version = "3.4.0; MicroPython v1.29.0"
 
-    def __init__(self, chip: "Chip") -> None:
+    def __init__(self, chip: Chip) -> None:
         self.stdout = self.stderr = Output(chip)
         self.implementation = SimpleNamespace(
             name="micropython",
@@ -55,7 +53,7 @@ class Sys:
 
 
 class Time:
-    def __init__(self, chip: "Chip") -> None:
+    def __init__(self, chip: Chip) -> None:
         self._chip = chip
 
     def ticks_ms(self) -> int:
@@ -83,7 +81,7 @@ class Select:
 
 
 class MicroPython:
-    def __init__(self, chip: "Chip") -> None:
+    def __init__(self, chip: Chip) -> None:
         self._chip = chip
 
     def kbd_intr(self, byte: int) -> None:

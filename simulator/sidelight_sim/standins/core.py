@@ -32,11 +32,11 @@ def call(handle: int, name: str, arguments: "Any", options: "Any", wait: bool = 
     _unanswered += 1
     wait = wait or _unanswered > 64  # only a reply can bring a Ctrl-C
     _worked = _worked or not wait
-    buffers = [each for each in arguments if isinstance(each, (bytes, bytearray, memoryview))]
+    buffers = [value for value in arguments if isinstance(value, (bytes, bytearray, memoryview))]
     # As sets, which no call takes: {-1 - length} for a buffer, and {handle} for a proxy.
     plain = [
-        {-1 - len(each)} if isinstance(each, (bytes, bytearray, memoryview)) else each
-        for each in arguments
+        {-1 - len(value)} if isinstance(value, (bytes, bytearray, memoryview)) else value
+        for value in arguments
     ]
     text = repr((handle, name, plain, options)).encode()
     port.sink.write(struct.pack(CALL, len(_typed) - _taken, used, wait, len(text)) + text)

@@ -78,9 +78,9 @@ class FrameBuffer:
             new = source._read(left - x, row - y, right - left)
             pairs = zip(new, self._read(left, row, right - left))
             if colors:
-                pixels = [old if colors[each] == key else stored[each] for each, old in pairs]
+                pixels = [old if colors[new] == key else stored[new] for new, old in pairs]
             else:
-                pixels = [old if each == key else self._stored(each) for each, old in pairs]
+                pixels = [old if new == key else self._stored(new) for new, old in pairs]
             self._write(left, row, pixels)
 
     def _stored(self, color: int) -> int:

@@ -15,5 +15,5 @@ hostname = _driver.hostname
 
 def WLAN() -> "Any":
     made = _driver.WLAN()
-    made.scan = lambda: [(each[0].encode(), bytes(6)) + tuple(each[1:]) for each in made.heard()]
+    made.scan = lambda: [(entry[0].encode(), bytes(6)) + tuple(entry[1:]) for entry in made.heard()]
     return made

@@ -14,7 +14,7 @@ _lwip = core.board.module("socket")
 
 def socket() -> "Any":
     made = _lwip.Socket()
-    made.accept = lambda: (made.take_caller(), ("127.0.0.1", 0))
+    made.accept = lambda: (made.take_peer(), ("127.0.0.1", 0))
     return made
 
 

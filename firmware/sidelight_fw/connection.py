@@ -2,20 +2,16 @@
 
 import os
 
-from sidelight_fw import drop_constructors, storage, wire
-from sidelight_fw.usb import UsbLink
+from sidelight_fw import wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_PAIRING = "sidelight/pairing.json"
 _RESEND_AFTER_MS = 700
 _SILENCE_MS = 3000  # three missed beats
 _LONGEST_BACKLOG = 8
-
-_paired: "Any" = None
 
 
 def random_id() -> int:
@@ -23,7 +19,7 @@ def random_id() -> int:
     return int.from_bytes(os.urandom(4), "big") >> 4 | 1 << 28
 
 
-class Caller:
+class Connection:
     """`link` has a `name`, and a `read` and a `write` that do not wait for the other end."""
 
     def __init__(self, link: "Any", hello: "Callable[[], dict[str, Any]]") -> None:
@@ -32,13 +28,13 @@ class Caller:
         self._hello = hello
         self._lines = wire.LineReader(wire.CHUNK_BYTES + 16)
         self._heard_at = 0
-        self.hang_up()
+        self.reconnect()
 
-    def hang_up(self) -> None:
-        """Start a new call, which makes the relay send everything again."""
-        self._call = random_id()
-        self._channel = wire.Channel(self._call, wire.BOARD)
-        self._speak_at = 0
+    def reconnect(self) -> None:
+        """Start a new connection, which makes the relay send everything again."""
+        self._id = random_id()
+        self._channel = wire.Channel(self._id, wire.BOARD)
+        self._write_at = 0
         self.connected = False
 
     def send(self, kind: str, payload: object) -> None:
@@ -60,49 +56,23 @@ class Caller:
                 self.connected = True
                 self._heard_at = now
         if self.connected and now - self._heard_at > _SILENCE_MS:
-            self.hang_up()
-        self.speak(now)
+            self.reconnect()
+        self.flush(now)
         return messages
 
-    def speak(self, now: int) -> None:
+    def flush(self, now: int) -> None:
         if not self.connected:
-            if now >= self._speak_at:
+            if now >= self._write_at:
                 hello = self._hello()
-                hello["call"] = self._call
+                hello["call"] = self._id
                 self.link.write(wire.hello_line(hello))
-                self._speak_at = now + self.hello_every_ms
+                self._write_at = now + self.hello_every_ms
             return
-        if now >= self._speak_at:
+        if now >= self._write_at:
             self._channel.resend()
-            self._speak_at = now + _RESEND_AFTER_MS
+            self._write_at = now + _RESEND_AFTER_MS
         elif not self._channel.backlog:
-            self._speak_at = now + _RESEND_AFTER_MS
+            self._write_at = now + _RESEND_AFTER_MS
         output = self._channel.take_output()
         if output:
             self.link.write(output)
-
-
-def open_radio() -> "Any":
-    """Load and start the paired radio, once. Gives its Switch, itself and its key, or ()."""
-    global _paired
-    if _paired is None:
-        _paired = ()
-        pairing = storage.load(_PAIRING)
-        if pairing.get("version") == storage.VERSION:
-            try:
-                name, secret = pairing["radio"], bytes.fromhex(pairing["key"])
-                radio = getattr(__import__("sidelight_fw." + name), name).Radio(pairing)
-                drop_constructors(radio)
-                from sidelight_fw.radio import Switch
-
-                _paired = Switch, radio, secret
-            except Exception as error:  # USB must go on working, as it is how to pair again
-                print("no radio:", repr(error))
-    return _paired
-
-
-def open_caller(hello: "Callable[[], dict[str, Any]]") -> "Any":
-    usb, paired = Caller(UsbLink(), hello), open_radio()
-    caller = paired[0](usb, paired[1], paired[2], hello) if paired else usb
-    drop_constructors(usb, usb.link, caller)
-    return caller

@@ -12,7 +12,7 @@ _DIM_AFTER_MS = 2 * 60_000
 _SLEEP_AFTER_MS = 20 * 60_000
 
 
-class Glass:
+class Refresher:
     busy = False
 
     def __init__(self, hardware: "Hardware", screen: "Screen") -> None:
@@ -21,7 +21,7 @@ class Glass:
         self._level = 0
         self._awake_at = 0
         self._painted: object = None
-        self.view: dict[str, Any] = {}  # what is on the glass
+        self.view: dict[str, Any] = {}  # what is on the panel
         self.asleep = False
 
     def wake(self, now: int) -> None:
@@ -31,7 +31,7 @@ class Glass:
         self._painted = None
 
     def step(self, view: "dict[str, Any]", local: "Local", brightness: int, now: int) -> bool:
-        """Bring the glass up to date, and say whether it has just been painted."""
+        """Bring the panel up to date, and say whether it has just been painted."""
         idle = now - self._awake_at
         if idle > _SLEEP_AFTER_MS:
             self._sleep(True)
@@ -47,7 +47,7 @@ class Glass:
         return paint
 
     def stop(self) -> None:
-        """Leave the panel awake, as the next glass takes it to be."""
+        """Leave the panel awake, as the next refresher takes it to be."""
         self._sleep(False)
 
     def _sleep(self, asleep: bool) -> None:

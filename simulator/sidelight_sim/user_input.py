@@ -7,7 +7,7 @@ from collections.abc import Callable
 _LEAST_LOOKS = 3
 
 
-class Hands:
+class UserInput:
     """Each step waits until the firmware is idle, and lasts until it has had a few looks.
 
     So a tap is never lost in a repaint, nor stretched into a hold by a busy host.

@@ -16,7 +16,7 @@ _MOST_PARTIALS = 8  # the slow flash of a full one is put off while it would hid
 _LONGEST_REST_MS = (24 * 60 + 10) * 60_000
 
 
-class Glass:
+class Refresher:
     asleep = False
 
     def __init__(self, hardware: "Hardware", screen: "Screen") -> None:
@@ -27,7 +27,7 @@ class Glass:
         self._painted: object = None
         self._partials = _MOST_PARTIALS
         self._full_at = 0
-        self.view: dict[str, Any] = {}  # what is on the glass
+        self.view: dict[str, Any] = {}  # what is on the panel
 
     @property
     def busy(self) -> bool:
@@ -40,7 +40,7 @@ class Glass:
         self._painted = None
 
     def step(self, view: "dict[str, Any]", local: Local, brightness: int, now: int) -> bool:
-        """Move a refresh along or start one, and say whether the glass has just caught up."""
+        """Move a refresh along or start one, and say whether the panel has just caught up."""
         if self._refresh is not None:
             for _ in self._refresh:
                 return False

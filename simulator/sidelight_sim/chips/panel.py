@@ -14,7 +14,7 @@ _TURNS = {
 
 
 @dataclass(frozen=True)
-class Glass:
+class Panel:
     """The rectangle of the controller's memory that can be seen, at rotation 0."""
 
     width: int
@@ -45,7 +45,7 @@ def as_held(image: Image.Image, rotation: int) -> Image.Image:
     return image.transpose(_TURNS[rotation]) if rotation else image
 
 
-def on_glass(point: Point, size: Size, rotation: int) -> Point:
+def on_panel(point: Point, size: Size, rotation: int) -> Point:
     """Where a point that the user sees lies on a panel of this size at rotation 0."""
     x, y = point
     right, bottom = size[0] - 1, size[1] - 1
