@@ -89,7 +89,7 @@ def test_an_edit_is_a_diff():
 
 def test_an_input_beside_the_command_is_shown_too():
     shown = rows(asked("Bash", {"command": "ls", "dangerouslyDisableSandbox": True}))
-    assert shown == ["cls", "c# dangerouslyDisableSandbox: true"]
+    assert shown == ["cls", "c@ dangerouslyDisableSandbox: true"]
 
 
 def test_another_machine_is_named_above_the_command():

@@ -11,7 +11,8 @@ from sidelight.fleet import events as ev
 from sidelight.fleet.model import Outcome
 from sidelight.sources.codex.records import Change, Item, Payload
 from sidelight.sources.codex.script import calls_in
-from sidelight.sources.codex.session import CodexSession, command_line
+from sidelight.sources.codex.session import CodexSession
+from sidelight.sources.codex.tools import command_line
 from sidelight.sources.records import Unreadable, decode
 from sidelight.sources.session import remember
 from sidelight.sources.tools import text_of
@@ -106,7 +107,8 @@ def _call_of(item: Item) -> tuple[str, object]:
     if item.type == "CommandExecution":
         return "Bash", {"command": command_line(item.command)}
     if item.type == "FileChange":
-        return "apply_patch", "\n".join(_patch(*each) for each in (item.changes or {}).items())
+        files = [_patch(path, change) for path, change in (item.changes or {}).items()]
+        return "apply_patch", "\n".join(["*** Begin Patch", *files, "*** End Patch"])
     if item.type == "WebSearch":
         return "web_search", {"query": item.query}
     return f"mcp__{item.server}__{item.tool}", item.arguments

@@ -10,6 +10,7 @@ from msgspec import Struct
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Ending, Text
 from sidelight.sources.codex.session import CodexSession
+from sidelight.sources.codex.tools import as_hooks_say, describe_request
 from sidelight.sources.records import Id
 from sidelight.sources.tools import text_of
 
@@ -63,7 +64,8 @@ def hook_events(hook: Hook, session: CodexSession, now: float) -> Iterator[ev.Ev
             # It has no exit code, so only the rollout can say that the command failed.
             yield ev.CallEnded(key, now, call, "ok", text_of(hook.tool_response), sure=False)
         case "PermissionRequest":
-            use = session.use(hook.tool_name, hook.tool_input)
+            tool, given = as_hooks_say(hook.tool_name, hook.tool_input)
+            use = describe_request(tool, given, session.cwd, hook.cwd)
             opened = ev.RequestOpened(key, now, secrets.token_hex(16), use, agent, cwd=hook.cwd)
             if use.kind == "run":
                 session.asked.append(opened)

@@ -8,8 +8,9 @@ from sidelight.fleet.model import MAIN, Ending, Problem, Text
 from sidelight.sources.codex.calls import Calls
 from sidelight.sources.codex.layout import parent_of
 from sidelight.sources.codex.records import RECORD, Item, Payload, Record, Window
-from sidelight.sources.codex.session import CodexSession, command_line
+from sidelight.sources.codex.session import CodexSession
 from sidelight.sources.codex.spend import Meter
+from sidelight.sources.codex.tools import command_line
 from sidelight.sources.records import Unreadable, decode, unix_time
 from sidelight.sources.tail import UnknownRecord
 from sidelight.sources.tools import text_of

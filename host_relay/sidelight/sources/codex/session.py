@@ -1,23 +1,13 @@
 """What hooks and rollouts of one Codex session both say, and in the same shape."""
 
-import shlex
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN
-from sidelight.sources.codex.tools import describe
+from sidelight.sources.codex.tools import as_hooks_say, describe
 from sidelight.sources.session import ClientSession
 
-# Hooks and rollouts name some tools differently, and a request finds its call by name.
-_NAMES = {
-    "exec_command": "Bash",
-    "shell": "Bash",
-    "shell_command": "Bash",
-    "request_user_input": "question",
-}
-_SHELL_FLAGS = ("-c", "-lc", "-Command", "/c")
 _MOST_REMEMBERED = 50
 
 
@@ -40,14 +30,7 @@ class CodexSession(ClientSession):
         self._owners.setdefault(agent, self.id)
 
     def use(self, tool: str, given: object) -> ev.ToolUse:
-        tool = _NAMES.get(tool, tool).removeprefix("collaboration")
-        if not isinstance(given, dict):
-            given = {"command" if tool == "apply_patch" else "input": given} if given else {}
-        if tool == "Bash" and isinstance(words := given.get("command"), list):
-            given = given | {"command": command_line(words)}
-        if "task_name" in given or tool in ("send_message", "followup_task"):
-            given = {name: value for name, value in given.items() if name != "message"}  # encrypted
-        return describe(tool, given, self.cwd)
+        return describe(*as_hooks_say(tool, given), self.cwd)
 
     def call_started(
         self, at: float, agent: str, id: str, tool: str, given: object, guessed: bool = False
@@ -67,11 +50,3 @@ class CodexSession(ClientSession):
         for ask in list(self.asked):
             if ask.agent == agent and ask.at <= at and target in (None, ask.use.target):
                 self.asked.remove(ask)
-
-
-def command_line(command: list[Any] | str) -> str:
-    """Without the shell that Codex wraps it in."""
-    if isinstance(command, str):
-        return command
-    words = [str(word) for word in command]
-    return words[-1] if len(words) >= 3 and words[-2] in _SHELL_FLAGS else shlex.join(words)
