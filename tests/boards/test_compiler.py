@@ -14,6 +14,7 @@ from sidelight.boards.bundle import slot_files
 from sidelight.boards.catalogue import find_board, shipped_boards
 from sidelight.boards.compiler import compile_program
 from sidelight.boards.names import BUILT_IN_NAMES
+from sidelight.boards.tracebacks import NameRestorer
 from sidelight.errors import UserError
 
 BUILT_IN = set(BUILT_IN_NAMES.read_text().split())
@@ -32,6 +33,27 @@ PROGRAMS = {
     },
     "shadowed constant": {
         "app": "LIMIT = 3\ndef twice(LIMIT): return 2 * LIMIT\ndef main(): print(twice(5), LIMIT)"
+    },
+    "optional constant": {
+        "cfg": "LIMIT = 5",
+        "app": """
+            try:
+                from cfg import LIMIT
+            except ImportError:
+                LIMIT = 1
+            def main(): print(LIMIT)
+            """,
+    },
+    "renamed constant that must stay": {
+        "cfg": "LIMIT = 5",
+        "middle": "from cfg import LIMIT as MOST",
+        "app": "from middle import MOST as TOP\ndef main(): print(f'{TOP}')",
+    },
+    "constant that becomes a function": {
+        "app": "TOP = 1\ndef TOP(): return 2\ndef main(): print(TOP())",
+    },
+    "exception of any name": {
+        "app": "class Jam(Exception): pass\ndef main(): print(type(Jam()).__name__)",
     },
     "inheritance": {
         "base": """
@@ -102,7 +124,39 @@ def test_a_traceback_keeps_its_module_line_and_error(micropython, tmp_path):
     assert 'File "app", line 6, in main\nJamError: 3' in run(micropython, tmp_path / "a", files)
 
 
-def test_constants_names_and_other_glass_are_left_out(micropython, tmp_path):
+@pytest.mark.parametrize(
+    ("line", "what"),
+    [
+        ("from . import sizes", "a relative import"),
+        ("from sizes import *", r"import \*"),
+        ("main(**json.loads(text))", r"\*\* in a call"),
+        ("getattr(box, json.loads(text))", r"getattr\(\) with a computed name"),
+        ("globals()[text]", r"globals\(\)"),
+        ("json.dumps(box.__dict__)", "__dict__"),
+    ],
+)
+def test_what_the_optimiser_would_change_is_refused_unless_it_is_left_out(line, what):
+    files = {"app.py": f"import json\n{line}".encode()}
+    with pytest.raises(UserError, match=f"cannot handle {what}, in app line 2"):
+        compile_program(files)
+    assert set(compile_program(files, optimise=False)) == {"app.mpy"}
+
+
+def test_short_names_are_turned_back_in_a_traceback(micropython, tmp_path):
+    modules = {
+        "box": "class Crate:\n    def shake(self): return self.contents\n"
+        "    def fill(self): self.contents = 1",
+        "app": "from box import Crate\ndef ship(): Crate().shake()\ndef main(): ship()",
+    }
+    printed = run(micropython, tmp_path / "a", compile_program(sources(modules), build="abc"))
+    assert "$" in printed
+    restored = NameRestorer("abc").restore(printed)
+    assert 'line 2, in ship\n  File "box", line 2, in shake\n' in restored
+    assert "'Crate' object has no attribute 'contents'" in restored
+    assert NameRestorer("../another").restore(printed) == printed
+
+
+def test_constants_names_and_other_panels_are_left_out(micropython, tmp_path):
     app = """
         LONG_CONSTANT = 5
         class Glass: round = True

@@ -28,15 +28,16 @@ def main_py() -> bytes:
     return _source(_FIRMWARE / "boot_main.py")
 
 
-def slot_files(board: Board, compiled: bool) -> dict[str, bytes]:
+def slot_files(board: Board, compiled: bool, optimise: bool = True) -> dict[str, bytes]:
     """Each file by its path within a slot."""
     files = _sources(board)
     files["firmware.json"] = _json(_identity(files))
-    return compiled_for(board, files) if compiled else files
+    return compiled_for(board, files, optimise) if compiled else files
 
 
-def compiled_for(board: Board, files: dict[str, bytes]) -> dict[str, bytes]:
-    return compile_program(files, {"one_bit": board.kind == "epaper", "round": board.round})
+def compiled_for(board: Board, files: dict[str, bytes], optimise: bool = True) -> dict[str, bytes]:
+    panel = {"one_bit": board.kind == "epaper", "round": board.round}
+    return compile_program(files, panel, json.loads(files["firmware.json"])["build"], optimise)
 
 
 def firmware_identity(board: Board) -> dict[str, str]:

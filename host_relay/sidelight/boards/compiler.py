@@ -12,6 +12,8 @@ from pathlib import Path
 
 from sidelight.boards.constants import with_constants_inlined
 from sidelight.boards.names import with_short_names
+from sidelight.boards.tracebacks import save_names
+from sidelight.boards.unsupported import refuse_unsupported
 from sidelight.errors import UserError
 from sidelight.files import write_atomically
 from sidelight.paths import cache_dir
@@ -20,16 +22,27 @@ _version = cache(version)
 
 
 def compile_program(
-    files: Mapping[str, bytes], panel: Mapping[str, bool] | None = None
+    files: Mapping[str, bytes],
+    panel: Mapping[str, bool] | None = None,
+    build: str | None = None,
+    optimise: bool = True,
 ) -> dict[str, bytes]:
-    """The same files by path, with a .mpy in place of each .py."""
-    modules = {_module(path): content for path, content in files.items() if path.endswith(".py")}
-    sources = with_constants_inlined(modules, panel)
+    """The same files by path, with a .mpy in place of each .py.
+
+    The true names are saved under `build`, for its tracebacks.
+    """
+    sources = {_module(path): content for path, content in files.items() if path.endswith(".py")}
+    if optimise:
+        refuse_unsupported(sources)
+        sources = with_constants_inlined(sources, panel)
     with ThreadPoolExecutor(4) as pool:
         compiled = dict(zip(sources, pool.map(bytecode, sources, sources.values()), strict=True))
-    shortened = with_short_names(sources, compiled)
+    if optimise:
+        compiled, names = with_short_names(sources, compiled)
+        if build:
+            save_names(build, names)
     return dict(
-        (path[:-2] + "mpy", shortened[_module(path)]) if path.endswith(".py") else (path, content)
+        (path[:-2] + "mpy", compiled[_module(path)]) if path.endswith(".py") else (path, content)
         for path, content in files.items()
     )
 

@@ -20,10 +20,10 @@ def with_constants_inlined(
     """`sources` are all the modules of a program, by their dotted names.
 
     `panel` gives the attributes of any `panel` that are the same in every rotation. Written out,
-    they let the compiler drop the code for other kinds of glass.
+    they let the compiler drop the code for other kinds of panel.
     """
     facts = {f"panel.{name}": value for name, value in (panel or {}).items()}
-    looked_up = {name for source in sources.values() for name in _looked_up(source)}
+    kept = _kept_names(sources)
 
     @cache
     def constants(module: str) -> dict[str, int]:
@@ -31,19 +31,37 @@ def with_constants_inlined(
         tree = parsed(sources.get(module, b""))
         for node in _nodes(sources.get(module, b"")):
             if isinstance(node, ast.ImportFrom):
-                wanted = [each for each in node.names if _CONSTANT.fullmatch(each.name)]
+                wanted = [alias for alias in node.names if _CONSTANT.fullmatch(alias.name)]
                 theirs = constants(node.module or "") if wanted else {}
-                found |= {_alias(each): theirs[each.name] for each in wanted if each.name in theirs}
+                found |= {
+                    _alias(alias): theirs[alias.name] for alias in wanted if alias.name in theirs
+                }
         for statement in tree.body:
             found |= _defined(statement, found)
         bound = Counter(_bound(sources.get(module, b"")))
         return {name: value for name, value in found.items() if bound[name] == 1}
 
     def inlined(module: str, source: bytes) -> bytes:
-        values = {name: value for name, value in constants(module).items() if name not in looked_up}
+        values = {name: value for name, value in constants(module).items() if name not in kept}
         return _inlined(source, tuple((values | facts).items()))
 
     return {module: inlined(module, source) for module, source in sources.items()}
+
+
+def _kept_names(sources: Mapping[str, bytes]) -> set[str]:
+    """Constants that some module still needs at run time, so that all must keep them."""
+    kept = {name for source in sources.values() for name in _looked_up(source)}
+    imported = []
+    for source in sources.values():
+        bound = Counter(_bound(source))
+        imports = (node for node in _nodes(source) if isinstance(node, ast.ImportFrom))
+        for alias in (alias for node in imports for alias in node.names):
+            imported.append(alias)
+            if bound[_alias(alias)] > 1:
+                kept.add(alias.name)
+    while renamed := {alias.name for alias in imported if alias.asname in kept} - kept:
+        kept |= renamed
+    return kept
 
 
 @cache
@@ -54,7 +72,8 @@ def parsed(source: bytes) -> ast.Module:
 @cache
 def _nodes(source: bytes) -> list[ast.AST]:
     kinds = (ast.ImportFrom, ast.Name, ast.arg, ast.Attribute, ast.Constant, ast.JoinedStr)
-    return [node for node in ast.walk(parsed(source)) if isinstance(node, kinds)]
+    binders = (ast.Import, ast.FunctionDef, ast.ClassDef, ast.ExceptHandler)
+    return [node for node in ast.walk(parsed(source)) if isinstance(node, kinds + binders)]
 
 
 def _alias(imported: ast.alias) -> str:
@@ -67,8 +86,10 @@ def _bound(source: bytes) -> Iterator[str]:
             yield node.id
         elif isinstance(node, ast.arg):
             yield node.arg
-        elif isinstance(node, ast.ImportFrom):
+        elif isinstance(node, ast.ImportFrom | ast.Import):
             yield from map(_alias, node.names)
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.ExceptHandler) and node.name:
+            yield node.name
 
 
 def _looked_up(source: bytes) -> Iterator[str]:
@@ -79,7 +100,7 @@ def _looked_up(source: bytes) -> Iterator[str]:
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             yield node.value
         elif isinstance(node, ast.JoinedStr):  # Python 3.11 does not know their positions
-            yield from (each.id for each in ast.walk(node) if isinstance(each, ast.Name))
+            yield from (part.id for part in ast.walk(node) if isinstance(part, ast.Name))
 
 
 def _targets(statement: ast.stmt) -> list[str]:
@@ -103,7 +124,7 @@ def _defined(statement: ast.stmt, known: dict[str, int]) -> dict[str, int]:
     except NameError:  # it is known only on the board
         return {}
     values = list(value) if isinstance(statement.targets[0], ast.Tuple) else [value]
-    whole = all(isinstance(each, int) for each in values)
+    whole = all(isinstance(item, int) for item in values)
     return dict(zip(names, values, strict=True)) if whole else {}
 
 
@@ -132,7 +153,7 @@ def _edits(node: ast.AST, values: dict[str, int]) -> Iterator[_Edit]:
     if isinstance(node, ast.JoinedStr):
         return
     if isinstance(node, ast.ImportFrom):
-        rest = [each for each in node.names if _alias(each) not in values]
+        rest = [alias for alias in node.names if _alias(alias) not in values]
         if len(rest) < len(node.names):
             yield node, ast.unparse(ast.ImportFrom(node.module, rest, 0)) if rest else "pass"
     elif isinstance(node, ast.Assign) and values.keys() >= set(_targets(node) or [""]):

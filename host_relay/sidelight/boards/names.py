@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sidelight.boards.constants import parsed
+from sidelight.boards.tracebacks import NameTable
 
 BUILT_IN_NAMES = Path(__file__).with_name("built_in_names.txt")
 _ENTRY_POINT = "main"  # called from outside the program
@@ -36,44 +37,52 @@ class _Mpy(NamedTuple):
 
 def with_short_names(
     sources: Mapping[str, bytes], compiled: Mapping[str, bytes]
-) -> dict[str, bytes]:
+) -> tuple[dict[str, bytes], NameTable]:
     """Both hold all the modules of a program, by their dotted names."""
     uses = {module: _uses(source) for module, source in sources.items()}
     kept = {_ENTRY_POINT, *BUILT_IN_NAMES.read_text().split()}
-    kept.update(*(each.spelled for each in uses.values()), *(name.split(".") for name in uses))
-    ours = {name for each in uses.values() for name in each.defined if name[:2] != "__"} - kept
+    kept.update(*(used.spelled for used in uses.values()), *(name.split(".") for name in uses))
+    ours = {name for used in uses.values() for name in used.defined if name[:2] != "__"} - kept
     files = {module: _split(bytecode) for module, bytecode in compiled.items()}
     related = _related_by_inheritance(uses)
     scopes: dict[str, set[str]] = defaultdict(set)
     for module, file in files.items():
         for name in ours.intersection(name for name, _ in file.names):
             scopes[name].add("" if module in related else module)
-    short = _short_entries(scopes)
-    return {
-        module: head + b"".join(short.get(name, entry) for name, entry in names) + code
+    short = _short_names(scopes)
+    entries = {name: bytes([2 * len(new)]) + new.encode() + b"\0" for name, new in short.items()}
+    shortened = {
+        module: head + b"".join(entries.get(name, entry) for name, entry in names) + code
         for module, (head, names, code) in files.items()
     }
+    table = NameTable()
+    for module, file in files.items():
+        in_file = table.by_file.setdefault(module.rpartition(".")[2], {})
+        for name in (name for name, _ in file.names if name in short):
+            in_file.setdefault(short[name], []).append(name)
+            if name in uses[module].classes:
+                table.classes.setdefault(short[name], []).append(name)
+    return shortened, table
 
 
-def _short_entries(scopes: Mapping[str, set[str]]) -> dict[str, bytes]:
+def _short_names(scopes: Mapping[str, set[str]]) -> dict[str, str]:
     """The first short name that is free in each of a name's scopes."""
     taken: dict[str, set[int]] = defaultdict(set)
-    entries = {}
+    short = {}
     for name in sorted(scopes, key=lambda name: (-len(scopes[name]), name)):
-        number = next(n for n in count() if all(n not in taken[each] for each in scopes[name]))
+        number = next(n for n in count() if all(n not in taken[scope] for scope in scopes[name]))
         for scope in scopes[name]:
             taken[scope].add(number)
-        short = f"${number}".encode()  # which no source can spell
-        entries[name] = bytes([2 * len(short)]) + short + b"\0"
-    return entries
+        short[name] = f"${number}"  # which no source can spell
+    return short
 
 
 def _related_by_inheritance(uses: Mapping[str, _Uses]) -> set[str]:
     """Modules whose attributes can meet in one object, and which so count as one scope."""
-    classes = {name for each in uses.values() for name in each.classes}
-    inherited = {module: (each.bases - each.classes) & classes for module, each in uses.items()}
+    classes = {name for used in uses.values() for name in used.classes}
+    inherited = {module: (used.bases - used.classes) & classes for module, used in uses.items()}
     bases = set().union(*inherited.values())
-    return {module for module, each in uses.items() if inherited[module] or each.classes & bases}
+    return {module for module, used in uses.items() if inherited[module] or used.classes & bases}
 
 
 @cache
@@ -94,14 +103,16 @@ def _uses(source: bytes) -> _Uses:
             case ast.ClassDef(name=name):
                 uses.classes.add(name)
                 uses.bases.update(ast.unparse(base).rpartition(".")[2] for base in node.bases)
-                # The glass names an exception by its class.
-                (uses.spelled if name.endswith("Error") else uses.defined).add(name)
+                # The crash screen names an exception by its class.
+                family = [name, *map(ast.unparse, node.bases)]
+                is_error = any(member.endswith(("Error", "Exception")) for member in family)
+                (uses.spelled if is_error else uses.defined).add(name)
     return uses
 
 
 def _assigned(body: list[ast.stmt]) -> set[str]:
-    assignments = (each for each in body if isinstance(each, ast.Assign | ast.AnnAssign))
-    names = (node for each in assignments for node in ast.walk(each) if isinstance(node, ast.Name))
+    assignments = (line for line in body if isinstance(line, ast.Assign | ast.AnnAssign))
+    names = (node for line in assignments for node in ast.walk(line) if isinstance(node, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, ast.Store)}
 
 
