@@ -90,6 +90,7 @@ def test_esptool_refuses_another_chip_before_erasing(impatient, home):
 
 def test_a_failed_backup_erases_nothing_and_leaves_no_file(impatient, home, monkeypatch):
     monkeypatch.setenv("ESPTOOL_CONNECT_ATTEMPTS", "1")
+    monkeypatch.setattr("sidelight.setup.flashing.rom.BOOT_BUTTON_SECONDS", 0)
     (home / "image.bin").write_bytes(image_for())
     with Cable() as cable:
         arguments = ("--board", "cyd", "--yes", "--image", str(home / "image.bin"))
@@ -106,8 +107,9 @@ def test_a_failed_backup_erases_nothing_and_leaves_no_file(impatient, home, monk
         (b"", "not an ESP32 firmware image"),
         (image_for(chip_id=9, offset=0), "is for esp32s3, not esp32"),
         (image_for()[:4096], "no partition table"),
+        (image_for(version="1.27.0"), "is MicroPython 1.27; Sidelight needs 1.28"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_wrong_image_is_refused_before_the_port_is_opened(home, content, message):
     (home / "image.bin").write_bytes(content)
@@ -156,7 +158,8 @@ def test_a_bad_download_is_named_and_not_kept(home, images, message):
     [
         ({}, None),
         ({"version": (1, 30, 0), "build": "ESP32_GENERIC-OTA"}, None),
-        ({"version": (1, 28, 0)}, "MicroPython 1.28.0; Sidelight needs 1.29"),
+        ({"version": (1, 28, 0)}, None),
+        ({"version": (1, 27, 0)}, "MicroPython 1.27.0; Sidelight needs 1.28"),
         ({"version": (1, 12, 0), "machine": ""}, "MicroPython 1.12.0"),
         ({"version": (2, 0, 0), "bytecode": 7}, "cannot load"),
         ({"name": "circuitpython", "platform": "Espressif"}, "runs circuitpython"),

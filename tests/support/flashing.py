@@ -30,15 +30,14 @@ def usb_port(device, usb_id="1a86:7523", serial=None, location="1-2"):
     return port
 
 
-def image_for(chip_id=0, offset=0x1000):
+def image_for(chip_id=0, offset=0x1000, version="1.29.0"):
     """Laid out as MicroPython's .bin files are: a bootloader, then the partition table."""
     header = struct.pack("<BBBBI", 0xE9, 1, 2, 0x20, 0x40080000)
     header += struct.pack("<B3xHBHH4xB", 0xEE, chip_id, 0, 0, 0xFFFF, 0)
     segment = struct.pack("<II", 0x40080000, 4) + bytes(4)
     bootloader = (header + segment).ljust(47, b"\0") + b"\xef"
-    return (
-        bootloader.ljust(0x8000 - offset, b"\xff") + b"\xaa\x50" + random.Random(1).randbytes(9998)
-    )
+    app = f"MicroPython v{version} on ".encode() + random.Random(1).randbytes(9975)
+    return bootloader.ljust(0x8000 - offset, b"\xff") + b"\xaa\x50" + app
 
 
 @contextmanager
@@ -75,6 +74,8 @@ class Bootloader:
     def __init__(self):
         self.flash = bytearray(random.Random(2).randbytes(4096) * (FLASH_BYTES // 4096))
         self.written = False
+        self.failing_reads = 0  # so many of the next backups arrive damaged
+        self.takes_stub = True  # not through macOS's own driver for a CH9102
         self._stub = False
         self._unread = b""
 
@@ -101,6 +102,8 @@ class Bootloader:
             case 0x0A:  # read a register: chip, flash id, crystal
                 known = {0x40001000: 0x00F01D83, 0x3FF42080: 0x1440EF, 0x3FF40014: 347}
                 return reply(known.get(words[0], 0))
+            case 0x07 if not self.takes_stub:
+                return reply(status=b"\x01\x07")
             case 0x14:  # security information, which this chip does not have
                 return reply(status=b"\x01\x05")
             case 0x06:  # run the stub
@@ -120,6 +123,9 @@ class Bootloader:
             case 0xD2:  # read
                 content = bytes(self.flash[words[0] : words[0] + words[1]])
                 pieces = [content[at : at + words[2]] for at in range(0, len(content), words[2])]
+                if self.failing_reads:
+                    self.failing_reads -= 1
+                    return [*reply(), pieces[0][:-9]]
                 return [*reply(), *pieces, hashlib.md5(content).digest()]
         return reply()
 

@@ -31,6 +31,11 @@ def _name(ctx: click.Context, option: click.Parameter, name: str | None) -> str 
     help="A MicroPython .bin file, in place of the download.",
 )
 @click.option("--mirror", default=DOWNLOAD_SITE, metavar="URL", help="Where to download it from.")
+@click.option(
+    "--optimise/--no-optimise",
+    default=True,
+    help="Inline constants and shorten names, which saves 15 KB of the board's memory.",
+)
 @click.option("--adjust", is_flag=True, help="Ask the test card's questions again.")
 @click.option("--rotation", type=click.Choice([0, 90, 180, 270]), help="Degrees clockwise.")
 @click.option("--invert/--no-invert", default=None, help="Whether the LCD needs inverting.")
@@ -49,9 +54,9 @@ def command(display: str | None, **options: Any) -> None:
         flash(flags)
         return
     for name, value in options.items():
-        if name not in ("yes", "mirror") and value != getattr(Flags(), name):
+        if name not in ("yes", "mirror", "optimise") and value != getattr(Flags(), name):
             flag = "--" + name.replace("_", "-")
             raise click.UsageError(f"{flag} needs the cable, so it cannot go with --display.")
     from sidelight.setup.flashing.by_air import update
 
-    update(display)
+    update(display, flags.optimise)

@@ -14,6 +14,7 @@ from sidelight.api import published
 from sidelight.api.client import RelayGone, find_relay
 from sidelight.boards.bundle import firmware_identity
 from sidelight.boards.catalogue import find_board
+from sidelight.boards.tracebacks import NameRestorer
 from sidelight.errors import UserError
 from sidelight.frontends.board.connection import Hello
 from sidelight.relay.app import Options, run_relay
@@ -55,7 +56,7 @@ class _Updater:
                 raise UserError(f"{self._name} does not answer. {self.if_lost}")
             time.sleep(_RETRY_SECONDS)
         if answer.error:
-            said = printable(str(answer.error))
+            said = NameRestorer(answer.hello.firmware.build).restore(printable(str(answer.error)))
             advice = "It keeps its version. Run the command again, or update it over USB."
             raise UserError(NO_ROOM if is_full(said) else f"{self._name} reported {said}. {advice}")
         self.hello = answer.hello
@@ -91,7 +92,7 @@ class _Updater:
         return msgspec.convert(answer, _Answer) if answer else None
 
 
-def update(typed_name: str) -> None:
+def update(typed_name: str, optimise: bool = True) -> None:
     name, display = display_called(typed_name)
     if not display.id:
         raise UserError(f"{name} has not been set up. Run `sidelight flash` over USB.")
@@ -104,7 +105,7 @@ def update(typed_name: str) -> None:
         board = find_board(updater.hello.board)
         old, new = updater.hello.firmware, firmware_identity(board)
         updater.if_lost = "It keeps its version, and the same command goes on from here."
-        if not fill_spare(updater, board):
+        if not fill_spare(updater, board, optimise):
             return
         updater.if_lost = (
             "A new version that does not reach the relay in two minutes gives way to the old one. "

@@ -68,11 +68,11 @@ def name_for_foreign_main(repl: Repl) -> str:
     return next(name for name in names if repl.start_of(name) is None)
 
 
-def install(repl: Repl, board: Board) -> None:
+def install(repl: Repl, board: Board, optimise: bool = True) -> None:
     if repl.start_of(_NEXT) is not None:  # from an update over the air that was given up
         repl.remove(_NEXT)
     slots = _Slots(repl)
-    if fill_spare(slots, board):
+    if fill_spare(slots, board, optimise):
         _replace(repl, _POINTER, slots.spare.encode())
     if repl.start_of("main.py") != main_py():
         if has_foreign_main(repl):

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, contextmanager, suppress
 from statistics import median_low
 from typing import Any
 
+from sidelight.boards.tracebacks import NameRestorer
 from sidelight.errors import UserError
 from sidelight.frontends.board.connection import Connection, Hello, Silent, serve_connections
 from sidelight.links.link import Link
@@ -19,6 +20,7 @@ from sidelight.setup.terminal import printable
 _OPEN_TRIES = 10
 _SHOW_SECONDS = 45
 _TOUCH_SECONDS = 60
+_HEALTH_SECONDS = 5
 _LIFT_SECONDS = 0.5
 _LEAST_SAMPLES = 2
 _LOOK_SECONDS = 0.02
@@ -48,28 +50,36 @@ class _Overheard:
 class CardLink:
     hello: Hello
 
-    def __init__(self, port: str) -> None:
-        self._port = port
+    def __init__(self, port: str, build: str) -> None:
+        self._port, self._build = port, build
+        self._health: dict[str, Any] | None = None
+        self._wants_health = False
         self._link: _Overheard | None = None
         self._failure: BaseException | None = None
         # Each is replaced whole, which is all the locking that two threads need.
         self._wanted: tuple[dict[str, Any], dict[str, Any]] | None = None
         self._sent: object = None
-        self._card = self._shown = 0
+        self._view_id = self._shown = 0
         self._touches: list[tuple[int, float, int, int]] = []
 
     def show(self, settings: dict[str, Any], cross: Point | None = None) -> None:
-        """Return once the glass shows the card under these settings."""
+        """Return once the display shows the card under these settings."""
         view = {"shape": "card", **({"cross": list(cross)} if cross else {})}
         self._wanted = wanted = (dict(settings), view)
         if not self._wait(lambda: self._is_showing(wanted), _SHOW_SECONDS):
             raise self._trouble("The board does not show its test card.")
 
+    def health(self) -> dict[str, Any]:
+        """The board's figures now. Empty if its firmware is too old to be asked."""
+        self._health, self._wants_health = None, True
+        self._wait(lambda: self._health is not None, _HEALTH_SECONDS)
+        return self._health or {}
+
     def touch(self) -> Point | None:
         """The middle reading of the next touch on the cross, or None if nobody comes."""
 
         def samples() -> list[tuple[int, float, int, int]]:
-            return [each for each in self._touches if each[0] == self._card]
+            return [touch for touch in self._touches if touch[0] == self._view_id]
 
         def lifted() -> bool:
             so_far = samples()
@@ -82,20 +92,20 @@ class CardLink:
         return median_low(xs), median_low(ys)
 
     async def serve(self, stop: asyncio.Event, ready: Callable[[Any], None]) -> None:
-        async def talk(call: Connection) -> None:
-            self.hello = call.hello
+        async def talk(connection: Connection) -> None:
+            self.hello, self._build = connection.hello, connection.hello.firmware.build
             ready(None)
-            await self._talk(call)
+            await self._talk(connection)
 
         try:
             async with AsyncExitStack() as stack:
                 self._link = _Overheard(await self._open(stack))
-                calls = asyncio.create_task(serve_connections(self._link, talk))
-                calls.add_done_callback(lambda _: stop.set())
+                serving = asyncio.create_task(serve_connections(self._link, talk))
+                serving.add_done_callback(lambda _: stop.set())
                 await stop.wait()
-                calls.cancel()
+                serving.cancel()
                 with suppress(asyncio.CancelledError):
-                    await calls
+                    await serving
         except Silent as error:
             raise self._trouble("Sidelight is installed, but does not start.") from error
         except OSError as error:
@@ -111,27 +121,32 @@ class CardLink:
         return await stack.enter_async_context(open_serial(self._port))
 
     def _is_showing(self, wanted: object) -> bool:
-        return self._sent is wanted and self._shown == self._card
+        return self._sent is wanted and self._shown == self._view_id
 
-    async def _talk(self, call: Connection) -> None:
+    async def _talk(self, connection: Connection) -> None:
         self._sent, beat_at = None, 0.0
         while True:
             if time.monotonic() >= beat_at:
                 beat_at = time.monotonic() + 1
                 words = [time.strftime("%H:%M"), time.strftime("%d %b").lstrip("0")]
-                await call.send("beat", [int(beat_at) % 86_400, 0, *words])
+                await connection.send("beat", [int(beat_at) % 86_400, 0, *words])
             if (wanted := self._wanted) and wanted is not self._sent:
-                # A new rotation ends this call, and the next one starts here again.
-                await call.send("settings", wanted[0])
-                self._card, self._touches = 1 + secrets.randbelow(2**29), []
-                await call.send("view", {**wanted[1], "at": self._card})
+                # A new rotation ends this connection, and the next one starts here again.
+                await connection.send("settings", wanted[0])
+                self._view_id, self._touches = 1 + secrets.randbelow(2**29), []
+                await connection.send("view", {**wanted[1], "at": self._view_id})
                 self._sent = wanted
-            while call.inbox:
-                match call.inbox.pop(0):
-                    case "shown", [int(card), *_]:
-                        self._shown = card
-                    case "raw", [int(card), int(x), int(y), *_]:
-                        self._touches.append((card, time.monotonic(), x, y))
+            if self._wants_health:
+                self._wants_health = False
+                await connection.send("health", [])
+            while connection.inbox:
+                match connection.inbox.pop(0):
+                    case "shown", [int(view_id), *_]:
+                        self._shown = view_id
+                    case "health", dict(figures):
+                        self._health = figures
+                    case "raw", [int(view_id), int(x), int(y), *_]:
+                        self._touches.append((view_id, time.monotonic(), x, y))
             await asyncio.sleep(_LOOK_SECONDS)
 
     def _wait(self, condition: Callable[[], bool], seconds: float) -> bool:
@@ -148,14 +163,14 @@ class CardLink:
         return True
 
     def _trouble(self, what: str) -> UserError:
-        said = self._link.traceback() if self._link else ""
+        said = NameRestorer(self._build).restore(self._link.traceback()) if self._link else ""
         advice = "Check that this is the board you named, and run the same command again."
         return UserError("\n".join(filter(None, (what, said, advice))))
 
 
 @contextmanager
-def card_link(port: str) -> Iterator[CardLink]:
-    """Enter once the board has said hello."""
-    link = CardLink(port)
+def card_link(port: str, build: str = "") -> Iterator[CardLink]:
+    """Enter once the board has said hello. `build` is what it should run, for its tracebacks."""
+    link = CardLink(port, build)
     with in_background(link.serve):
         yield link

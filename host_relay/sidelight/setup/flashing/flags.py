@@ -18,6 +18,7 @@ class Flags:
     backup: bool | None = None
     image: Path | None = None
     mirror: str = DOWNLOAD_SITE
+    optimise: bool = True
     adjust: bool = False
     rotation: int | None = None
     invert: bool | None = None

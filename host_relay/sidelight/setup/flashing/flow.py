@@ -49,7 +49,7 @@ def _set_up(plug: Plug, board: Board | None, flags: Flags) -> None:
         with open_repl(plug.port) as repl:
             if repl is None:
                 raise UserError("The board stopped answering. Run the same command again.")
-            by_cable.install(repl, tried[-1])
+            by_cable.install(repl, tried[-1], flags.optimise)
 
 
 def _install(plug: Plug, board: Board | None, flags: Flags) -> tuple[Board, bool]:
@@ -64,7 +64,7 @@ def _install(plug: Plug, board: Board | None, flags: Flags) -> tuple[Board, bool
             return board, False
         image, backup = stock.prepare(board, reason or "You asked for --erase.", flags)
         restarting = stock.leave_for_bootloader(plug, repl)
-    stock.write(plug, board, image, backup, restarting)
+    stock.write(plug, board, image, backup, restarting, flags.yes)
     with stock.new_repl(plug, board) as repl:
         _copy_files(repl, board, flags)
     return board, True
@@ -103,14 +103,15 @@ def _copy_files(repl: Repl, board: Board, flags: Flags) -> None:
         click.echo(f"Another program's main.py is on the board. It is kept as {kept}.")
         if not (flags.yes or agree("Start Sidelight in its place?", False, "--yes")):
             raise UserError("Nothing was changed.")
-    by_cable.install(repl, board)
+    by_cable.install(repl, board, flags.optimise)
 
 
 def _finish(plug: Plug, board: Board, erased: bool, flags: Flags) -> bool:
     """Show the test card and remember the display. False if its panel is another."""
-    with card_link(plug.port) as link:
+    build = firmware_identity(board)["build"]
+    with card_link(plug.port, build) as link:
         hello = link.hello
-        if hello.firmware.build != firmware_identity(board)["build"]:
+        if hello.firmware.build != build:
             raise UserError("The board started another version. Check its boot.py, or use --erase.")
         name = name_for(hello.id, board, flags.name)
         known = display_with_id(hello.id)[1]

@@ -14,7 +14,8 @@ from sidelight.errors import UserError
 from sidelight.files import write_atomically
 from sidelight.paths import cache_dir
 
-OLDEST = (1, 29)  # also the one that the firmware is tested on
+OLDEST = (1, 28)
+_PREFERRED = (1, 29)  # what the firmware is tested on
 OFFSETS = {"esp32": 0x1000, "esp32s3": 0, "esp32c3": 0}
 
 _CHIP_IDS = {0: "esp32", 5: "esp32c3", 9: "esp32s3"}
@@ -33,7 +34,7 @@ def download_image(board: Board, site: str) -> Path:
     by_hand = f"Download the {board.build} .bin from {page} and pass it with --image."
     name = _best_release(_fetch(page, by_hand).decode(errors="replace"), board.build)
     if name is None:
-        wanted = "{}.{}".format(*OLDEST)
+        wanted = "{}.{}".format(*_PREFERRED)
         raise UserError(f"{page} lists no release of {board.build} from {wanted} on. {by_hand}")
     path = cache_dir() / "micropython" / name
     if not path.exists():
@@ -61,7 +62,7 @@ def _best_release(page: str, build: str) -> str | None:
     releases = [
         ((int(major), int(minor)), -int(patch), str(name))
         for name, major, minor, patch in re.findall(link, page)
-        if (int(major), int(minor)) >= OLDEST
+        if (int(major), int(minor)) >= _PREFERRED
     ]
     return min(releases)[2] if releases else None
 
@@ -93,3 +94,9 @@ def _check(content: bytes, board: Board, name: str) -> None:
         raise UserError(f"{name} is for {chip}, not {board.mcu}. {wanted}")
     if not content.startswith(_PARTITION_MAGIC, _PARTITION_TABLE - OFFSETS[board.mcu]):
         raise UserError(f"{name} has no partition table, so it would not start. {wanted}")
+    # A custom build may not state its version, and is then checked once it runs.
+    banner = re.search(rb"MicroPython v(\d+)\.(\d+)", content)
+    if banner and (version := (int(banner[1]), int(banner[2]))) < OLDEST:
+        raise UserError(
+            "{} is MicroPython {}.{}; Sidelight needs {}.{}.".format(name, *version, *OLDEST)
+        )

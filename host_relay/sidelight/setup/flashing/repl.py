@@ -130,13 +130,16 @@ class Repl:
         self._use_tools(f"os.remove({path!r})")
 
     def enter_bootloader(self) -> None:
-        with suppress(*_LINK_ERRORS):  # the port vanishes
-            self._transport.exec_raw_no_follow("import machine\nmachine.bootloader()")
+        self._leave_by("machine.bootloader()")
 
     def restart(self) -> None:
         """A hard reset, after which this prompt is gone."""
-        with suppress(*_LINK_ERRORS):
-            self._transport.exec_raw_no_follow("import machine\nmachine.reset()")
+        self._leave_by("machine.reset()")
+
+    def _leave_by(self, call: str) -> None:
+        with suppress(*_LINK_ERRORS):  # the port may vanish
+            self._transport.exec_raw_no_follow(f"import machine\n{call}")
+        # The board acknowledges code before running it, so a parting Ctrl-C could still stop it.
         self._transport.in_raw_repl = False
 
     def _use_tools(self, code: str) -> str:

@@ -27,9 +27,9 @@ class Slots(Protocol):
     def remove(self, name: str) -> None: ...
 
 
-def fill_spare(slots: Slots, board: Board) -> bool:
+def fill_spare(slots: Slots, board: Board, optimise: bool) -> bool:
     """False if there is no need, since the running slot has this version."""
-    files = slot_files(board, compiled=True)
+    files = slot_files(board, compiled=True, optimise=optimise)
     wanted = {name: hashlib.sha256(content).hexdigest()[:32] for name, content in files.items()}
     running = slots.digests(spare=False)
     if running == wanted:

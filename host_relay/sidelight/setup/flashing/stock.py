@@ -73,15 +73,32 @@ def leave_for_bootloader(plug: Plug, repl: Repl | None) -> bool:
     return False
 
 
-def write(plug: Plug, board: Board, image: Path, backup: bool, restarting: bool) -> None:
+def write(plug: Plug, board: Board, image: Path, backup: bool, restarting: bool, yes: bool) -> None:
+    bootloader = rom.Bootloader(plug, board, requested=restarting)
     deadline = time.monotonic() + 10
     while restarting and not (plug.follow() and plug.usb_id != _MICROPYTHON_USB):
         restarting = time.monotonic() < deadline
         time.sleep(0.2)
-    if backup:
-        path = rom.back_up(plug, board)
+    if backup and (path := _back_up(bootloader, board, yes)):
         click.echo(f"Saved {path}. To restore it: esptool write-flash 0 FILE")
-    rom.erase_and_write(plug, board, image)
+    bootloader.erase_and_write(image)
+
+
+def _back_up(bootloader: rom.Bootloader, board: Board, yes: bool) -> Path | None:
+    """None if it failed and the user would rather go on without one."""
+    for baud in (board.flash_baud, rom.SAFE_BAUD):
+        try:
+            return bootloader.back_up(baud)
+        except rom.TransferFailed as error:
+            click.echo(error, err=True)
+        may_skip = not (board.warning or yes)
+        if may_skip and agree("The backup failed. Erase without one?", False, "--no-backup"):
+            return None
+        if baud == rom.SAFE_BAUD:
+            break
+        click.echo("Trying once more, slowly. That takes about six minutes.")
+    way_round = "" if board.warning else " --no-backup goes on without one."
+    raise UserError(f"The backup failed, so nothing was erased.{way_round}")
 
 
 @contextmanager

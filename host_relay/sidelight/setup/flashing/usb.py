@@ -23,6 +23,7 @@ No board is plugged in. If one is:
   - Try another cable. Many carry only power, and a Cheap Yellow Display takes no power from
     a USB-C to USB-C one.
   - On Windows, install the driver for its USB chip (CH340, CH9102 or CP210x).
+  - On macOS, a CH9102 or CH343 chip needs WCH's CH34x driver.
   - On Linux, the brltty package takes over CH340 ports.
   - Name its port with --port."""
 
