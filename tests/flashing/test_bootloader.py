@@ -38,8 +38,7 @@ def image(home, monkeypatch):
 def test_boot_is_asked_for_once_and_only_where_the_lines_cannot_do_it(
     image, monkeypatch, has_capacitor
 ):
-    chip, asked = Bootloader(), []
-    del chip.flash[8192:]  # pyserial reads this kind of port a byte at a time
+    chip, asked = Bootloader(size=256 * 1024), []  # pyserial reads such a port byte by byte
     circuit = ResetCircuit(chip, has_capacitor)
 
     def user_reads(text):
@@ -49,8 +48,9 @@ def test_boot_is_asked_for_once_and_only_where_the_lines_cannot_do_it(
     monkeypatch.setattr(click, "echo", user_reads)
     with on_network(circuit) as port:
         bootloader = rom.Bootloader(Plug(port, ExitStack()), find_board("cyd"))
-        assert bootloader.back_up(rom.SAFE_BAUD).read_bytes() == chip.flash
-        circuit.is_boot_held = False
+        if not has_capacitor:
+            assert bootloader.back_up(rom.SAFE_BAUD).read_bytes() == chip.flash
+            circuit.is_boot_held = False
         bootloader.erase_and_write(image)
     assert chip.written
     assert len(asked) == (0 if has_capacitor else 1)

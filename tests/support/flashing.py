@@ -71,8 +71,8 @@ def download_site(pages):
 class Bootloader:
     """A classic ESP32's ROM and esptool's stub, as far as esptool can tell."""
 
-    def __init__(self):
-        self.flash = bytearray(random.Random(2).randbytes(4096) * (FLASH_BYTES // 4096))
+    def __init__(self, size=FLASH_BYTES):
+        self.flash = bytearray(random.Random(2).randbytes(4096) * (size // 4096))
         self.written = False
         self.failing_reads = 0  # so many of the next backups arrive damaged
         self.takes_stub = True  # not through macOS's own driver for a CH9102
@@ -100,7 +100,8 @@ class Bootloader:
                 self._stub = False
                 return reply(0x20120707) * 8
             case 0x0A:  # read a register: chip, flash id, crystal
-                known = {0x40001000: 0x00F01D83, 0x3FF42080: 0x1440EF, 0x3FF40014: 347}
+                flash_id = (len(self.flash).bit_length() - 1) << 16 | 0x40EF
+                known = {0x40001000: 0x00F01D83, 0x3FF42080: flash_id, 0x3FF40014: 347}
                 return reply(known.get(words[0], 0))
             case 0x07 if not self.takes_stub:
                 return reply(status=b"\x01\x07")
@@ -110,7 +111,7 @@ class Bootloader:
                 started, self._stub = reply(), True
                 return [*started, b"OHAI"]
             case 0xD0:  # erase
-                self.flash[:] = b"\xff" * FLASH_BYTES
+                self.flash[:] = b"\xff" * len(self.flash)
             case 0x10:  # begin a compressed write
                 self._at, self._inflater = words[3], zlib.decompressobj()
             case 0x11:
