@@ -61,7 +61,7 @@ def test_an_offer_that_was_interrupted_comes_back(home):
     (home / ".claude").mkdir()
     for _ in range(2):
         with bare_command() as terminal:
-            until(lambda: terminal.shows("[y/N]"))
+            until(lambda: terminal.shows("[y/N/d]"))
             terminal.process.send_signal(signal.SIGINT)
             until(lambda: terminal.shows("Aborted"))
 

@@ -10,19 +10,28 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from queue import Queue
 
 import pytest
 
 from sidelight.api import published
-from sidelight.sources import hook_commands
+from sidelight.programs import find_program
+from sidelight.setup import hooks
+from sidelight.sources import hook_commands, hook_table
 from tests.support import relay as processes
 from tests.support.commands import posix_only, sidelight
 
-pytestmark = [pytest.mark.needs("curl"), posix_only]
+WINDOWS = sys.platform == "win32"
+NAMES = ("powershell", "pwsh", "cmd") if WINDOWS else ("sh", "bash", "zsh", "fish", "tcsh", "pwsh")
+SHELLS = {name: find_program(name) for name in NAMES}
+if WINDOWS:
+    SHELLS["bash"] = find_program(os.path.expandvars(r"%ProgramFiles%\Git\bin\bash.exe"))
+CURL = find_program("curl")
+SILENT = (0, b"", b"")
 
-SHELLS = {name: shutil.which(name) for name in ("sh", "bash", "zsh", "fish", "tcsh", "pwsh")}
+pytestmark = pytest.mark.needs("curl")
+
 EVENT = (
     json.dumps({"prompt": "größe %s \\n $HOME" + "x" * 200_000}, ensure_ascii=False).encode()
     + b"\n"
@@ -35,9 +44,22 @@ OK = b"HTTP/1.0 200 OK\r\n\r\n"
 @pytest.fixture(autouse=True)
 def awkward_home(home, monkeypatch):
     # Also too long for a Unix socket, so that hooks use the port.
-    monkeypatch.setenv(
-        "SIDELIGHT_HOME", str(home / ('A B\'s "é" $(touch x) `y` %s & ’' + "z" * 60))
-    )
+    name = "A B's Łé $(touch x) `y` %s & ’ #" + ("" if WINDOWS else '> "!') + "z" * 60
+    monkeypatch.setenv("SIDELIGHT_HOME", str(home / name))
+
+
+@pytest.fixture(autouse=True)
+def project(home, programs, monkeypatch):
+    """Where hooks run. They must leave nothing in it."""
+    if WINDOWS:
+        monkeypatch.setenv("PATH", str(Path(CURL).parent))
+    else:
+        (programs / "curl.exe").symlink_to(CURL)
+    folder = home / "project"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    yield folder
+    assert list(folder.iterdir()) == []
 
 
 @contextmanager
@@ -63,9 +85,40 @@ def listener(reply):
             server.shutdown()
 
 
-def commands(client):
-    table = json.loads(sidelight("hooks", "print", "--client", client).stdout)["hooks"]
-    return [table[event][0]["hooks"][0]["command"] for event in ("Stop", "PermissionRequest")]
+def shell_cases(*names):
+    """The shells that every run has are quick; CI also has PowerShell."""
+    marks = {"sh": (), "bash": (), "cmd": (), "pwsh": (pytest.mark.slow, pytest.mark.needs("pwsh"))}
+    return [
+        pytest.param(name, marks=marks.get(name, pytest.mark.slow))
+        for name in names
+        if SHELLS.get(name) or name == "pwsh"
+    ]
+
+
+def settings(client, windows=WINDOWS, theirs=None):
+    """What `install` writes on either kind of system, for a client that knows every event."""
+    folder = Path(os.environ["CLAUDE_CONFIG_DIR"])
+    transcript = folder / "projects" / "shop" / "a.jsonl"
+    transcript.parent.mkdir(parents=True, exist_ok=True)
+    transcript.write_text('{"version": "2.1.358"}')
+    before = json.dumps({"statusLine": {"type": "command", "command": theirs}}) if theirs else ""
+    wiring = hooks.wiring(client)._replace(windows=windows)
+    return json.loads(hooks.installer(client).installed(before, folder / "a", [folder], wiring))
+
+
+def command(client, event, windows=WINDOWS, key="command"):
+    return settings(client, windows)["hooks"][event][0]["hooks"][0][key]
+
+
+def every_command(client, windows=WINDOWS, key="command"):
+    document = settings(client, windows)
+    handlers = [handler for *_, handler in hook_table.our_handlers(document)]
+    handlers += filter(None, [document.get("statusLine")])
+    return list(dict.fromkeys(handler[key] for handler in handlers))
+
+
+def usual_commands():
+    return every_command("claude") + every_command("codex")
 
 
 def run(command, shell="sh"):
@@ -76,11 +129,11 @@ def run(command, shell="sh"):
         with os.fdopen(our_end, "wb") as stdin:
             stdin.write(EVENT)
 
+    flags = {"cmd": ["/C"], "pwsh": ["-NoProfile", "-c"], "powershell": ["-NoProfile", "-c"]}
+    line = [SHELLS[shell], *flags.get(shell, ["-c"]), command]
     with ThreadPoolExecutor() as pool, os.fdopen(hook_end) as stdin:
         fed = pool.submit(feed)
-        hook = subprocess.run(
-            [SHELLS[shell], "-c", command], stdin=stdin, capture_output=True, timeout=30
-        )
+        hook = subprocess.run(line, stdin=stdin, capture_output=True, timeout=60)
     fed.result()
     return hook.returncode, hook.stdout, hook.stderr
 
@@ -96,15 +149,20 @@ def endless(write, over):
         write(b"\xff\0!" * 1000)
 
 
-@pytest.mark.parametrize("client", ["claude", "codex"])
-def test_with_the_relay_off_or_crashed_nothing_shows(client):
-    assert [run(command) for command in commands(client)] == [(0, b"", b"")] * 2
+@pytest.mark.parametrize("windows", [False, True], ids=["from POSIX", "from Windows"])
+@pytest.mark.parametrize("shell", shell_cases("sh", "bash", "pwsh", "powershell", "cmd"))
+def test_with_the_relay_off_or_crashed_no_command_shows_in_any_shell(shell, windows):
+    commands = every_command("claude", windows) + every_command("codex", windows, "commandWindows")
+    if not WINDOWS:  # where Codex ignores this one
+        commands += every_command("codex", windows)
+    assert [run(command, shell) for command in commands] == [SILENT] * len(commands)
     with listener(answering):
         pass
-    assert published.hook_file(client).exists()
-    assert [run(command) for command in commands(client)] == [(0, b"", b"")] * 2
+    assert published.hook_file("claude").exists()
+    assert [run(command, shell) for command in commands] == [SILENT] * len(commands)
 
 
+@posix_only
 @pytest.mark.parametrize(
     "reply",
     [
@@ -123,66 +181,101 @@ def test_with_the_relay_off_or_crashed_nothing_shows(client):
 )
 def test_rubbish_from_the_port_prints_nothing(reply):
     with listener(reply if callable(reply) else lambda write, _: write(reply)):
-        for command in (*commands("claude"), *commands("codex")):
-            assert run(command) == (0, b"", b"")
+        assert {run(command) for command in usual_commands()} == {SILENT}
 
 
-def test_a_hung_relay_is_given_up_on():
-    with listener(lambda _, over: over.wait()), ThreadPoolExecutor() as pool:
-        results = pool.map(run, (*commands("claude"), *commands("codex")))
-        assert list(results) == [(0, b"", b"")] * 4
+@posix_only
+@pytest.mark.slow
+def test_a_hung_relay_holds_up_no_agent():
+    commands = set(usual_commands()) - {command("claude", "Stop")}  # that one is not waited for
+    with listener(lambda _, over: over.wait()), ThreadPoolExecutor(len(commands)) as pool:
+        assert set(pool.map(run, commands)) == {SILENT}
 
 
+@pytest.mark.parametrize("shell", shell_cases("sh", "bash", "pwsh", "powershell"))
+def test_each_kind_of_command_from_windows_delivers_and_prints_only_a_named_file(shell):
+    expected = {
+        "SessionStart": SILENT,
+        "PreToolUse": (0, DECISION, b""),
+        "PermissionRequest": (0, DECISION, b""),
+        "Stop": (2, b"", DECISION),
+    }
+    commands = {event: command("claude", event, windows=True) for event in expected}
+    with listener(lambda write, _: write(OK + NAME.encode())) as bodies:
+        assert {event: run(line, shell) for event, line in commands.items()} == expected
+        assert [bodies.get(timeout=30) for _ in expected] == [EVENT] * len(expected)
+    with listener(lambda write, _: write(OK + DECISION)):
+        assert {run(line, shell) for line in commands.values()} == {SILENT}
+
+
+@pytest.mark.skipif(not WINDOWS, reason="needs cmd")
+def test_cmd_delivers_events_and_runs_nothing_from_the_project(home, project, monkeypatch):
+    monkeypatch.setenv("SIDELIGHT_HOME", str(home / "Łukasz & Иван (2)"))
+    (project / "curl.exe").write_bytes(b"not a program")
+    with listener(answering) as bodies:
+        for event in ("Stop", "PermissionRequest"):
+            assert run(command("codex", event, key="commandWindows"), "cmd") == SILENT
+            assert bodies.get(timeout=30) == EVENT
+    (project / "curl.exe").unlink()
+
+
+@posix_only
 @pytest.mark.parametrize(
-    ("client", "shell"),
-    [
-        ("claude", "sh"),
-        ("claude", "bash"),
-        *(("codex", shell) for shell in SHELLS if shell != "pwsh"),
-    ],
+    "name", ["plain name", None, "a\\n\n/caf\udce9"], ids=["plain", "odd", "Latin-1"]
 )
-def test_events_arrive_and_decisions_return_past_a_proxy(client, shell, home, monkeypatch):
-    if not SHELLS[shell]:
-        pytest.skip(f"{shell} is not installed")
-    report, ask = commands(client)
+@pytest.mark.parametrize("shell", shell_cases(*SHELLS))
+def test_events_arrive_and_decisions_return_past_a_proxy(shell, name, home, monkeypatch):
+    if name and "\udce9" in name and sys.platform != "linux":
+        pytest.skip("names are always Unicode here")
+    if name:
+        monkeypatch.setenv("SIDELIGHT_HOME", str(home / name))
     (home / ".curlrc").write_text("verbose\ninclude\n")
     with listener(lambda write, _: write(OK)) as proxied:
         proxy = json.loads(published.control_file().read_text())["url"]
-        for name in ("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"):
-            monkeypatch.setenv(name, proxy)
-        for name in ("no_proxy", "NO_PROXY"):
-            monkeypatch.delenv(name, raising=False)
+        for variable in ("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"):
+            monkeypatch.setenv(variable, proxy)
+        for variable in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(variable, raising=False)
         with listener(answering) as bodies:
-            assert run(report, shell) == (0, b"", b"")
-            assert run(ask, shell) == (0, DECISION, b"")
-            assert [bodies.get(timeout=30), bodies.get(timeout=30)] == [EVENT, EVENT]
+            for client in ("claude", "codex") if shell in ("sh", "bash") else ("codex",):
+                assert run(command(client, "SessionStart"), shell) == SILENT
+                assert run(command(client, "PermissionRequest"), shell) == (0, DECISION, b"")
+                assert [bodies.get(timeout=30), bodies.get(timeout=30)] == [EVENT, EVENT]
         assert proxied.empty()
-    assert not (home / "x").exists()
 
 
-@pytest.mark.skipif(not SHELLS["pwsh"], reason="PowerShell is not installed")
-def test_the_powershell_forms_do_the_same(programs):
-    (programs / "curl.exe").symlink_to(programs / "curl")
-    wiring = hook_commands.Wiring(published.hook_file("codex"), None, published.answers_dir())
-    report, ask = hook_commands.for_powershell(wiring)
-    assert all(map(hook_commands.is_ours, (report, ask)))
-    assert run(ask, "pwsh") == (0, b"", b"")
-    with listener(lambda write, _: write(OK + DECISION)):
-        assert run(ask, "pwsh") == (0, b"", b"")
-    with listener(answering) as bodies:
-        assert run(report, "pwsh") == (0, b"", b"")
-        assert run(ask, "pwsh") == (0, DECISION, b"")
-        assert [bodies.get(timeout=30), bodies.get(timeout=30)] == [EVENT, EVENT]
+@posix_only
+def test_a_relative_path_entry_does_not_find_the_projects_curl(project, programs, monkeypatch):
+    (project / "curl").write_text(f"#!/bin/sh\n: >'{project}/ran'\n")
+    (project / "curl").chmod(0o755)
+    monkeypatch.setenv("PATH", f".:{programs}")
+    assert {run(command) for command in every_command("claude")} == {SILENT}
+    (project / "curl").unlink()
+
+
+@pytest.mark.parametrize("shell", shell_cases("sh", "bash", "pwsh", "powershell"))
+def test_the_users_status_line_runs_in_whichever_shell_the_client_picks(shell):
+    theirs = "echo 'mine #> \"é\"'\nexit 3"
+    wrapped = settings("claude", theirs=theirs)["statusLine"]["command"]
+    line = [SHELLS[shell], "-c"]
+    ours, alone = (
+        subprocess.run([*line, text], input=b"{}", capture_output=True)
+        for text in (wrapped, theirs)
+    )
+    assert b"mine" in alone.stdout
+    assert (ours.returncode, ours.stdout, ours.stderr) == (3, alone.stdout, b"")
 
 
 def status_line(path):
     return json.loads(path.read_bytes()).get("statusLine")
 
 
+@posix_only
 @pytest.mark.parametrize(
     "theirs",
     [
         "cat",
+        "cat 2>&1 # it's #> here; exit # added by Sidelight",
         "read -r line && printf '\\033[1m%s\\n\\n' \"${#line}\" # it's bold",
         "cat >/dev/null; echo ~ >&2\nexit 3",
     ],
@@ -201,6 +294,7 @@ def test_the_status_line_is_as_it_was_whatever_the_relay_does(claude_settings, t
     assert status_line(claude_settings) == original
 
 
+@posix_only
 def test_with_no_status_line_ours_prints_nothing(claude_settings):
     sidelight("hooks", "install", "--yes")
     with listener(lambda write, _: write(OK + b"rubbish")) as bodies:
@@ -208,6 +302,7 @@ def test_with_no_status_line_ours_prints_nothing(claude_settings):
         assert bodies.get(timeout=30) == EVENT
 
 
+@posix_only
 def test_a_project_does_not_hide_the_users_status_line(home, claude_settings, monkeypatch):
     claude_settings.write_text('{"statusLine": {"type": "command", "command": "cat"}}')
     local = home / "shop" / ".claude" / "settings.local.json"
@@ -227,16 +322,17 @@ def test_a_locale_that_is_not_utf8_finds_the_same_paths(home, monkeypatch):
     legacy = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0"}
     installed = processes.sidelight("hooks", "install", "--client", "claude", "--yes", env=legacy)
     assert installed.returncode == 0
-    hooks = json.loads((home / "größe" / "settings.json").read_bytes())["hooks"]
-    assert f"{home}/é/run" in hooks["Stop"][0]["hooks"][0]["command"]
+    table = json.loads((home / "größe" / "settings.json").read_bytes())["hooks"]
+    assert f"{home}/é/run" in table["Stop"][0]["hooks"][0]["command"]
     with processes.relay_process() as relay:
         relay.hook("UserPromptSubmit", prompt="修复登录")
         assert "修复登录" in processes.sidelight("status", env=legacy).stdout
 
 
-def test_a_windows_path_is_quoted_with_forward_slashes():
-    run = PureWindowsPath(r"C:\Users\A B\run")
-    wiring = hook_commands.Wiring(run / "claude.curl", run / "claude.json", run / "answers")
-    for command in (*hook_commands.for_sh(wiring), *hook_commands.for_powershell(wiring)):
-        assert "'C:/Users/A B/run/claude.curl'" in command
-        assert "\\" not in command
+def test_a_windows_path_is_spelled_for_each_shell():
+    run = PureWindowsPath(r"C:\Users\A & B\run")
+    wiring = hook_commands.Wiring(run / "claude.curl", run / "claude.json", run / "answers", True)
+    line = hook_commands.for_any_shell("report", wiring)
+    assert '"C:/Users/A & B/run/claude.curl"' in line
+    assert "-LiteralPath 'C:/Users/A & B/run'" in line
+    assert r"cd /d C:\Users\A ^& B\run " in line

@@ -111,9 +111,12 @@ def test_a_broken_file_is_refused_before_anything_changes(home, claude_settings,
 
 
 @pytest.mark.parametrize("reply", ["n\n", "\n", ""])
-def test_the_change_is_shown_and_needs_a_yes(claude_settings, reply):
+def test_the_change_is_summed_up_shown_on_request_and_needs_a_yes(claude_settings, reply):
     claude_settings.write_bytes(TEXT.encode())
-    shown = sidelight("hooks", "install", "--client", "claude", input=reply, code=1).stdout
+    brief = sidelight("hooks", "install", "--client", "claude", input=reply, code=1).stdout
+    assert f"change {claude_settings} (hooks and status line)" in brief
+    assert len(brief.splitlines()) < 10
+    shown = sidelight("hooks", "install", "--client", "claude", input=f"D\n{reply}", code=1).stdout
     assert '+    "PermissionRequest": [' in shown
     assert "hush" not in shown
     assert claude_settings.read_bytes() == TEXT.encode()
@@ -230,7 +233,7 @@ def test_a_hook_added_to_our_group_stays(claude_settings):
 def test_the_plugin_is_told_where_the_relay_publishes_and_spares_a_namesake(home):
     plugin = home / ".config" / "opencode" / "plugins" / "sidelight.js"
     install(client="opencode")
-    assert json.dumps(str(published.hook_json("opencode"))) in plugin.read_text("utf-8")
+    assert json.dumps(published.hook_json("opencode").as_posix()) in plugin.read_text("utf-8")
     plugin.write_text("// mine")
     assert "did not write" in install(client="opencode", code=1).stderr
     sidelight("uninstall", "--yes")

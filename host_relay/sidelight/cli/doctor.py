@@ -1,12 +1,16 @@
 """sidelight doctor"""
 
 import json
+import sys
 
 import click
 
+from sidelight.errors import UserError
+from sidelight.settings.store import load_settings
+from sidelight.setup import hooks
 from sidelight.setup.doctor import examine
 from sidelight.setup.doctor.finding import Finding
-from sidelight.setup.terminal import printable
+from sidelight.setup.terminal import is_attended, printable
 
 _COLOURS = {"ok": "green", "note": None, "warn": "yellow", "fail": "red"}
 _INDENT = 23
@@ -16,7 +20,7 @@ _INDENT = 23
 @click.option("--json", "as_json", is_flag=True, help="For a bug report: no prompts or paths.")
 @click.pass_context
 def command(ctx: click.Context, as_json: bool) -> None:
-    """Check each step from client to glass, and give the fix. Exits 1 if a check fails."""
+    """Check each step from client to display, and give the fix. Exits 1 if a check fails."""
     findings, facts = examine()
     if as_json:
         public = ("check", "status", "summary", "fix")
@@ -25,7 +29,18 @@ def command(ctx: click.Context, as_json: bool) -> None:
     else:
         for finding in findings:
             _show(finding)
+        if is_attended() and sys.stdout.isatty():
+            _offer_renewal()
     ctx.exit(1 if any(finding.status == "fail" for finding in findings) else 0)
+
+
+def _offer_renewal() -> None:
+    try:
+        if unsafe := hooks.unsafe_files(load_settings()):
+            click.echo()
+            hooks.renew(unsafe)
+    except UserError as error:
+        click.echo(f"No hooks were renewed: {error}", err=True)
 
 
 def _show(finding: Finding) -> None:

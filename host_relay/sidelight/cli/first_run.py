@@ -22,13 +22,23 @@ def offer_set_up() -> bool:
     if not (is_attended() and sys.stdout.isatty()):
         return False
     offered = False
-    for offer in (_offer_hooks, offer_wsl, _offer_board):
+    for offer in (_offer_renewal, _offer_hooks, offer_wsl, _offer_board):
         try:
             offered |= offer()
         except UserError as error:  # the deck is useful without any
             click.echo(f"Skipped: {error}", err=True)
             offered = True
     return offered
+
+
+def _offer_renewal() -> bool:
+    unsafe = [] if _was_offered("renewal") else hooks.unsafe_files(load_settings())
+    if not unsafe:
+        return False
+    if not hooks.renew(unsafe):
+        click.echo("`sidelight doctor` offers this again.")
+    _note_offered("renewal")
+    return True
 
 
 def _offer_hooks() -> bool:
@@ -49,7 +59,7 @@ def offer_wsl() -> bool:
     from sidelight.setup import remotes
 
     known = load_settings().remotes
-    followed = {(each.wsl or name).casefold() for name, each in known.items()}
+    followed = {(remote.wsl or name).casefold() for name, remote in known.items()}
     missing = [name for name in wsl.distributions() if name.casefold() not in followed]
     if not missing:
         return False

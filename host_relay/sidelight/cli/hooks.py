@@ -16,7 +16,7 @@ client_option = click.option(
 project_option = click.option(
     "--project", is_flag=True, help="The settings of the project in this directory, not the user's."
 )
-yes_option = click.option("--yes", "-y", is_flag=True, help="Do not show the change or ask.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 
 @click.group()

@@ -32,5 +32,5 @@ def command(yes: bool) -> None:
     if problem:
         raise problem
     folders = {folder for folder in (settings_dir(), state_dir(), cache_dir()) if folder.exists()}
-    if kept := sorted(str(each) for each in folders if not folders.intersection(each.parents)):
+    if kept := sorted(str(path) for path in folders if not folders.intersection(path.parents)):
         click.echo(f"Settings, backups and caches stay in {', '.join(kept)}.")

@@ -19,6 +19,20 @@ def agree(question: str, default: bool, flag: str) -> bool:
         return click.confirm(question, default)
 
 
+def agree_or_see_diff(question: str, flag: str) -> str:
+    """One of "yes", "no" and "diff"."""
+
+    def complete(typed: str) -> str:
+        for answer in ("no", "yes", "diff"):
+            if answer.startswith(typed.strip().lower()):
+                return answer
+        raise click.UsageError("Type y, n or d.")
+
+    with _needing(flag):
+        prompt = f"{question} (d shows the diff) [y/N/d]"
+        return str(click.prompt(prompt, "no", show_default=False, value_proc=complete))
+
+
 def choose(question: str, choices: Sequence[str], default: str | None, flag: str) -> str:
     kind = click.Choice(choices, case_sensitive=False)
     with _needing(flag):
@@ -27,7 +41,7 @@ def choose(question: str, choices: Sequence[str], default: str | None, flag: str
 
 def printable(text: str) -> str:
     """Without the codes that would steer a terminal."""
-    return "".join(each for each in text if each.isprintable() or each in "\n\t")
+    return "".join(char for char in text if char.isprintable() or char in "\n\t")
 
 
 def nobody_to_ask(flag: str) -> UserError:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sidelight.errors import UserError
@@ -55,18 +55,19 @@ def has_ours(text: str) -> bool:
     return any(our_handlers(parse(text)))
 
 
-def handlers_for(events: Iterable[str], report: Json, ask: Json) -> dict[str, Json]:
-    return {event: ask if event == "PermissionRequest" else report for event in events}
+def commands(text: str) -> list[str]:
+    """Ours, as they are installed."""
+    return [handler["command"] for *_, handler in our_handlers(parse(text))]
 
 
-def set_handlers(document: Json, wanted: Mapping[str, Json]) -> None:
+def set_handlers(document: Json, wanted: Mapping[str, list[Json]]) -> None:
     """Make ours exactly `wanted`, by event. They keep their places, which Codex's trust names."""
     table = document.get("hooks") or {}
-    missing = dict(wanted)
+    missing = {event: list(handlers) for event, handlers in wanted.items()}
     surplus = []
     for event, group, index, _ in list(our_handlers(document)):
-        if event in missing:
-            table[event][group]["hooks"][index] = missing.pop(event)
+        if missing.get(event):
+            table[event][group]["hooks"][index] = missing[event].pop(0)
         else:
             surplus.append((event, group, index))
     for event, group, index in reversed(surplus):
@@ -75,10 +76,10 @@ def set_handlers(document: Json, wanted: Mapping[str, Json]) -> None:
             del table[event][group]
         if not table[event]:
             del table[event]
-    for event, handler in missing.items():
+    for event, handlers in missing.items():
         if not isinstance(table.setdefault(event, []), list):
             raise UserError(f'its "hooks.{event}" is not a list')
-        table[event].append({"hooks": [handler]})
+        table[event] += [{"hooks": [handler]} for handler in handlers]
     if table:
         document["hooks"] = table
     elif surplus:

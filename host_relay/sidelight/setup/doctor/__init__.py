@@ -1,4 +1,4 @@
-"""Checking each step from client to glass. It changes nothing and opens no serial port."""
+"""Checking each step from client to display. It changes nothing and opens no serial port."""
 
 import platform
 from importlib.metadata import version

@@ -47,29 +47,32 @@ def check_clients(settings: Settings, health: Health | None) -> Iterator[Finding
 
 
 def check_curl(relay_runs: bool) -> Finding:
-    if not find_program("curl"):
+    curl = find_program("curl")
+    if not curl:
         return Finding("curl", "fail", "Not found, so no hook can reach the relay", "Install curl.")
-    found = re.match(r"curl (\d[\d.]*)", _curl("--version"))
+    found = re.match(r"curl (\d[\d.]*)", _run(curl, "--version"))
     if not found:
-        return Finding("curl", "fail", "Does not run", "Install curl again.", find_program("curl"))
+        return Finding("curl", "fail", "Does not run", "Install curl again.", curl)
     if not relay_runs:
         return Finding("curl", "ok", f"Version {found[1]}")
     # A GET passes the token check and is then refused, so it counts as no event.
-    reply = _curl("-s", "-m", "3", "-w", "%{http_code}", "-K", str(published.hook_file("claude")))
+    options = published.hook_file("claude")
+    reply = _run(
+        curl, "-s", "-m", "3", "-w", "%{http_code}", "-K", options.name, cwd=options.parent
+    )
     if reply.endswith("405"):
         return Finding("curl", "ok", f"Version {found[1]}, and it reaches the relay")
-    fix = (
-        "Restart the relay. If curl is a Snap, which cannot read hidden folders, use your system's."
-    )
-    return Finding(
-        "curl", "fail", "Cannot reach the relay as a hook would", fix, find_program("curl")
-    )
+    fix = "Restart the relay."
+    if "snap" in Path(curl).parts:
+        fix = "This curl is a Snap, which cannot read hidden folders. Install your system's."
+    return Finding("curl", "fail", "Cannot reach the relay as a hook would", fix, curl)
 
 
-def _curl(*arguments: str) -> str:
+def _run(curl: str, *arguments: str, cwd: Path | None = None) -> str:
     try:
         return subprocess.run(
-            ["curl", "-q", *arguments],
+            [curl, "-q", *arguments],
+            cwd=cwd,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             errors="replace",
@@ -89,6 +92,9 @@ def _check_file(client: str, path: Path, settings: Settings) -> Finding:
         text = decoded(read(path))
         if not installer.is_installed(text):
             summary = "Not installed, so changes show later and requests cannot be answered"
+            return Finding(check, "warn", summary, fix, str(path))
+        if installer.is_unsafe(text):
+            summary = "Unsafe: in another shell they can print errors or deny requests"
             return Finding(check, "warn", summary, fix, str(path))
         if hooks.with_hooks(client, text, path, settings) != text:
             return Finding(check, "warn", "Out of date, or changed since", fix, str(path))

@@ -1,5 +1,6 @@
 """Putting our hooks into the clients' settings, and taking them out again."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,15 +14,18 @@ from sidelight.settings.schema import Settings
 from sidelight.settings.store import load_settings
 from sidelight.setup.hooks import ledger
 from sidelight.setup.hooks.edits import Edit, decoded, read
-from sidelight.setup.terminal import agree, printable
+from sidelight.setup.terminal import agree_or_see_diff, printable
 from sidelight.sources.client import Installer
 from sidelight.sources.clients import CLIENTS, client_dirs
 from sidelight.sources.hook_commands import Wiring
 
 _DIFF_COLOURS = {"+": "green", "-": "red"}
 _WHY_INSTALL = """\
-Hooks make the deck quicker, and tell it what an agent is asking. They do nothing while Sidelight
-is off, and `sidelight uninstall` removes them."""
+Hooks tell Sidelight at once what an agent is doing or asking. They do nothing while it is off.
+Your other settings stay, each file is backed up, and `sidelight uninstall` removes the hooks."""
+_WHY_RENEW = """\
+An earlier Sidelight wrote its hooks for one shell. In another, as when Windows and WSL share the
+folder, they can print errors or deny an agent's requests. Your other settings stay."""
 
 
 def installer(client: str) -> Installer:
@@ -32,7 +36,7 @@ def present_clients(settings: Settings) -> list[str]:
     return [
         client
         for client in CLIENTS
-        if find_program(client) or any(each.is_dir() for each in client_dirs(client, settings))
+        if find_program(client) or any(folder.is_dir() for folder in client_dirs(client, settings))
     ]
 
 
@@ -68,37 +72,35 @@ def has_hooks(client: str, path: Path) -> bool:
     return False
 
 
+def unsafe_files(settings: Settings) -> list[tuple[str, Path]]:
+    """The files whose hooks could harm the agent, with the client of each."""
+    files = []
+    for client, path in every_file(settings):
+        with suppress(UserError):
+            if installer(client).is_unsafe(decoded(read(path))):
+                files.append((client, path))
+    return files
+
+
+def wiring(client: str) -> Wiring:
+    files = published.hook_file(client), published.hook_json(client), published.answers_dir()
+    return Wiring(*files, windows=sys.platform == "win32")
+
+
 def with_hooks(client: str, text: str, path: Path, settings: Settings) -> str:
-    wiring = Wiring(
-        published.hook_file(client), published.hook_json(client), published.answers_dir()
-    )
-    return installer(client).installed(text, path, client_dirs(client, settings), wiring)
+    return installer(client).installed(text, path, client_dirs(client, settings), wiring(client))
 
 
 def install(clients: Iterable[str], project: bool = False, yes: bool = False) -> bool:
-    """Show the changes, ask, and make them. False if the user declines."""
-    settings, edits = load_settings(), []
-    ledger.check()
-    for client in clients:
-        for path in hook_files(client, settings, project):
-            with _about(path):
-                before = read(path)
-                after = with_hooks(client, decoded(before), path, settings)
-            if after == decoded(before):
-                click.echo(f"{CLIENTS[client].title}: {path} is up to date.")
-            else:
-                edits.append(Edit(client, path, before, after))
-    if not _agreed(edits, f"{_WHY_INSTALL}\nAdd Sidelight's hooks to", yes):
-        return False
-    for edit in edits:
-        with _about(edit.path):
-            ledger.remember(edit.path, ledger.Entry(edit.client, project, edit.before is None))
-            _apply(edit, "hooks installed in")
-    for client in dict.fromkeys(edit.client for edit in edits):
-        click.echo(installer(client).NEXT_STEP)
-    if edits and not find_program("curl"):
-        click.echo("Hooks do nothing until curl is installed.", err=True)
-    return True
+    """Say what will change, ask, and change it. False if the user declines."""
+    settings = load_settings()
+    files = [(client, path) for client in clients for path in hook_files(client, settings, project)]
+    return _install(files, _WHY_INSTALL, "Add Sidelight's hooks?", project, yes)
+
+
+def renew(files: list[tuple[str, Path]]) -> bool:
+    """The same for `unsafe_files`. The ledger already knows which belong to projects."""
+    return _install(files, _WHY_RENEW, "Renew Sidelight's hooks?", project=False, yes=False)
 
 
 def uninstall(files: Iterable[tuple[str, Path]], yes: bool = False) -> bool:
@@ -111,7 +113,7 @@ def uninstall(files: Iterable[tuple[str, Path]], yes: bool = False) -> bool:
                 edits += _removal(client, path)
         except UserError as error:
             problems.append(str(error))
-    if not _agreed(edits, "Remove Sidelight's hooks from", yes):
+    if edits and not (yes or _agreed(edits, "Remove Sidelight's hooks?")):
         return False
     for edit in edits:
         try:
@@ -138,6 +140,34 @@ def every_file(settings: Settings) -> list[tuple[str, Path]]:
     )
 
 
+def _install(
+    files: list[tuple[str, Path]], why: str, question: str, project: bool, yes: bool
+) -> bool:
+    settings, edits = load_settings(), []
+    ledger.check()
+    for client, path in files:
+        with _about(path):
+            before = read(path)
+            after = with_hooks(client, decoded(before), path, settings)
+        if after == decoded(before):
+            click.echo(f"{CLIENTS[client].title}: {path} is up to date.")
+        else:
+            edits.append(Edit(client, path, before, after))
+    if edits and not yes:
+        click.echo(f"{why}\n")
+        if not _agreed(edits, question):
+            return False
+    for edit in edits:
+        with _about(edit.path):
+            ledger.remember(edit.path, ledger.Entry(edit.client, project, edit.before is None))
+            _apply(edit, "hooks installed in")
+    for client in dict.fromkeys(edit.client for edit in edits):
+        click.echo(installer(client).NEXT_STEP)
+    if edits and not find_program("curl"):
+        click.echo("Hooks do nothing until curl is installed.", err=True)
+    return True
+
+
 def _removal(client: str, path: Path) -> list[Edit]:
     before = read(path)
     after = installer(client).uninstalled(decoded(before))
@@ -149,13 +179,15 @@ def _removal(client: str, path: Path) -> list[Edit]:
     return [Edit(client, path, before, None if gone else after)]
 
 
-def _agreed(edits: list[Edit], question: str, yes: bool) -> bool:
-    if yes or not edits:
-        return True
+def _agreed(edits: list[Edit], question: str) -> bool:
     for edit in edits:
-        for line in edit.diff():
-            click.secho(printable(line), fg=_DIFF_COLOURS.get(line[:1]))
-    return agree(f"\n{question} {', '.join(str(edit.path) for edit in edits)}?", False, "--yes")
+        click.echo(f"  {CLIENTS[edit.client].title}: {edit.summary()}")
+    click.echo()
+    while (answer := agree_or_see_diff(question, "--yes")) == "diff":
+        for edit in edits:
+            for line in edit.diff():
+                click.secho(printable(line), fg=_DIFF_COLOURS.get(line[:1]))
+    return answer == "yes"
 
 
 def _apply(edit: Edit, done: str) -> None:

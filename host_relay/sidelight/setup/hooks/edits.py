@@ -10,9 +10,11 @@ from typing import NamedTuple
 from sidelight.errors import UserError
 from sidelight.files import write_atomically
 from sidelight.paths import state_dir
+from sidelight.sources import hook_table
 
 _LARGEST_BYTES = 8 * 1024 * 1024
 _BACKUPS_KEPT = 50
+_PARTS = {"hooks": "hooks", "status line": "statusLine"}
 
 
 class Edit(NamedTuple):
@@ -20,6 +22,12 @@ class Edit(NamedTuple):
     path: Path
     before: bytes | None  # None: there is no such file
     after: str | None
+
+    def summary(self) -> str:
+        verb = "create" if self.before is None else "delete" if self.after is None else "change"
+        old, new = decoded(self.before), self.after or ""
+        parts = [name for name, part in _PARTS.items() if _part(old, part) != _part(new, part)]
+        return f"{verb} {self.path}" + (f" ({' and '.join(parts)})" if parts else "")
 
     def diff(self) -> list[str]:
         old, new = decoded(self.before).splitlines(), (self.after or "").splitlines()
@@ -75,3 +83,9 @@ def decoded(content: bytes | None) -> str:
         return (content or b"").decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise UserError("it is not UTF-8 text") from error
+
+
+def _part(text: str, key: str) -> object:
+    with suppress(UserError):  # a plugin is not JSON
+        return hook_table.parse(text).get(key)
+    return None

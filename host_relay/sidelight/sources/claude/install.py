@@ -1,16 +1,13 @@
 """Our hooks and status-line wrapper in Claude Code's settings."""
 
-import os
-import shutil
-import sys
 from contextlib import suppress
 from pathlib import Path
 
 from sidelight.errors import UserError
-from sidelight.sources import hook_commands, hook_table
+from sidelight.sources import hook_commands, hook_table, shells
 from sidelight.sources.claude import status_line
 from sidelight.sources.claude.version import oldest_version
-from sidelight.sources.hook_commands import Wiring
+from sidelight.sources.hook_commands import Kind, Wiring
 from sidelight.sources.lines import read_whole
 from sidelight.sources.records import Unreadable
 
@@ -25,12 +22,20 @@ _EVENTS = {
     (2, 1, 358): "Interrupt",
 }
 _ASSUMED_VERSION = (2, 0, 77)
+# A client that ignored `asyncRewake` would wait for the hook.
+_WAKES_SINCE = (2, 1, 358)
+_KINDS: dict[str, Kind] = {
+    "PreToolUse": "check",
+    "PostToolUse": "check",
+    "PermissionRequest": "ask",
+}
+_TIMEOUT_SECONDS = {"report": 5, "check": 5, "ask": 3600, "wake": 86400}
 
 
 def files(dirs: list[Path], project: Path | None) -> list[Path]:
     if project:
         return [project / ".claude" / "settings.local.json"]
-    return [each / "settings.json" for each in dirs]
+    return [folder / "settings.json" for folder in dirs]
 
 
 is_installed = hook_table.has_ours
@@ -38,18 +43,17 @@ is_installed = hook_table.has_ours
 
 def installed(text: str, path: Path, dirs: list[Path], wiring: Wiring) -> str:
     document = hook_table.parse(text)
-    has_sh = sys.platform != "win32" or _has_git_bash()
-    commands = hook_commands.for_sh(wiring) if has_sh else hook_commands.for_powershell(wiring)
-    base = {"type": "command"} if has_sh else {"type": "command", "shell": "powershell"}
-    report = {**base, "command": commands.report, "timeout": 5}
-    ask = {**base, "command": commands.ask, "timeout": 3600}
     version = oldest_version(dirs) or _ASSUMED_VERSION
-    events = [
-        name for since, names in _EVENTS.items() if since <= version for name in names.split()
-    ]
-    hook_table.set_handlers(document, hook_table.handlers_for(events, report, ask))
-    if has_sh:
-        status_line.wrap(document, commands.report, _inherited_status_line(path, dirs))
+    handlers = {
+        event: [_handler(_KINDS.get(event, "report"), wiring)]
+        for since, events in _EVENTS.items()
+        if since <= version
+        for event in events.split()
+    }
+    if version >= _WAKES_SINCE:
+        handlers["Stop"].insert(0, {**_handler("wake", wiring), "asyncRewake": True})
+    hook_table.set_handlers(document, handlers)
+    status_line.wrap(document, wiring, _inherited_status_line(path, dirs))
     return hook_table.render(document, text)
 
 
@@ -60,11 +64,23 @@ def uninstalled(text: str) -> str:
     return hook_table.render(document, text)
 
 
+def is_unsafe(text: str) -> bool:
+    """Version 0.1 guessed the client's shell, and wrote for that one alone."""
+    return not all(map(shells.sh_part, hook_table.commands(text)))
+
+
 def obstacle(text: str, path: Path) -> str | None:
     """Why installed hooks will not run, and the fix."""
     if hook_table.parse(text).get("disableAllHooks"):
         return 'Remove "disableAllHooks" from its settings.'
     return None
+
+
+def _handler(kind: Kind, wiring: Wiring) -> hook_table.Json:
+    # Not the form with `args`: curl alone fails aloud while the relay is off, and with a shell as
+    # the program, a client from before 2.1.139 would drop them and run the event as a script.
+    command = hook_commands.for_any_shell(kind, wiring)
+    return {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS[kind]}
 
 
 def _inherited_status_line(path: Path, dirs: list[Path]) -> object:
@@ -75,7 +91,3 @@ def _inherited_status_line(path: Path, dirs: list[Path]) -> object:
                 if line := settings.get("statusLine"):
                     return line
     return None
-
-
-def _has_git_bash() -> bool:
-    return bool(os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or shutil.which("git"))

@@ -1,23 +1,26 @@
 """Wrapping Claude Code's status line, the only source of its limits and its live cost.
 
-The wrapper is plain sh and holds the user's command, so it outlives our package.
+The wrapper holds the user's command, so it outlives our package. PowerShell cannot hand its input
+to two programs, so there it runs the user's command alone.
 """
 
 import re
 import shlex
 
+from sidelight.sources import hook_commands, shells
+from sidelight.sources.hook_commands import Wiring
 from sidelight.sources.hook_table import Json
 
 _READ = "sidelight_input=$(cat; echo .); "  # the dot keeps a final newline
 _WRITE = 'printf %s "${sidelight_input%.}" | '
 _WRAPPER = re.compile(
-    rf"{re.escape(_READ)}.*? 2>&1 &(?: {re.escape(_WRITE)}eval (.*))?"
-    " # (added|wrapped) by Sidelight",
+    rf"{re.escape(_READ)}.*? 2>&1 &(?: {re.escape(_WRITE)}eval (.*?))?"
+    "(?:;? exit)? # (added|wrapped) by Sidelight",
     re.S,
 )
 
 
-def wrap(document: Json, report: str, inherited: object) -> None:
+def wrap(document: Json, wiring: Wiring, inherited: object) -> None:
     """`inherited` is the status line that applies while this file has none."""
     unwrap(document)
     own = document.get("statusLine")
@@ -30,11 +33,12 @@ def wrap(document: Json, report: str, inherited: object) -> None:
     if not (isinstance(theirs, str) or (own is None and theirs is None)):
         return
     # In the background, so that a hung relay cannot delay the line.
-    command = f"{_READ}{{ {_WRITE}{report}; }} >/dev/null 2>&1 &"
+    sh = f"{_READ}{{ {_WRITE}{{ {hook_commands.for_sh('report', wiring)}; }}; }} >/dev/null 2>&1 &"
     if theirs is not None:
-        command += f" {_WRITE}eval {shlex.quote(theirs)}"
-    command += f" # {'added' if own is None else 'wrapped'} by Sidelight"
-    document["statusLine"] = {**line, "command": command}
+        sh += f" {_WRITE}eval {shells.sh_text(theirs)};"
+    sh += f" exit # {'added' if own is None else 'wrapped'} by Sidelight"
+    powershell = hook_commands.for_powershell("report", wiring) if theirs is None else theirs
+    document["statusLine"] = {**line, "command": shells.for_any_shell(sh, powershell)}
 
 
 def unwrap(document: Json) -> None:
@@ -50,4 +54,6 @@ def unwrap(document: Json) -> None:
 
 def _wrapper_in(line: object) -> re.Match[str] | None:
     command = line.get("command") if isinstance(line, dict) else None
-    return _WRAPPER.fullmatch(command) if isinstance(command, str) else None
+    if not isinstance(command, str):
+        return None
+    return _WRAPPER.fullmatch(shells.sh_part(command) or command)  # version 0.1 wrote only sh

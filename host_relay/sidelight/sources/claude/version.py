@@ -42,6 +42,7 @@ def _on_path() -> Version | None:
                 [program, "--version"],
                 stdin=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
+                cwd=Path(program).parent,  # npm's claude.cmd looks for node in this folder first
                 timeout=10,
             )
             return _version(rb"(\d+)\.(\d+)\.(\d+) \(Claude Code\)", printed)
@@ -49,7 +50,7 @@ def _on_path() -> Version | None:
 
 
 def _last_used(config_dirs: list[Path]) -> Version | None:
-    paths = [path for each in config_dirs for path in each.glob("projects/*/*.jsonl")]
+    paths = [path for folder in config_dirs for path in folder.glob("projects/*/*.jsonl")]
     with suppress(OSError):
         paths.sort(key=lambda path: path.stat().st_mtime, reverse=True)
     return next(filter(None, map(_recorded_in, paths[:10])), None)

@@ -1,11 +1,10 @@
 """Our hooks in Codex's hooks.json."""
 
-import sys
 import tomllib
 from pathlib import Path
 
 from sidelight.sources import hook_commands, hook_table
-from sidelight.sources.hook_commands import Wiring
+from sidelight.sources.hook_commands import Kind, Wiring
 from sidelight.sources.lines import read_whole
 from sidelight.sources.records import Unreadable
 
@@ -31,7 +30,7 @@ _EVENTS = (
 
 
 def files(dirs: list[Path], project: Path | None) -> list[Path]:
-    return [each / "hooks.json" for each in ([project / ".codex"] if project else dirs)]
+    return [folder / "hooks.json" for folder in ([project / ".codex"] if project else dirs)]
 
 
 is_installed = hook_table.has_ours
@@ -39,15 +38,11 @@ is_installed = hook_table.has_ours
 
 def installed(text: str, path: Path, dirs: list[Path], wiring: Wiring) -> str:
     document = hook_table.parse(text)
-    # Codex runs hooks in the user's own shell.
-    if sys.platform == "win32":
-        commands = hook_commands.for_powershell(wiring)
-    else:
-        commands = hook_commands.for_login_shell(wiring)
-    report = {"type": "command", "command": commands.report, "timeout": 3}
+    report = _handler("report", wiring, timeout=3)
     # Longer than approval_wait_seconds can be: a changed hook must be trusted again.
-    ask = {"type": "command", "command": commands.ask, "timeout": 660}
-    hook_table.set_handlers(document, hook_table.handlers_for(_EVENTS, report, ask))
+    ask = _handler("ask", wiring, timeout=660)
+    handlers = {event: [report] for event in _EVENTS} | {"PermissionRequest": [ask]}
+    hook_table.set_handlers(document, handlers)
     return hook_table.render(document, text)
 
 
@@ -55,6 +50,11 @@ def uninstalled(text: str) -> str:
     document = hook_table.parse(text)
     hook_table.set_handlers(document, {})
     return hook_table.render(document, text)
+
+
+def is_unsafe(text: str) -> bool:
+    """On Windows, version 0.1 wrote PowerShell where a Codex in WSL would give it to bash."""
+    return not all(command.startswith("sh -c ") for command in hook_table.commands(text))
 
 
 def obstacle(text: str, path: Path) -> str | None:
@@ -68,3 +68,13 @@ def obstacle(text: str, path: Path) -> str | None:
     ours = hook_table.our_handlers(hook_table.parse(text))
     trusted = all(f"{event.lower()}:{group}:{index}" in places for event, group, index, _ in ours)
     return None if trusted else NEXT_STEP
+
+
+def _handler(kind: Kind, wiring: Wiring, timeout: int) -> hook_table.Json:
+    """Codex runs hooks in the user's own shell, and on Windows falls back to cmd."""
+    return {
+        "type": "command",
+        "command": hook_commands.for_login_shell(kind, wiring),
+        "commandWindows": hook_commands.for_any_shell(kind, wiring),
+        "timeout": timeout,
+    }

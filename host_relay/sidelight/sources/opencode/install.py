@@ -35,6 +35,11 @@ def uninstalled(text: str) -> str:
     return "" if is_installed(text) else text
 
 
+def is_unsafe(text: str) -> bool:
+    """The plugin uses no shell."""
+    return False
+
+
 def obstacle(text: str, path: Path) -> str | None:
     """OpenCode asks for no trust, and has no setting that turns plugins off."""
     return None
