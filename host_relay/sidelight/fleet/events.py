@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from sidelight.fleet.model import (
     MAIN,
+    AgentState,
     Billing,
     Ending,
     Job,
@@ -55,15 +56,17 @@ class Launched(Fact, frozen=True):
 
 
 class Exited(Fact, frozen=True):
-    """No earlier than its last activity, whatever `at` says."""
+    """Its process has ended."""
 
     killed: bool = False  # its process vanished without a word; in mid-turn, that is a failure
+    exact: bool = False  # if not, it is taken to be no earlier than the last activity known
 
 
 class StatusRead(Fact, frozen=True):
     """What a process that is known to be alive says of itself."""
 
     status: Literal["alive", "busy", "idle", "permission", "question"]
+    about: str = ""  # what a dialog asks, in words, if it is not about a tool call
 
 
 class FilesRead(Fact, frozen=True):
@@ -207,6 +210,17 @@ class WorkflowSeen(Fact, frozen=True):
     outcome: Literal["completed", "failed", "stopped"] | None = None
 
 
+class WorkflowAgentSeen(Fact, frozen=True):
+    """One place in a running workflow. A retry gives the same slot another agent."""
+
+    workflow: str
+    slot: str
+    phase: str
+    label: str
+    state: AgentState
+    agent: str | None
+
+
 class JobStarted(Fact, frozen=True):
     """The session is not done until this ends. A later report under its id renews it."""
 
@@ -245,6 +259,7 @@ class LimitRead(Fact, frozen=True):
     window_minutes: int
     used_percent: float
     resets_at: float | None
+    exact: bool = True  # if not, the client may have heard it long before `at`
 
 
 Event = (
@@ -252,5 +267,5 @@ Event = (
     | Started | Active | Finished | Said | CallStarted | CallEnded | Spent | ContextFilled
     | RequestOpened | RequestClosed | TaskChanged | TasksListed | WorkflowSeen | Advised
     | RequestHeld | Compaction | LimitRead | MayHaveFinished | JobStarted | JobEnded
-    | JobsListed | DataSkipped
+    | JobsListed | WorkflowAgentSeen | DataSkipped
 )  # fmt: skip

@@ -10,7 +10,6 @@ from sidelight.fleet.model import Limit
 _SAME_RESET_SECONDS = 120  # a client may work the time out from "resets in"
 _RECENT = 1 / 5  # of a window: the stretch that gives the present pace
 _SHORTEST = 1 / 60  # of a window: a pace over less is noise
-_STALE_REPEAT_SECONDS = 10 * 60
 
 
 class Window(Struct):
@@ -22,19 +21,20 @@ class Limits:
     def __init__(self) -> None:
         self.windows: dict[tuple[str, str, int], Window] = {}
 
-    def read(self, reading: Limit) -> bool:
-        """Whether it told anything new."""
+    def read(self, reading: Limit, exact: bool = True) -> bool:
+        """Whether it told anything new. If not `exact`, it may be older than it says."""
         key = reading.client, reading.account or "", reading.window_minutes
-        sample = reading.read_at, reading.used_percent
-        window = self.windows.get(key)
-        if window is None or _starts_afresh(reading, window.limit):
-            window = self.windows[key] = Window(reading, [])
-        elif not _same_period(reading, window.limit) or sample in window.samples:
-            return False
-        elif sample > (window.limit.read_at, window.limit.used_percent):
-            if reading.used_percent < window.limit.used_percent:
-                return False
+        window = self.windows.setdefault(key, Window(reading, []))
+        known, sample = window.limit, (reading.read_at, reading.used_percent)
+        same_period = _same_period(reading, known)
+        if _is_newer(reading, known, exact):
             window.limit = reading
+            if not same_period or reading.used_percent < known.used_percent:
+                window.samples = []
+        elif not same_period or sample[0] > known.read_at or sample[1] > known.used_percent:
+            return False
+        if sample in window.samples:
+            return window.limit is not known
         window.samples = _thinned(sorted([*window.samples, sample]), reading.window_minutes * 60)
         window.limit = replace(window.limit, runs_out_at=_runs_out_at(window))
         return True
@@ -43,6 +43,13 @@ class Limits:
         for window in windows:
             for at, percent in reversed(window.samples):
                 self.read(replace(window.limit, read_at=at, used_percent=percent))
+
+    def rewind(self, now: float) -> None:
+        """The clock was set back, and the next reading must still count as newer."""
+        for window in self.windows.values():
+            if (seconds := now - window.limit.read_at) < 0:
+                window.limit = replace(window.limit, read_at=now)
+                window.samples = [(at + seconds, percent) for at, percent in window.samples]
 
     def readings(self) -> list[Limit]:
         return [self.windows[key].limit for key in sorted(self.windows)]
@@ -67,17 +74,14 @@ def _same_period(one: Limit, other: Limit) -> bool:
     return abs(one.resets_at - other.resets_at) < _SAME_RESET_SECONDS
 
 
-def _starts_afresh(reading: Limit, known: Limit) -> bool:
-    """An idle session repeats what it last heard, so a later report may be an older reading."""
-    if reading.resets_at and known.resets_at and not _same_period(reading, known):
-        if reading.resets_at > known.resets_at:
-            return reading.read_at >= known.read_at or known.resets_at <= reading.read_at
-        # An earlier reset that is still to come means that the user has changed account.
-        return reading.resets_at > reading.read_at > known.read_at
-    # Use within a period only rises, unless the provider resets it or raises the allowance.
-    fell = reading.used_percent < known.used_percent
-    patience = _STALE_REPEAT_SECONDS if reading.resets_at else 0
-    return fell and reading.read_at > known.read_at + patience
+def _is_newer(reading: Limit, known: Limit, exact: bool) -> bool:
+    if reading.resets_at and reading.resets_at <= reading.read_at:
+        return False  # an idle session repeats what it last heard
+    if exact and reading.read_at != known.read_at:
+        return reading.read_at > known.read_at
+    if not _same_period(reading, known):
+        return (reading.resets_at or 0) > (known.resets_at or 0)
+    return reading.read_at >= known.read_at and reading.used_percent > known.used_percent
 
 
 def _thinned(samples: list[tuple[float, float]], length: float) -> list[tuple[float, float]]:

@@ -47,7 +47,7 @@ def distinct_limits(own: list[Limit], others: Mapping[str, list[Limit]]) -> list
     for name, limits in others.items():
         earlier = list(accounts)
         for account in _accounts(limits):
-            known = next((each for each in earlier if _is_same(each, account)), None)
+            known = next((other for other in earlier if _is_same(other, account)), None)
             if known is None:
                 label = " ".join(filter(None, (name, _any(account).account)))
                 accounts.append(known := {})

@@ -30,6 +30,12 @@ class Marks(Struct, omit_defaults=True):
     dismissed: Seen | None = None
     muted: bool = False
 
+    def shift(self, seconds: float) -> None:
+        self.read = self.read and Seen(self.read.state, self.read.since + seconds)
+        self.dismissed = self.dismissed and Seen(
+            self.dismissed.state, self.dismissed.since + seconds
+        )
+
 
 def show_marks(session: Session, marks: Marks | None) -> None:
     """Set its `unread`, `dismissed` and `muted`."""

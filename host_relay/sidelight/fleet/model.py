@@ -11,6 +11,10 @@ Outcome = Literal["pending", "ok", "failed", "denied", "interrupted"]
 Ending = Literal["stop", "interrupt", "error", "refusal", "next_prompt", "exit", "recovered"]
 ToolKind = Literal["read", "search", "edit", "run", "web", "spawn", "ask", "plan", "other"]
 AgentState = Literal["needs_you", "working", "done", "failed", "refused", "stopped", "idle"]
+MomentKind = Literal[
+    "prompt", "request", "done", "failed", "refused", "stopped",
+    "spawned", "workflow", "compacted", "ended",
+]  # fmt: skip
 JobKind = Literal["shell", "monitor", "wakeup", "schedule", "goal", "prompt", "other"]
 
 
@@ -143,7 +147,7 @@ class Agent(Struct, kw_only=True):
     background: bool = False
     ended: float | None = None
     activity: str = ""  # such as "reading · 16 files"; holds no path or command
-    call: Call | None = None  # the newest one that is still running
+    call: Call | None = None  # the one that it is running or waiting on
     call_count: int = 0
     steps: list[Call | Message] = field(default_factory=list)  # in time order
     dropped_steps: int = 0  # older ones that are no longer kept
@@ -290,9 +294,6 @@ class Moment(Struct, frozen=True, kw_only=True):
 
     at: float
     session: str
-    kind: Literal[
-        "prompt", "request", "done", "failed", "refused", "stopped",
-        "spawned", "workflow", "compacted", "ended",
-    ]  # fmt: skip
+    kind: MomentKind
     text: str = ""
     agent_id: str = MAIN

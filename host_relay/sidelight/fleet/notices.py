@@ -10,6 +10,7 @@ NEARLY_USED_PERCENT = 90
 SETTLE_SECONDS = 0.6
 _NEWS_SECONDS = 20.0  # anything older is history that has only just been read
 _TOLD = (State.NEEDS_YOU, State.FAILED, State.REFUSED, State.DONE)
+LIMIT_SHOWN_SECONDS = 8.0  # "done" waits this long, so as not to push a limit's notice out
 _SAME_MOMENT_SECONDS = 2.0  # hooks and files date one event a little apart
 
 Mode = Literal["batch-and-errors", "every-agent", "errors", "off"]
@@ -34,9 +35,12 @@ class Notice(NamedTuple):
 
 
 class Noticer:
+    """Tells of each change once. Call `look` after changes, and soon again while `unsettled`."""
+
     def __init__(self, started: float) -> None:
         self.unsettled = False  # whether to look again soon, even if nothing changes
-        self._started = started
+        self._started = self._now = started
+        self._limit_told_at = float("-inf")
         self._told: dict[tuple[str, str], tuple[str, float]] = {}  # state and time, by agent
         self._waiting: dict[str, float] = {}  # when each session's requests were last told of
         self._high: dict[tuple[str, str | None, int], bool] = {}
@@ -48,7 +52,9 @@ class Noticer:
         now: float,
         remind_seconds: float | None = None,
     ) -> list[Notice]:
-        self.unsettled = False
+        if now < self._now:
+            self._shift(now - self._now)
+        self._now, self.unsettled = now, False
         self._told = {key: told for key, told in self._told.items() if self._is_new(told[1], now)}
         self._waiting = {
             key: at
@@ -69,6 +75,13 @@ class Noticer:
                     notices.append(Notice(State.NEEDS_YOU, session, reminder=True))
         return [notice for notice in notices if not (notice.session and notice.session.muted)]
 
+    def _shift(self, seconds: float) -> None:
+        """The clock was set back, and the fleet has moved its times likewise."""
+        self._started += seconds
+        self._limit_told_at += seconds
+        self._told = {key: (state, at + seconds) for key, (state, at) in self._told.items()}
+        self._waiting = {key: at + seconds for key, at in self._waiting.items()}
+
     def _of_session(self, session: Session, now: float) -> Iterator[Notice]:
         key, state = session.key, session.state
         untold = state in _TOLD and key not in self._waiting
@@ -86,6 +99,7 @@ class Noticer:
             key = limit.client, limit.account, limit.window_minutes
             high = limit.used_percent >= NEARLY_USED_PERCENT
             if high and not self._high.get(key) and self._is_new(limit.read_at, now):
+                self._limit_told_at = now
                 yield Notice(State.NEEDS_YOU, limit=limit)
             self._high[key] = high
 
@@ -94,7 +108,8 @@ class Noticer:
         repeated = told_state == state and abs(since - told_since) < _SAME_MOMENT_SECONDS
         if repeated or not self._is_new(since, now):
             return False
-        if now - since < SETTLE_SECONDS:
+        held_back = state == State.DONE and now - self._limit_told_at < LIMIT_SHOWN_SECONDS
+        if held_back or now - since < SETTLE_SECONDS:
             self.unsettled = True
             return False
         self._told[key] = state, since

@@ -90,26 +90,30 @@ class Fleet:
             if not isinstance(event, SessionSeen):
                 return
             tracker = self._add(event)
+        if isinstance(event, SessionSeen) and event.via == "hook":
+            self._set_clock(tracker, event.at, from_hook=True)
         if isinstance(event, Spent):
             self._spending.count(tracker, event)
         elif isinstance(event, LimitRead):
             self._read_limit(tracker.session, event)
         else:
             tracker.apply(event)
-        self._note_change(tracker.session, tracker.refresh(max(self._now, event.at)))
+        self._note_change(tracker.session, tracker.refresh(event.at))
 
     def tick(self, now: float) -> None:
         """Let time pass."""
         before = self.limits
+        if now < self._now:
+            self._limits.rewind(now)
         self._now = now
         if before != self.limits:
             self._log.limits_at = self._log.next_revision()
         for tracker in self._trackers.values():
             session = tracker.session
-            if session.state not in (State.ENDED, State.IDLE):
-                if (agents := tracker.tick(now)) is not None:
+            if self._set_clock(tracker, now) or session.state not in (State.ENDED, State.IDLE):
+                if (agents := tracker.tick()) is not None:
                     self._note_change(session, agents)
-            elif now - session.last_active > _TEXT_KEPT_SECONDS and not tracker.has_process:
+            elif now - session.last_active > _TEXT_KEPT_SECONDS and not tracker.process.is_watched:
                 tracker.steps.shrink(0)
 
     def adopt(self, machines: dict[str, Machine]) -> None:
@@ -130,7 +134,7 @@ class Fleet:
         self._spending.price = price
         for tracker in self._trackers.values():
             self._spending.reprice(tracker)
-            self._note_change(tracker.session, tracker.refresh(self._now))
+            self._note_change(tracker.session, tracker.refresh())
 
     def mark_read(self, key: str) -> None:
         """The user has opened or visited it. An unknown key is ignored, here and below."""
@@ -167,7 +171,7 @@ class Fleet:
         old = [
             key
             for key, tracker in self._trackers.items()
-            if now - tracker.session.last_active > KEPT_SECONDS and not tracker.has_process
+            if now - tracker.session.last_active > KEPT_SECONDS and not tracker.process.is_watched
         ]
         self.drop(set(old))
         return old
@@ -178,17 +182,24 @@ class Fleet:
         for key in keys:
             del self._trackers[key]
             self._spending.forget(key)
-        self._timeline.drop(lambda moment: moment.session in keys)
+            self._timeline.drop(key)
         self._join()
 
     def _add(self, event: SessionSeen) -> Tracker:
         self._sessions_seen += 1
-        tracker = Tracker(event, self._sessions_seen, self._timeline)
+        tracker = Tracker(event, self._sessions_seen, self._timeline, self._now)
         self._trackers[event.session], self.sessions[event.session] = tracker, tracker.session
         if any(f"{name}/{event.session}" in self._adopted for name in self.machines):
             tracker.apply(event)  # which copy is trusted depends on it
             self._join()
         return tracker
+
+    def _set_clock(self, tracker: Tracker, now: float, from_hook: bool = False) -> bool:
+        """Whether the session's times had to move."""
+        seconds = tracker.set_clock(now, from_hook)
+        if seconds and (marks := self._marks.get(tracker.session.key)):
+            marks.shift(seconds)
+        return bool(seconds)
 
     def _note_change(self, session: Session, agents: list[str]) -> None:
         show_marks(session, self._marks.get(session.key))
@@ -228,5 +239,5 @@ class Fleet:
             resets_at=event.resets_at or None,  # some gateways send 0 for "unknown"
             read_at=event.at,
         )
-        if self._limits.read(reading):
+        if self._limits.read(reading, event.exact):
             self._log.limits_at = self._log.next_revision()

@@ -1,40 +1,44 @@
 """One session: its events in, its state out."""
 
-from typing import Any
-
 from sidelight.fleet import events as ev
 from sidelight.fleet.jobs import Jobs
-from sidelight.fleet.model import MAIN, Agent, Moment, Problem, Session, Spend, State, Turn
-from sidelight.fleet.replies import first_sentence
+from sidelight.fleet.model import (
+    MAIN,
+    Ending,
+    Moment,
+    MomentKind,
+    Problem,
+    Session,
+    Spend,
+    State,
+    Turn,
+)
+from sidelight.fleet.process import Exit, Process
 from sidelight.fleet.requests import Requests
 from sidelight.fleet.steps import Steps
 from sidelight.fleet.thread import NEVER, OUTCOMES, Thread
+from sidelight.fleet.threads import Threads
 from sidelight.fleet.timeline import Timeline
+from sidelight.fleet.todos import Todos
 from sidelight.fleet.turns import Turns
-from sidelight.fleet.work import Work
+from sidelight.fleet.upkeep import Upkeep
+from sidelight.fleet.workflows import Workflows
 
 DONE_SECONDS = 30 * 60
 # With no process to ask, a turn that has been silent this long has lost its ending.
 SILENT_SECONDS = 60 * 60
+KILLED = "Its process was killed in mid-turn"
 _UNANSWERED_SECONDS = 12 * 3600
 _LAST_WORD_SECONDS = 60
 _IDLE_PARENT_SECONDS = 5 * 60
 _STOP_HOOK_SECONDS = 10 * 60  # the time that a hook gets by default
-_WAKING_SECONDS = 2.0  # a background agent's end wakes the main thread a moment later
-KILLED = "Its process was killed in mid-turn"
-_MOST_AGENTS = 2000
+_WAKING_SECONDS = 2.0  # the end of background work wakes the main thread a moment later
+_HOOK_DELAY_SECONDS = 1.0  # a hook may wait its turn while the clock is read
 _MAY_HAVE_FAILED = (State.FAILED, State.REFUSED, State.ENDED)
+_MOMENTS: dict[Ending, MomentKind] = {"stop": "done", "error": "failed", "refusal": "refused"}
 _FACTS = (
-    "account",
-    "cwd",
-    "project",
-    "branch",
-    "name",
-    "title",
-    "client_cost_usd",
-    "transcript",
-    "pid",
-)
+    "account", "cwd", "project", "branch", "name", "title", "client_cost_usd", "transcript", "pid",
+)  # fmt: skip
 _AGENT_FACTS = {
     "type": "type", "task": "task", "parent": "parent_id", "tool_use_id": "tool_use_id",
     "workflow": "workflow_id", "background": "background", "model": "model", "effort": "effort",
@@ -43,7 +47,9 @@ _AGENT_FACTS = {
 
 
 class Tracker:
-    def __init__(self, first: ev.SessionSeen, number: int, timeline: Timeline) -> None:
+    """Hands each event to the part that it concerns, and works the session's state out."""
+
+    def __init__(self, first: ev.SessionSeen, number: int, timeline: Timeline, now: float) -> None:
         self.session = Session(
             key=first.session,
             number=number,
@@ -58,45 +64,61 @@ class Tracker:
         )
         self.turns = Turns(self.session.turns)
         self.steps = Steps()
-        self.spend = Spend()
+        self.process = Process()
+        self._spend = Spend()
         self._timeline = timeline
+        self._threads = Threads(self.session, self.steps)
+        self._main = self._threads.main
         self._requests = Requests(first.session, self.turns)
-        self._work = Work(self.session)
         self._jobs = Jobs()
-        self._threads: dict[str, Thread] = {}
-        self._running: dict[str, Thread] = {}
-        self._touched: dict[str, Thread] = {}
-        self._workflow_calls: dict[str, str] = {}
-        self._agents_seen = 0
-        self._main = self.thread(MAIN, first.at)
-        self._status: ev.StatusRead | None = None
-        self._alive_at = self._exited_at = self._background_ended_at = NEVER
+        self._todos = Todos(self.session)
+        self._upkeep = Upkeep(self.session)
+        self._workflows = Workflows(self.session)
+        self._now, self._hook_at = now, NEVER
+        self._cut_short: dict[str, float] = {}  # when an exit ended each agent that one did
+        self._background_ended_at = NEVER
         self._released_at = NEVER  # when a turn that might have gone on did not
         self._understood: bool | None = None  # None until its files are read
 
-    @property
-    def has_process(self) -> bool:
-        return self._status is not None
-
-    def thread(self, id: str, at: float) -> Thread:
-        if id not in self._threads:
-            self._make_room()
-            agent = Agent(id=id, number=self._agents_seen, started=at, last_active=at)
-            self._agents_seen += 1
-            self.session.agents[id] = agent
-            self._threads[id] = Thread(agent)
-        self._touched[id] = self._threads[id]
-        return self._threads[id]
-
     def charge(self, agent_id: str, turn: Turn | None, spend: Spend, at: float) -> None:
-        agent = self.thread(agent_id, at).agent
-        agent.spend, self.spend = agent.spend.plus(spend), self.spend.plus(spend)
+        agent = self._threads.touch(agent_id, at).agent
+        agent.spend, self._spend = agent.spend.plus(spend), self._spend.plus(spend)
         if turn:
             turn.spend = turn.spend.plus(spend)
 
+    def set_clock(self, now: float, from_hook: bool = False) -> float:
+        """If the clock has been set back, move the past back too. Returns by how much."""
+        if from_hook:
+            stepped = now < max(self._hook_at, self._now - _HOOK_DELAY_SECONDS)
+        else:
+            stepped = now < self._now
+        newest = max(self.session.last_active, self.process.alive_at, self.process.exited_at)
+        seconds = now - max(self._now, self._hook_at, newest) - 0.001
+        if stepped or not from_hook:
+            self._now = now
+        if stepped or from_hook:
+            self._hook_at = now
+        if not stepped or newest < now:
+            return 0
+        self._shift(seconds)
+        return seconds
+
     def apply(self, event: ev.Event) -> None:
-        session, at = self.session, event.at
+        session, at, touch = self.session, event.at, self._threads.touch
         match event:
+            case ev.Active():
+                touch(event.agent, at).act(at)
+            case ev.ContextFilled():
+                thread = touch(event.agent, at)
+                if at >= thread.context_at:
+                    thread.context_at, thread.agent.context_tokens = at, event.tokens
+            case ev.CallStarted():
+                if early := self.steps.start(touch(event.agent, at), event):
+                    self._end_call(early)
+            case ev.CallEnded():
+                self._end_call(event)
+            case ev.Said():
+                self.steps.say(touch(event.agent, at), event)
             case ev.SessionSeen():
                 for fact in _FACTS:
                     if (value := getattr(event, fact)) is not None:
@@ -104,9 +126,9 @@ class Tracker:
                 session.hooks_seen |= event.via == "hook"
                 session.files_seen |= event.via == "file"
             case ev.Launched():
-                self._alive_at = max(self._alive_at, at)
+                self.process.note_alive(at)
             case ev.Exited():
-                self._exit(max(at, session.last_active, self._alive_at), event.killed)
+                self._exit(event)
             case ev.StatusRead():
                 self._read_status(event)
             case ev.FilesRead():
@@ -114,46 +136,34 @@ class Tracker:
             case ev.Inherited():
                 session.forked_from = event.origin
                 self.turns.drop_until(at)
-                self._timeline.drop(lambda each: each.session == session.key and each.at <= at)
+                self._timeline.drop(session.key, until=at)
             case ev.AgentSeen():
                 self._see_agent(event)
             case ev.Prompted():
                 self._prompt(event)
             case ev.Started():
-                thread = self.thread(event.agent, at)
-                if thread.end is None:
-                    thread.act(at)
-            case ev.Active():
-                self.thread(event.agent, at).act(at)
+                touch(event.agent, at).launch(at)
+                self.process.note_alive(at)
             case ev.Finished():
                 self._finish(event)
             case ev.MayHaveFinished():
-                self.thread(event.agent, at).spoke_at = at
-            case ev.Said():
-                self.steps.say(self.thread(event.agent, at), event)
-            case ev.CallStarted():
-                self.steps.start(self.thread(event.agent, at), event)
-            case ev.CallEnded():
-                self._end_call(event)
-            case ev.ContextFilled():
-                thread = self.thread(event.agent, at)
-                if at >= thread.context_at:
-                    thread.context_at, thread.agent.context_tokens = at, event.tokens
+                thread = touch(event.agent, at)
+                thread.spoke_at = max(thread.spoke_at, at)
             case ev.RequestOpened():
-                thread = self.thread(event.agent, at)
-                thread.act(at)
-                self._requests.open(event, thread)
-                self._note(event.id, "request", at, event.use.target or event.use.tool, event.agent)
+                self._open_request(event)
             case ev.RequestHeld():
                 self._requests.hold(event.id, event.held, at)
             case ev.RequestClosed():
-                self._requests.close(lambda ask: ask.id == event.id, at)
+                self._requests.close(event.id, at)
             case ev.TaskChanged():
-                self._work.change_task(event)
+                self._todos.change(event)
             case ev.TasksListed():
-                self._work.list_tasks(event)
+                self._todos.replace_all(event)
             case ev.WorkflowSeen():
                 self._see_workflow(event)
+            case ev.WorkflowAgentSeen():
+                workflow = self._workflows.see_agent(event)
+                self._note(workflow.id, "workflow", workflow.started, workflow.name)
             case ev.JobStarted():
                 self._jobs.start(event)
             case ev.JobEnded():
@@ -161,211 +171,245 @@ class Tracker:
             case ev.JobsListed():
                 self._jobs.list_all(event)
             case ev.Advised():
-                self._work.advise(event)
+                self._upkeep.advise(event)
             case ev.Compaction():
-                if self._work.compact(event):
+                if self._upkeep.compact(event):
                     self._note(f"compacted {session.compactions}", "compacted", at)
 
-    def tick(self, now: float) -> list[str] | None:
+    def tick(self) -> list[str] | None:
         """The agents that the passing of time has changed, or None if it changed nothing."""
         session = self.session
         before = session.state, session.jobs, [w.state for w in session.workflows.values()]
-        self._recover(now)
-        recovered = bool(self._touched)
-        agents = self.refresh(now)
+        self._recover()
+        agents = self.refresh()
         after = session.state, session.jobs, [w.state for w in session.workflows.values()]
-        return agents if recovered or before != after else None
+        return agents if agents or before != after else None
 
-    def _recover(self, now: float) -> None:
-        """End what can no longer be running, though nothing said so."""
-        status = self._status
-        if status is None:
-            patience = _UNANSWERED_SECONDS if self.session.requests else SILENT_SECONDS
-            lost = now - self.session.last_active > patience
-        else:
-            quiet_since = max(status.at, self.session.last_active)
-            lost = status.status == "idle" and now - quiet_since > _IDLE_PARENT_SECONDS
-        for id, thread in list(self._running.items()):
-            at = thread.agent.last_active
-            spoke_last = thread.spoke_at >= at and not thread.pending
-            if spoke_last and status is None and now - at > _LAST_WORD_SECONDS:
-                self._finish(ev.Finished(self.session.key, at, "stop", id))
-            elif lost:
-                self._finish(ev.Finished(self.session.key, at, "recovered", id))
-
-    def refresh(self, now: float) -> list[str]:
+    def refresh(self, at: float = NEVER) -> list[str]:
         """Bring the session up to date, and return the agents that may have changed."""
-        session = self.session
-        for id, thread in list(self._touched.items()):
-            if thread.running and thread.active_at <= self._exited_at:  # a line that came late
-                self._finish(ev.Finished(session.key, self._exited_at, "exit", id))
+        session, threads, now = self.session, self._threads, max(self._now, at)
+        for thread in threads.changed.values():
+            self._end_by_process(thread)
+            threads.classify(thread)
             session.started = min(session.started, thread.agent.started)
             session.last_active = max(session.last_active, thread.agent.last_active)
-            self._alive_at = max(self._alive_at, thread.active_at)
-            if thread.running:
-                self._running[id] = thread
-            else:
-                self._running.pop(id, None)
         before = session.requests
-        turn_ended_at = NEVER if self._running else self._main.ended_at
-        session.requests = self._requests.current(self._running.values(), turn_ended_at)
-        for ask in (*before, *session.requests):
-            if ask.agent_id in self._threads:
-                self._touched[ask.agent_id] = self._threads[ask.agent_id]
-        waiting = {ask.agent_id for ask in session.requests} if session.requests else ()
-        for id, thread in self._touched.items():
-            thread.refresh(id in waiting)
-        changed = list(self._touched)
-        self._touched.clear()
-        session.jobs = self._jobs.current(now, self._exited_at)
+        session.requests = self._requests.current(threads, self.process.status)
+        for request in (*before, *session.requests) if before != session.requests else ():
+            if request.agent_id in threads.all:
+                threads.touch(request.agent_id, at)
+        waiting = {request.agent_id: request for request in reversed(session.requests)}
+        for id, thread in threads.changed.items():
+            thread.refresh(waiting.get(id))
+            self._workflows.follow(thread.agent)
+        changed = list(threads.changed)
+        threads.changed.clear()
         self.turns.follow(self._main)
-        session.spend = self.spend if self._understood else None
+        session.jobs = self._jobs.current(now, self.process.exited_at)
+        session.spend = self._spend if self._understood else None
         session.state, session.since = self._state(now)
-        session.problem = self._main.agent.problem if session.state in _MAY_HAVE_FAILED else None
         finished = session.state in (State.DONE, State.IDLE) and session.main.state == "done"
         session.asks = self._main.asks if finished else None
+        session.problem = session.main.problem if session.state in _MAY_HAVE_FAILED else None
+        session.exited_at = None
+        if exit := self.process.final_exit:
+            session.exited_at, session.pid = exit.at, None
+            if self._was_killed(exit):
+                session.problem = Problem(kind="error", cause=KILLED, at=exit.at)
         return changed
 
     def _state(self, now: float) -> tuple[State, float]:
-        session, main, status = self.session, self._main, self._status
-        exited = self._exited_at if self._exited_at > NEVER else None
-        workflows = self._work.refresh_workflows(now, exited)
-        session.exited_at = exited if self._exited_at >= self._alive_at else None
-        if exited is not None and exited >= self._alive_at:
-            session.pid = None
-            problem = main.agent.problem
-            if problem and problem.cause == KILLED and now - exited < DONE_SECONDS:
-                return State.FAILED, exited
-            return State.ENDED, exited
+        session, main, status = self.session, self._main, self.process.status
+        has_workflows = self._workflows.refresh(now, self.process.exited_at)
+        if exit := self.process.final_exit:
+            failed = self._was_killed(exit) and now - exit.at < DONE_SECONDS
+            return State.FAILED if failed else State.ENDED, exit.at
         if self._understood is False and not session.hooks_seen:
             return State.UNKNOWN, session.last_active
         if session.requests:
             return State.NEEDS_YOU, session.requests[0].opened
+        turn_began = session.turns[-1].started if session.turns else session.started
         lingers = self._may_go_on() and now - main.ended_at < _STOP_HOOK_SECONDS
-        busy = lingers or (status and status.status == "busy" and status.at > main.ended_at)
-        woken = self._background_ended_at
+        if self._threads.running or has_workflows or lingers:
+            return State.WORKING, turn_began
+        if status and status.status == "busy" and status.at > main.ended_at:
+            return State.WORKING, status.at
+        outcome = State(OUTCOMES.get(main.end.ending, "idle")) if main.end else State.IDLE
+        woken = max(self._background_ended_at, self._jobs.ended_at)
         waking = woken > main.ended_at and now - woken < _WAKING_SECONDS
-        if self._running or workflows or busy or waking or session.jobs:
-            began = session.turns[-1].started if session.turns else session.started
-            if status and busy and not lingers and not self._running and not workflows:
-                began = status.at
-            return State.WORKING, began
+        # A timer must not hide a failure, which its next run would most likely meet too.
+        if outcome in (State.DONE, State.IDLE) and (waking or session.jobs):
+            return State.WORKING, turn_began
         session.compacting = session.advisor_busy = False
         if main.end is None:
             return State.IDLE, session.last_active
-        state = State(OUTCOMES.get(main.end.ending, "idle"))
-        if state == State.DONE:
+        if outcome == State.DONE:
             since = max(main.end.at, woken, self._released_at)
-            return (state if now - since < DONE_SECONDS else State.IDLE), since
-        return state, main.end.at
+            return (outcome if now - since < DONE_SECONDS else State.IDLE), since
+        return outcome, main.end.at
+
+    def _was_killed(self, exit: Exit) -> bool:
+        return exit.killed and exit.at in self._cut_short.values()
 
     def _may_go_on(self) -> bool:
         """A client that stays busy may go on: its user's hook objects, or another model tries."""
-        status, end = self._status, self._main.end
+        status, end = self.process.status, self._main.end
         if status is None or end is None:
             return False
         return status.status == "busy" and status.at <= end.at and end.ending in ("stop", "refusal")
 
+    def _end_by_process(self, thread: Thread) -> None:
+        """Nothing runs past an exit, nor the main thread past "idle", however late its lines."""
+        key, id, active_at = self.session.key, thread.agent.id, thread.active_at
+        self.process.note_alive(active_at)
+        if active_at > NEVER:
+            if exit := self.process.exit_after(active_at):
+                thread.finish(ev.Finished(key, exit.at, "exit", id))
+            if id == MAIN and self.process.idle_at > active_at:
+                thread.finish(ev.Finished(key, self.process.idle_at, "recovered"))
+        if thread.end and thread.end.ending == "exit":
+            self._cut_short[id] = thread.end.at
+        else:
+            self._cut_short.pop(id, None)
+
+    def _recover(self) -> None:
+        """End what can no longer be running, though nothing said so."""
+        status, watched = self.process.status, self.process.is_watched
+        quiet = self._now - self.session.last_active
+        if not watched:
+            lost = quiet > (_UNANSWERED_SECONDS if self.session.requests else SILENT_SECONDS)
+        elif status and status.status == "idle":
+            lost = min(quiet, self._now - status.at) > _IDLE_PARENT_SECONDS
+        else:
+            return
+        for id, thread in list(self._threads.running.items()):
+            at = thread.agent.last_active
+            spoke_last = thread.spoke_at >= at and not thread.pending
+            if spoke_last and not watched and self._now - at > _LAST_WORD_SECONDS:
+                self._finish(ev.Finished(self.session.key, at, "stop", id))
+            elif lost:
+                self._finish(ev.Finished(self.session.key, at, "recovered", id))
+
+    def _shift(self, seconds: float) -> None:
+        self._threads.changed |= self._threads.all
+        for thread in self._threads.all.values():
+            thread.shift(seconds)
+        parts = self.process, self.turns, self._requests, self._jobs, self._todos, self._workflows
+        for part in parts:
+            part.shift(seconds)
+        self.session.last_active += seconds
+        self._background_ended_at += seconds
+        self._released_at += seconds
+
     def _prompt(self, event: ev.Prompted) -> None:
         turn, news = self.turns.start(event)
-        main = self.thread(MAIN, event.at)
+        main = self._threads.touch(MAIN, event.at)
         if news:
             main.act(event.at)
-            self._requests.close(
-                lambda ask: ask.agent_id == MAIN and ask.opened < turn.started, turn.started
-            )
+            self._requests.close_before_prompt(turn.started)
         self.steps.say(main, ev.Said(event.session, turn.started, turn.id, "prompt", event.text))
         self._note(turn.id, "prompt", turn.started, turn.prompt)
 
+    def _open_request(self, event: ev.RequestOpened) -> None:
+        thread = self._threads.touch(event.agent, event.at)
+        thread.act(event.at)
+        self._requests.open(event, thread)
+        if event.call_id and (ended_at := self.steps.result_at(event.call_id)) is not None:
+            self._requests.close(event.id, ended_at)
+        self._note(event.id, "request", event.at, event.use.target or event.use.tool, event.agent)
+
     def _finish(self, event: ev.Finished) -> None:
-        if event.agent not in self._threads:
-            return
-        thread = self.thread(event.agent, event.at)
-        for ask in self.session.requests if event.declined else ():
-            if ask.agent_id == event.agent and ask.call_id:
-                denial = ev.CallEnded(event.session, event.at, ask.call_id, "denied", sure=False)
+        for request in self.session.requests if event.declined else ():
+            if request.agent_id == event.agent and request.call_id:
+                denial = ev.CallEnded(
+                    event.session, event.at, request.call_id, "denied", sure=False
+                )
                 self._end_call(denial)
+        self._requests.close_for_agent(event.agent, event.at)
+        if event.agent not in self._threads.all:
+            self._threads.keep_for_later(event)
+            return
+        thread = self._threads.touch(event.agent, event.at)
         thread.finish(event)
-        self._requests.close(
-            lambda ask: ask.agent_id == event.agent and ask.opened <= event.at, event.at
-        )
         name = f"end {event.agent}"
         if event.agent == MAIN:
             self.turns.end(event)
             turn = self.turns.at(event.at)
             name += turn.id if turn else ""
-        elif thread.agent.background and not thread.running:
+        elif thread.agent.background and thread.end:
             self._background_ended_at = max(self._background_ended_at, thread.ended_at)
-        if thread.end is event and event.ending != "exit":
-            text = event.problem.cause if event.problem else first_sentence(event.answer)
-            self._note(name, OUTCOMES.get(event.ending, "stopped"), event.at, text, event.agent)
+        if thread.end is event:
+            thread.agent.last_active = max(thread.agent.last_active, event.at)
+            if event.ending != "exit":
+                text = event.problem.cause if event.problem else thread.last_sentence()
+                kind = _MOMENTS.get(event.ending, "stopped")
+                self._note(name, kind, event.at, text, event.agent)
 
-    def _exit(self, at: float, killed: bool) -> None:
-        if killed and self._running:
-            problem = Problem(kind="error", cause=KILLED, at=at)
-            self._finish(ev.Finished(self.session.key, at, "error", MAIN, problem))
-        self._exited_at, self._status = max(self._exited_at, at), None
-        self._requests.read_status(ev.StatusRead(self.session.key, at, "idle"))
-        self._requests.close(lambda ask: True, at)
-        for id in list(self._running):
+    def _exit(self, event: ev.Exited) -> None:
+        at = event.at
+        if not event.exact:
+            at = max(at, self.session.last_active, self.process.alive_at)
+        self.process.note_exit(Exit(at, event.killed))
+        self._requests.close_all(at)
+        for id in list(self._threads.running):
             self._finish(ev.Finished(self.session.key, at, "exit", id))
+        self._threads.changed |= self._threads.all
         self._note("ended", "ended", at)
 
     def _read_status(self, event: ev.StatusRead) -> None:
         if event.status == "idle" and self._may_go_on():
-            self._released_at = event.at
-        self._status = event
-        self._alive_at = max(self._alive_at, event.at)
+            self._released_at = max(self._released_at, event.at)
+        self.process.note_status(event)
         self._requests.read_status(event)
-        if event.status == "idle" and self._main.running and self._main.active_at < event.at:
+        main = self._threads.touch(MAIN, event.at)
+        if event.status == "idle" and main.running and main.active_at < event.at:
             self._finish(ev.Finished(event.session, event.at, "recovered"))
 
     def _see_agent(self, event: ev.AgentSeen) -> None:
-        agent = self.thread(event.agent, event.at).agent
+        agent = self._threads.touch(event.agent, event.at).agent
         for fact, attribute in _AGENT_FACTS.items():
             if (value := getattr(event, fact)) not in (None, ""):
                 setattr(agent, attribute, value)
         if agent.workflow_id:
-            agent.tool_use_id = self._workflow_calls.get(agent.workflow_id)
-        elif agent.tool_use_id and (found := self.steps.find(agent.tool_use_id)):
-            found[0].spawned = agent.id
+            agent.tool_use_id = self._workflows.call_of(agent.workflow_id)
+        elif agent.tool_use_id:
+            self._link_call(agent.tool_use_id, agent.id)
         if agent.id != MAIN and (event.task or event.type):
             self._note(f"spawn {agent.id}", "spawned", agent.started, agent.task or "", agent.id)
 
+    def _link_call(self, id: str, spawned: str) -> None:
+        if found := self.steps.find(id):
+            call, caller = found
+            call.spawned = spawned
+            self._threads.touch(caller.agent.id, call.started)
+
     def _end_call(self, event: ev.CallEnded) -> None:
-        if found := self.steps.end(event):
-            call, thread = found
-            self._touched[thread.agent.id] = thread
-            asked = self._requests.close_for_call(call, event.at)
-            if asked and call.outcome == "interrupted" and not event.sure:
-                call.outcome = "denied"
+        found = self.steps.end(event)
+        if found is None:
+            self._requests.close_for_call(event.id, None, event.at)
+            return
+        call, thread = found
+        self._threads.touch(thread.agent.id, event.at)
+        asked = self._requests.close_for_call(call.id, call, event.at)
+        if asked and call.outcome == "interrupted" and not event.sure:
+            call.outcome = "denied"
 
     def _see_workflow(self, event: ev.WorkflowSeen) -> None:
-        workflow = self._work.see_workflow(event)
-        if event.tool_use_id and (found := self.steps.find(event.tool_use_id)):
-            found[0].spawned = workflow.id
-            self._workflow_calls[workflow.id] = event.tool_use_id
+        workflow = self._workflows.see(event)
+        if event.tool_use_id:
+            self._link_call(event.tool_use_id, workflow.id)
             for agent in self.session.agents.values():
-                if agent.workflow_id == workflow.id:
-                    agent.tool_use_id = agent.tool_use_id or event.tool_use_id
+                if agent.workflow_id == workflow.id and not agent.tool_use_id:
+                    self._threads.touch(agent.id, event.at).agent.tool_use_id = event.tool_use_id
         if event.outcome:
             self._background_ended_at = max(self._background_ended_at, event.at)
-            for id, thread in list(self._running.items()):
+            for id, thread in list(self._threads.running.items()):
                 if thread.agent.workflow_id == workflow.id:
                     self._finish(ev.Finished(event.session, event.at, "recovered", id))
         self._note(workflow.id, "workflow", workflow.started, workflow.name)
 
-    def _note(self, name: str, kind: Any, at: float, text: str = "", agent: str = MAIN) -> None:
+    def _note(
+        self, name: str, kind: MomentKind, at: float, text: str = "", agent: str = MAIN
+    ) -> None:
         moment = Moment(at=at, session=self.session.key, kind=kind, text=text, agent_id=agent)
         self._timeline.note(name, moment)
-
-    def _make_room(self) -> None:
-        if len(self._threads) < _MOST_AGENTS:
-            return
-        for id, thread in self._threads.items():
-            if id != MAIN and not thread.running:
-                for step in thread.agent.steps:
-                    self.steps.forget(step, thread)
-                del self._threads[id], self.session.agents[id]
-                self._touched.pop(id, None)
-                return

@@ -4,7 +4,7 @@ from bisect import bisect_right, insort
 
 from sidelight.fleet.events import Finished, Prompted
 from sidelight.fleet.model import Turn
-from sidelight.fleet.thread import Thread, knows_more
+from sidelight.fleet.thread import Thread, knows_more, shifted
 
 _MOST_TURNS = 300
 _SAME_PROMPT_SECONDS = 2.0  # old clients give a prompt no id that hook and file share
@@ -26,7 +26,7 @@ class Turns:
         turn = self._same_turn(event)
         if turn is None:
             turn = Turn(id=event.id, prompt=event.text.first_line, started=event.at)
-            insort(self._turns, turn, key=lambda each: each.started)
+            insort(self._turns, turn, key=lambda turn: turn.started)
             self._settle(self._index(event.at) - 1)
             self._settle(self._index(event.at))
         reports = self._reports.setdefault(turn.id, set())
@@ -38,7 +38,7 @@ class Turns:
 
     def end(self, event: Finished) -> None:
         if event not in self._endings[-8:]:
-            insort(self._endings, event, key=lambda each: each.at)
+            insort(self._endings, event, key=lambda ending: ending.at)
             del self._endings[: -4 * _MOST_TURNS]
             self._settle(self._index(event.at))
 
@@ -55,8 +55,14 @@ class Turns:
         while self._turns and self._turns[0].started <= moment:
             self._reports.pop(self._turns.pop(0).id, None)
 
+    def shift(self, seconds: float) -> None:
+        self._endings = [shifted(ending, seconds) for ending in self._endings]
+        for turn in self._turns:
+            turn.started += seconds
+            turn.ended = turn.ended and turn.ended + seconds
+
     def _index(self, moment: float) -> int:
-        return bisect_right(self._turns, moment, key=lambda each: each.started) - 1
+        return bisect_right(self._turns, moment, key=lambda turn: turn.started) - 1
 
     def _same_turn(self, event: Prompted) -> Turn | None:
         if event.id in self._reports:
