@@ -3,10 +3,10 @@ import pickle
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sidelight.content.order import by_urgency, is_listed
 from sidelight.fleet import events as ev
 from sidelight.fleet import steps
 from sidelight.fleet.model import State, Text, Tokens
-from sidelight.fleet.order import by_urgency, is_listed
 from sidelight.fleet.reducer import KEPT_SECONDS, Fleet
 
 KEY = "client:s"

@@ -75,7 +75,10 @@ def run_a_batch(office):
 
 def test_a_batch_is_announced_once_at_its_real_end():
     office = Office()
-    assert run_a_batch(office) == ["15 agents done · 4m 12s · 1 refused · shop"]
+    assert run_a_batch(office) == [
+        "shop: Explore refused",
+        "shop done · 1 refused · 15 agents · 4m 12s",
+    ]
     assert (office.display.tones, office.speaker) == ([TONES["done"]], [])
 
 

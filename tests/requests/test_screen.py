@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from sidelight.acts import Offer
+from sidelight.content.exact import visible
 from sidelight.frontends.board.screens import build
 from sidelight.frontends.board.screens.page import Route
 from sidelight.frontends.board.screens.request import ALLOW
-from sidelight.frontends.board.screens.request_text import MOST_PAGES, visible
+from sidelight.frontends.board.screens.request_text import MOST_PAGES
 from sidelight.sources.claude.tools import describe
 from sidelight_fw.wire import MESSAGE_BYTES
 from sidelight_layouts.capacity import capacity
@@ -67,7 +68,9 @@ def rows(ctx):
 
 def typed_back(shown):
     """The command that rows of code stand for."""
-    text = "\n".join(row[1:] for row in shown).replace("\n…", "")
+    lines = [row[1:].replace("¶", "") for row in shown if row[0] != "n" or row == "n¶"]
+    text = "\n".join(lines).replace("\n…", "")
+    text = re.sub(r"‹space×(\d+)›", lambda found: " " * int(found[1]), text)
     names = {"CR": "\r", "ESC": "\x1b", "space": " "}
     return re.sub(
         r"‹(?:U\+([0-9A-F]+)|(\w+))›|› ",
@@ -89,7 +92,7 @@ def test_an_edit_is_a_diff():
 
 def test_an_input_beside_the_command_is_shown_too():
     shown = rows(asked("Bash", {"command": "ls", "dangerouslyDisableSandbox": True}))
-    assert shown == ["cls", "c@ dangerouslyDisableSandbox: true"]
+    assert shown == ["cls", "hdangerouslyDisableSandbox: true"]
 
 
 def test_another_machine_is_named_above_the_command():
@@ -106,7 +109,7 @@ def test_privacy_hides_the_folder_that_an_agent_moved_to():
 
 
 def test_a_long_tool_name_is_given_in_full():
-    assert USES[2][0] in "".join(row[1:] for row in rows(asked(*USES[2])))
+    assert USES[2][0] in typed_back(rows(asked(*USES[2])))
 
 
 @pytest.mark.parametrize(
@@ -131,7 +134,7 @@ def test_what_would_not_show_is_an_escape(text, shown):
     st.sampled_from(PANELS),
     st.lists(st.text() | st.sampled_from(["\n", " ", " " * 50, "\t", "…", "›", "word" * 9]))
     .map("".join)
-    .filter(lambda command: 0 < len(command) < 150 and command[-1] != "\n"),
+    .filter(lambda command: 0 < len(command) < 150),
 )
 def test_the_rows_give_back_exactly_the_command(panel, command):
     pages = read_through(asked("Bash", {"command": command}, panel))

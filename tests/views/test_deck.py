@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from sidelight.content.words import state_index
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import Phase, WorkflowAgent
 from sidelight.frontends.board.patch import difference
+from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Route
 from sidelight_fw import wire
 from sidelight_layouts.panel import Panel

@@ -6,10 +6,10 @@ from datetime import timedelta, timezone
 import pytest
 from msgspec.structs import replace
 
-from sidelight.content.words import state_index
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import Text
 from sidelight.frontends.board.patch import difference
+from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Route
 from sidelight_layouts.plans.flow import Plan
 from sidelight_sim.scenes import NOW

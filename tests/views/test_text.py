@@ -58,7 +58,7 @@ def test_lines_keep_their_indentation():
         ("two words", 5, "two…"),
         ("修复登录", 6, "修复…"),
         (FAMILY * 3, 5, FAMILY * 2 + "…"),
-        ("🇯🇵🇧🇬🇬🇷", 2, "🇯🇵…"),
+        ("🇯🇵🇧🇬🇬🇷", 3, "🇯🇵…"),
         ("abc", 0, ""),
     ],
 )

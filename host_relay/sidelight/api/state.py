@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from sidelight.api.spend import cost_json, tokens_json
+from sidelight.content.order import by_urgency, is_listed, title_of
 from sidelight.fleet.model import (
     MAIN,
     Agent,
@@ -15,7 +16,6 @@ from sidelight.fleet.model import (
     Turn,
     Workflow,
 )
-from sidelight.fleet.order import by_urgency, is_listed, title_of
 
 if TYPE_CHECKING:
     from sidelight.fleet.machines import Machine

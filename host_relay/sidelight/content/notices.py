@@ -1,50 +1,78 @@
-"""Notices in words. They hold no prompt, command or path, so privacy hides nothing here."""
+"""Notices in words."""
 
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec import Struct
+
 from sidelight.content import words
-from sidelight.content.text import clean, cut
+from sidelight.content.family import agent_type
+from sidelight.content.names import fit_names, session_names
+from sidelight.content.snapshot import Snapshot
+from sidelight.content.text import cut, one_line
 from sidelight.fleet.model import MAIN, Session, State
 from sidelight.fleet.notices import Notice
 
-_LONGEST_NAME = 20
+_LONGEST_NAME = 28
 
 
-def toast(notices: Sequence[Notice]) -> tuple[State, str]:
-    """One line for notices raised together, led by the most urgent."""
-    ranked = sorted(notices, key=lambda each: (words.state_index(each.state), bool(each.agent)))
-    first = ranked[0]
+class Toast(Struct, frozen=True, kw_only=True):
+    state: State
+    text: str
+    at: float
+    key: str | None = None  # of the session, if it is about one
+    session: str | None = None  # its id
+    project: str | None = None
+
+
+def toast(snapshot: Snapshot, notices: Sequence[Notice]) -> Toast:
+    """One line for notices raised together, led by the most urgent.
+
+    A session is named as on its row, which may be by its title unless the snapshot has privacy on.
+    """
+    first, *rest = sorted(notices, key=lambda notice: notice.rank)
     # A session's own notice speaks for its agents.
-    covered = {each.session.key for each in notices if each.session and not each.agent}
-    others = [n for n in ranked[1:] if not (n.agent and n.session and n.session.key in covered)]
-    return first.state, words.join(_sentence(first), f"{len(others)} more" if others else None)
-
-
-def _sentence(notice: Notice) -> str:
-    if notice.limit:
-        return f"{words.limit_name(notice.limit)} at {words.percent(notice.limit.used_percent)}"
-    assert notice.session
-    project = _name(notice.session.project or notice.session.client_name)
-    if notice.agent:
-        return f"{project}: {_name(notice.agent.type or 'agent')} {notice.agent.state}"
-    if notice.state == State.DONE:
-        return _summary(project, notice.session)
-    return f"{project} {words.state(notice.state)}"
-
-
-def _summary(project: str, session: Session) -> str:
-    began = session.turns[-1].started if session.turns else None
-    agents = [each for each in session.agents.values() if each.id != MAIN]
-    states = Counter(each.state for each in agents if each.last_active >= (began or 0))
-    total = states.total()
-    return words.join(
-        f"{words.count(total, 'agent')} done" if total else f"{project} done",
-        words.duration(session.since - began) if began else None,
-        *(f"{states[state]} {state}" for state in ("refused", "failed") if states[state]),
-        project if total else None,
+    covered = {notice.session.key for notice in notices if notice.session and not notice.agent}
+    others = [it for it in rest if not (it.agent and it.session and it.session.key in covered)]
+    text = words.join(_sentence(snapshot, first), f"{len(others)} more" if others else None)
+    if (session := first.session) is None:
+        return Toast(state=first.state, text=text, at=snapshot.now)
+    return Toast(
+        state=first.state,
+        text=text,
+        at=snapshot.now,
+        key=session.key,
+        session=session.id,
+        project=session.project,
     )
 
 
-def _name(text: str) -> str:
-    return cut(clean(text), _LONGEST_NAME)
+def _sentence(snapshot: Snapshot, notice: Notice) -> str:
+    if notice.limit:
+        return f"{words.limit_name(notice.limit)} at {words.percent(notice.limit.used_percent)}"
+    assert notice.session
+    name = _name(snapshot, notice.session)
+    if notice.agent:
+        return f"{name}: {cut(agent_type(notice.agent), _LONGEST_NAME)} {notice.agent.state}"
+    if notice.state == State.DONE:
+        return _summary(name, notice.session)
+    return f"{name} {'still ' * notice.reminder}{words.state(notice.state)}"
+
+
+def _name(snapshot: Snapshot, session: Session) -> str:
+    names = session_names(snapshot)
+    if session.key not in names:
+        return cut(one_line(session.project or session.client_name), _LONGEST_NAME)
+    return fit_names([names[session.key]], names.values(), _LONGEST_NAME)[0]
+
+
+def _summary(name: str, session: Session) -> str:
+    began = session.turns[-1].started if session.turns else None
+    agents = [agent for agent in session.agents.values() if agent.id != MAIN]
+    states = Counter(agent.state for agent in agents if agent.last_active >= (began or 0))
+    return words.join(
+        f"{name} {'has a question' if session.asks else 'done'}",
+        *(f"{states[state]} {state}" for state in ("refused", "failed") if states[state]),
+        words.count(states.total(), "agent") if states else None,
+        words.duration(session.since - began) if began else None,
+    )

@@ -22,10 +22,9 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e"
     "\u2060-\u206f\ufeff\ufff9-\ufffb\U000e0000-\U000e007f]"
 )
-_ONE_BY_ONE = re.compile("[\\x00-\\u02ff–…]*")  # none of these joins its neighbour or is wide
-_MODIFIER = re.compile(
-    "[\\u0300-\\u036f\\u200c\\u200d\\u20e3\\ufe00-\\ufe0f\\U0001f3fb-\\U0001f3ff]"
-)
+_ONE_BY_ONE = re.compile(
+    "[ -~\\xa0-\\xac\\xae-\\u02ff–…]*"
+)  # none of these joins its neighbour or is wide
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -34,14 +33,14 @@ def clean(text: str) -> str:
     return " ".join(_printable(text).split())
 
 
+def one_line(text: str | None, longest: int = 600) -> str:
+    """The start of a text, cleaned."""
+    return clean(text[:longest]) if text else ""
+
+
 def clean_lines(text: str) -> list[str]:
     """Like `clean`, but it keeps lines and indentation."""
     return [line.expandtabs(4).rstrip() for line in _printable(text).splitlines()]
-
-
-def drawable(cleaned: str) -> str:
-    """For a board, which gives each character a cell: without what only modifies another."""
-    return _MODIFIER.sub("", cleaned)
 
 
 def graphemes(text: str) -> Iterable[str]:
@@ -57,10 +56,9 @@ def columns(text: str) -> int:
     """Its width in a terminal."""
     if _ONE_BY_ONE.fullmatch(text):
         return len(text)
-    return sum(
-        2 if unicodedata.east_asian_width(each[0]) in "WF" or "\ufe0f" in each else 1
-        for each in graphemes(text)
-    )
+    from rich.cells import cell_len  # most text has no need of it
+
+    return cell_len(text)
 
 
 def cut(text: str, limit: int, measure: Measure = columns) -> str:

@@ -2,10 +2,10 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 
-from sidelight.content.text import clean
-from sidelight.fleet.model import Limit, Problem, Spend, State
-from sidelight_layouts.local import worded
+from sidelight.content.text import one_line
+from sidelight.fleet.model import Limit, Problem, Session, Spend
 
 UNKNOWN = "–"
 _DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")  # not strftime's, which follow the locale
@@ -14,8 +14,6 @@ _FAMILY = "opus|sonnet|haiku|fable|mythos"
 _VERSION = r"\d{1,2}(?:[-.]\d{1,2})?(?!\d)"
 _FAMILY_FIRST = re.compile(rf"(?P<family>{_FAMILY})-(?P<version>{_VERSION})")
 _VERSION_FIRST = re.compile(rf"claude-(?P<version>{_VERSION})-(?P<family>{_FAMILY})")
-_INDEXES = {state.value: index for index, state in enumerate(State)}
-_INDEXES["stopped"] = _INDEXES["ended"]
 
 
 def join(*parts: str | None) -> str:
@@ -29,7 +27,10 @@ def count(number: int, noun: str) -> str:
 
 def age(seconds: float) -> str:
     """42s, 4m, 2h, 3d: as a board ticks it."""
-    return worded(0, int(seconds))
+    for unit, size, least in (("d", 86_400, 2), ("h", 3600, 1), ("m", 60, 1)):
+        if seconds >= size * least:
+            return f"{int(seconds // size)}{unit}"
+    return f"{max(0, int(seconds))}s"
 
 
 def ago(seconds: float) -> str:
@@ -73,14 +74,23 @@ def money(spend: Spend | None) -> str:
     return dollars(spend.priced_usd) + "+" if spend.priced_usd >= 0.005 else "unpriced"
 
 
+def session_cost(session: Session) -> str:
+    """The client's own figure where we have no price. Empty until either is known."""
+    spend, usd = session.spend, session.cost_usd
+    if usd is not None and (spend is None or usd > spend.priced_usd):
+        return dollars(usd)
+    return money(spend) if spend else ""
+
+
 def percent(share: float) -> str:
     """Of a share from 0 to 100. It says 100% only when that is reached."""
     return f"{min(round(share), 99) if share < 100 else 100}%"
 
 
+@lru_cache(maxsize=256)
 def model(id: str | None, version: bool = True) -> str:
     """Gives "Opus 5.5" for claude-opus-5-5, or just "Opus". Empty if it is unknown."""
-    name = clean(id or "").rpartition("/")[2]
+    name = one_line(id or "").rpartition("/")[2]
     if found := _FAMILY_FIRST.search(name) or _VERSION_FIRST.search(name):
         family = found["family"].title()
         return f"{family} {found['version'].replace('-', '.')}" if version else family
@@ -122,7 +132,7 @@ def window(minutes: int) -> str:
 
 def limit_name(limit: Limit) -> str:
     """Such as "Claude 5h", or "Claude work 5h" for a named account."""
-    return clean(f"{limit.client_name} {limit.account or ''} {window(limit.window_minutes)}")
+    return one_line(f"{limit.client_name} {limit.account or ''} {window(limit.window_minutes)}")
 
 
 def state(name: str) -> str:
@@ -130,16 +140,20 @@ def state(name: str) -> str:
     return name.replace("_", " ")
 
 
-def state_index(name: str) -> int:
-    """A session's or an agent's state as views carry it, which picks its mark and colour."""
-    return _INDEXES[name]
+def tally(number: int, name: str) -> str:
+    """Of sessions in a state: "1 needs you", "2 need you", "3 done"."""
+    return f"{number} {'need you' if name == 'needs_you' and number != 1 else state(name)}"
+
+
+def sentence(phrase: str) -> str:
+    return phrase[:1].upper() + phrase[1:]
 
 
 def problem(what: Problem) -> str:
     """Such as "refused · cyber", or an error's cause."""
     if what.kind == "refusal":
-        return join("refused", clean(what.category or ""))
-    return clean(what.cause) or ("usage limit" if what.kind == "limit" else "API error")
+        return join("refused", one_line(what.category or ""))
+    return one_line(what.cause) or ("usage limit" if what.kind == "limit" else "API error")
 
 
 def _short(number: float) -> str:

@@ -86,7 +86,8 @@ class Announcer:
         notices = [each for each in found if each.is_wanted(settings.mode) and not silenced]
         for display in self._desk.displays:
             if own := [n for n in notices if not n.session or shows(display, n.session)]:
-                display.notify(*toast(own))
+                told = toast(self._desk.context(display), own)
+                display.notify(told.state, told.text)
         self._unheard += notices if settings.sound else ()
         if self._unheard and monotonic - self._tone_at >= BETWEEN_TONES_SECONDS:
             self._sound(self._unheard, monotonic)

@@ -1,6 +1,6 @@
 """Which changes are worth a refresh of e-paper."""
 
-from sidelight.frontends.board.screens.limits import current_limits
+from sidelight.content.usage import current_limits
 from sidelight.frontends.board.screens.page import Context, Page
 
 _STATES_EVERY = 75.0  # seconds

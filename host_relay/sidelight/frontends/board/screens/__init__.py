@@ -2,7 +2,9 @@
 
 from importlib import import_module
 
+from sidelight.content.parts import Missing
 from sidelight.frontends.board.screens.page import Context, Page, Route
+from sidelight.frontends.board.screens.sheet import Sheet
 
 SCREENS = (
     "deck", "menu", "flow", "agents", "workflow", "agent", "call",
@@ -11,5 +13,9 @@ SCREENS = (
 
 
 def build(route: Route, ctx: Context) -> Page:
-    page: Page = import_module(f"{__package__}.{route.screen}").build(route, ctx)
+    sheet = Sheet(route, ctx)
+    try:
+        page: Page = import_module(f"{__package__}.{route.screen}").build(sheet)
+    except Missing as missing:
+        return sheet.notice(missing.empty)
     return page

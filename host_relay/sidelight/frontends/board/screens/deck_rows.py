@@ -1,17 +1,16 @@
-"""The deck's rows: a session in one or two lines, or in more when it has the glass to itself."""
+"""The deck's rows: a session in one or two lines, or in more when it has the panel to itself."""
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from sidelight.content import words
+from sidelight.content.deck import Deck, SessionRow
+from sidelight.content.session import Overview, overview
 from sidelight.content.text import ELLIPSIS, cut_command, cut_phrase
-from sidelight.fleet.model import Session, State
-from sidelight.fleet.order import title_of
-from sidelight.frontends.board.screens import subject
-from sidelight.frontends.board.screens.doing import agent_doing, session_doing
-from sidelight.frontends.board.screens.names import fitted_names
-from sidelight.frontends.board.screens.page import Context, View
-from sidelight.frontends.board.screens.sheet import WIDEST_TEXT, fitted, one_line
-from sidelight_layouts.local import worded
+from sidelight.frontends.board.screens.marks import state_index
+from sidelight.frontends.board.screens.page import View
+from sidelight.frontends.board.screens.sheet import WIDEST_TEXT, Sheet, drawable, fitted
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.plans.deck import Plan
 from sidelight_layouts.shapes import dial
@@ -19,117 +18,92 @@ from sidelight_layouts.shapes.deck_status import timed
 from sidelight_layouts.shapes.wrap import wrap
 
 
-def rows(
-    shown: list[Session], listed: list[Session], ctx: Context, panel: Panel, plan: Plan
-) -> View:
+def rows(sheet: Sheet, deck: Deck, shown: list[SessionRow], plan: Plan) -> View:
     """Keyed by the session's number, so that a row which moves is not sent again."""
+    ctx, panel = sheet.ctx, sheet.panel
     if panel.round:
-        return {str(each.number): _on_the_dial(each, listed, ctx, panel) for each in shown}
-    more = [_more(each, ctx, panel, plan) for each in shown if plan.more]
+        return {str(row.number): _on_the_dial(sheet, row) for row in shown}
+    overviews = [overview(ctx, row.key) for row in shown if plan.more]
+    more = [_more(session, panel, plan) for session in overviews]
     if more:  # rows are no taller than what they hold
-        plan = Plan(panel, len(listed), bool(ctx.warning), max(map(len, more)))
-    times = [_time(session, ctx) for session in shown]
+        plan = Plan(panel, len(deck.rows), bool(deck.warning), max(map(len, more)))
+    times = [_time(sheet, row) for row in shown]
     side, pad = plan.side, panel.pad
-    widest = max((side.width(str(each)) for each in times if ctx.epaper), default=0)
+    widest = max((side.width(str(time)) for time in times if ctx.epaper), default=0)
     widest = widest or side.width("00m ago")
     for font in (plan.name, panel.title, panel.strong):  # smaller type is better than a cut name
         plan.name = font if font.size < plan.name.size else plan.name
-        names = fitted_names(shown, listed, plan.name_room(widest), plan.name.width, ctx.privacy)
+        names = sheet.fit_names([row.name for row in shown], plan.name, plan.name_room(widest))
         if plan.lines < 3 or ELLIPSIS not in "".join(names):
             break
     column = max(map(plan.name.width, names), default=0) + 2 * pad if plan.inline else 0
     view: View = {"grid": plan.grid(column)}
-    for index, session in enumerate(shown):
-        cost = _cost(session, panel, plan)
-        room = plan.more_room - (side.width(cost) + pad if cost else 0)
+    for index, row in enumerate(shown):
+        aside = _aside(row, panel, plan)
+        room = plan.more_room - (side.width(aside) + pad if aside else 0)
         if plan.lines == 1:
             room = plan.room - column - widest - pad
-        activity = session_doing(session, ctx)
-        detail = activity.fitted(min(room, WIDEST_TEXT), panel.body.width)
+        detail = _doing(row, panel, min(room, WIDEST_TEXT))
         if more:
-            view[f"{session.number}+"] = more[index]
-            task = _task(session, ctx)
-            if task and activity.subject.startswith(task):  # it is given in full below
-                detail = words.state(session.state).capitalize()
+            view[f"{row.number}+"] = more[index]
+            prompt = overviews[index].prompt
+            if prompt and row.doing.subject.startswith(prompt):  # it is given in full below
+                detail = words.state(row.state).capitalize()
         if plan.lines == 1 and not plan.inline:
             detail = ""
-        state = words.state_index(session.state)
-        view[str(session.number)] = [state, names[index], detail, times[index], cost]
+        view[str(row.number)] = [state_index(row.state), names[index], detail, times[index], aside]
     return view
 
 
 def change_key(view: View) -> list[Any]:
     """The rows without their times, costs and gauges."""
-    more = [each for key in view["rows"] for each in view.get(key + "+", ())]
-    lines = [each for each in more if isinstance(each, str) or len(each) == 2]
+    more = [line for key in view["rows"] for line in view.get(key + "+", ())]
+    lines = [line for line in more if isinstance(line, str) or len(line) == 2]
     return [view[key][:3] for key in view["rows"]] + lines
 
 
-def _on_the_dial(session: Session, listed: list[Session], ctx: Context, panel: Panel) -> list[Any]:
-    room, activity = dial.name_room(panel), session_doing(session, ctx)
-    (name,) = fitted_names([session], listed, room, panel.strong.width, ctx.privacy)
-    state, time = words.state_index(session.state), _time(session, ctx)
-    if activity.kind == "run" and session.state == State.NEEDS_YOU:
-        return [state, name, fitted(activity.subject, panel.mono, room, cut_command), time, "", 1]
-    return [state, name, activity.fitted(room, panel.body.width), time, ""]
+def _on_the_dial(sheet: Sheet, row: SessionRow) -> list[Any]:
+    panel = sheet.panel
+    room, state, time = dial.name_room(panel), state_index(row.state), _time(sheet, row)
+    (name,) = sheet.fit_names([row.name], panel.strong, room)
+    if row.doing.kind == "run" and row.state == "needs_you":
+        return [state, name, fitted(row.doing.subject, panel.mono, room, cut_command), time, "", 1]
+    return [state, name, _doing(row, panel, room), time, ""]
 
 
-def _cost(session: Session, panel: Panel, plan: Plan) -> str:
+def _doing(row: SessionRow, panel: Panel, room: int) -> str:
+    doing = replace(
+        row.doing, before=drawable(row.doing.before), subject=drawable(row.doing.subject)
+    )
+    return doing.fitted(room, panel.body.width)
+
+
+def _aside(row: SessionRow, panel: Panel, plan: Plan) -> str:
     if plan.lines == 1 or plan.narrow:
         return ""
-    cost = words.money(session.spend) if session.spend else ""
     if plan.lines == 2 and plan.room >= 24 * panel.body.size:
-        model = words.model(session.main.model) or session.client_name
-        return words.join(fitted(model, plan.side, plan.room // 4), cost)
-    return cost
+        return words.join(fitted(row.model, plan.side, plan.room // 4), row.cost)
+    return row.cost
 
 
-def _time(session: Session, ctx: Context) -> int | str:
-    is_asking = session.state == State.NEEDS_YOU and session.requests
-    since = session.requests[0].opened if is_asking else session.since
-    if ctx.epaper:
-        lasts = session.state in (State.NEEDS_YOU, State.WORKING, State.IDLE, State.UNKNOWN)
-        return f"{'since' if lasts else 'at'} {ctx.when(since)}"
-    stamp = ctx.stamp(since)
-    if ctx.frozen:
-        return worded(timed(words.state_index(session.state), stamp), ctx.stamp(ctx.now))
-    return stamp
+def _time(sheet: Sheet, row: SessionRow) -> int | str:
+    stamp = sheet.ctx.stamp(row.time.since)
+    if sheet.ctx.epaper:
+        return sheet.read(sheet.ticking(row.time))
+    return sheet.read(list(timed(state_index(row.state), stamp))) if sheet.ctx.frozen else stamp
 
 
-def _task(session: Session, ctx: Context) -> str:
-    task = session.turns[-1].prompt if session.turns else title_of(session)
-    return ctx.private(task)[:300]
-
-
-def _more(session: Session, ctx: Context, panel: Panel, plan: Plan) -> list[Any]:
+def _more(session: Overview, panel: Panel, plan: Plan) -> list[Any]:
     """Further lines, gauges and subagents: as many as fit, most telling first."""
-    main, font, room = session.main, panel.body, min(plan.more_room, WIDEST_TEXT)
-    about = words.join(words.model(main.model) or session.client_name, main.effort, session.branch)
-    gauges: list[Any] = []
-    if session.tasks_total:
-        done, total = session.tasks_done, session.tasks_total
-        gauges.append(["Tasks", 100 * done // total, f"{done}/{total}"])
-    if (fill := subject.context_fill(main)) is not None:
-        gauges.append(["Context", fill, f"{fill}%"])
-    task = one_line(_task(session, ctx))
-    lines = wrap(task, font, room, min(3, max(1, plan.more - 1 - len(gauges)))) if task else []
+    font, room, prompt = panel.body, min(plan.more_room, WIDEST_TEXT), drawable(session.prompt)
+    gauges = [[gauge.label, gauge.percent, gauge.value] for gauge in session.gauges]
+    most = min(3, max(1, plan.more - 1 - len(gauges)))
+    lines = wrap(prompt, font, room, most) if prompt else []
     more: list[Any] = [fitted(line, font, room) for line in lines]
-    more += [fitted(about, font, room, cut_phrase), *gauges]
-    return (more + _subagents(session, ctx, panel, room, plan.more - len(more)))[: plan.more]
-
-
-def _subagents(session: Session, ctx: Context, panel: Panel, room: int, most: int) -> list[Any]:
-    """A marked line for each type, those that run first."""
-    lines = []
-    groups = subject.agents_by_type(session) if most > 0 else {}
-    for name, agents in groups.items():
-        lead = subject.most_telling(session, agents)
-        title = f"{name[:40]} ×{len(agents)}" if len(agents) > 1 else name[:40]
-        state = subject.agent_state(session, lead)
-        lines.append((state, words.join(title, agent_doing(session, lead, ctx))))
-    lines.sort(key=lambda line: line[0] not in subject.LIVE)
-    room -= panel.body.size + panel.pad
-    return [
-        [words.state_index(state), fitted(text, panel.body, room, cut_phrase)]
-        for state, text in lines[:most]
-    ]
+    more += [fitted(session.about, font, room, cut_phrase), *gauges]
+    room -= font.size + panel.pad
+    for tile in [tile for tile in session.tiles if tile.kind == "agents"][: plan.more]:
+        title = tile.title[:40] + f" ×{tile.count}" * (tile.count > 1)
+        text = fitted(words.join(title, tile.doing.text), font, room, cut_phrase)
+        more.append([state_index(tile.state or "idle"), text])
+    return more[: plan.more]

@@ -1,18 +1,16 @@
 """Paging and fitting rows for the list shape."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any
 
 from msgspec import Struct
 
-from sidelight.content.text import Cut, cut
+from sidelight.content.text import Cut, cut, one_line
 from sidelight.frontends.board.screens.page import View
-from sidelight.frontends.board.screens.sheet import WIDEST_TEXT, Sheet, Ticking, fitted, one_line
+from sidelight.frontends.board.screens.sheet import WIDEST_TEXT, Sheet, Ticking, drawable, fitted
 from sidelight_layouts.plans.list import Plan
 from sidelight_layouts.shapes import list as shape
 from sidelight_layouts.shapes.wrap import wrap
-
-Item = TypeVar("Item")
 
 _LEAST_TEXT = 7  # ems that a text keeps before a note beside it is dropped
 _WIDE = 36  # in ems: from here a row's every field fits on one line
@@ -45,32 +43,31 @@ class Listing:
 
     def view(
         self,
-        items: Sequence[Item],
-        to_row: Callable[[Item], Row],
+        count: int,
+        rows_in: Callable[[slice], list[Row]],
         follow: bool = False,
         dropped: int = 0,
         keys: list[list[str]] | None = None,
     ) -> View:
-        """Word only the page in sight. `dropped` items came before these and are gone.
+        """Of `count` rows, ask for those in sight. `dropped` ones came before these and are gone.
 
         `keys` are two buttons. They stay below the rows, or come first where rows are scarce.
         """
         pinned = keys is not None and self.capacity >= 4
         leading = [keys] if keys and not pinned else []
-        size, total = self.capacity - pinned, len(leading) + len(items)
+        size, total = self.capacity - pinned, len(leading) + count
         first, offset = divmod(dropped, size)
         pages = -(-(total + offset) // size)
         index = self._sheet.turn_to(pages, pages - 1 if follow else 0, first, backwards=follow)
         following = follow and index == pages - 1
         start = max(0, total - size if following else index * size - offset)
-        in_sight = items[max(0, start - len(leading)) : start + size - len(leading)]
-        worded = [to_row(item) for item in in_sight]
-        for row in worded:
+        in_sight = rows_in(slice(max(0, start - len(leading)), start + size - len(leading)))
+        for row in in_sight:
             row.depth = min(row.depth, self.width // (8 * self._panel.pad))
-        self._drop_crowding_notes(worded)
-        column = self._column(worded)
+        self._drop_crowding_notes(in_sight)
+        column = self._column(in_sight)
         rows: list[Any] = [] if start else leading
-        rows += [self._fit(row, column) for row in worded]
+        rows += [self._fit(row, column) for row in in_sight]
         if pinned:
             rows += [None] * (size - len(rows)) + [keys]
         view = {"shape": "list", "grid": self._plan.grid, "rows": rows}
@@ -89,7 +86,7 @@ class Listing:
         rights = asides = True
         for row in rows:
             room = self._room(row)
-            first, second = shape.faces(self._panel, self._plan.title, row.style)
+            first, second = shape.fonts_for(self._panel, self._plan.title, row.style)
             if row.right:
                 wanted = first.width(fitted(row.title, first, least))
                 rights &= room - self._taken(row.right) >= wanted
@@ -108,13 +105,16 @@ class Listing:
         return self._panel.body.width(self._sheet.read(note)) + self._panel.pad if note else 0
 
     def _fit(self, row: Row, column: int) -> list[Any]:
-        first, second = shape.faces(self._panel, self._plan.title, row.style)
+        first, second = shape.fonts_for(self._panel, self._plan.title, row.style)
         title_room = self._room(row) - self._taken(row.right)
         room = self._room(row) - self._taken(row.aside)
         title, detail = row.title, row.detail
         if self.lines == 1 and detail:
             title_room, room = min(title_room, column - self._panel.pad), title_room - column
         elif self.lines == 2 and row.style & shape.PROSE:
-            title, detail = [*wrap(one_line(title), first, min(title_room, WIDEST_TEXT), 2), ""][:2]
+            title, detail = [
+                *wrap(drawable(one_line(title)), first, min(title_room, WIDEST_TEXT), 2),
+                "",
+            ][:2]
         title, detail = fitted(title, first, title_room), fitted(detail, second, room, row.shorten)
         return [row.action, row.style, row.depth, row.mark, title, row.right, detail, row.aside]

@@ -71,14 +71,16 @@ class Navigator:
         return page
 
     def _notice_requests(self, ctx: Context, now: float) -> None:
-        waiting = [(session, ask) for session in ctx.sessions.values() for ask in session.requests]
-        requests = {ask.id for _, ask in waiting}
+        waiting = [
+            (session, request) for session in ctx.sessions.values() for request in session.requests
+        ]
+        requests = {request.id for _, request in waiting}
         offered = [pair for pair in waiting if pair[1].id in ctx.offers.keys() - self._known_offers]
         untold = requests & self._untold_requests | requests - self._known_requests
         route = self._history[-1]
         if offered and not (route.screen == "request" and route.item in ctx.offers):
-            session, ask = min(offered, key=lambda pair: pair[1].opened)
-            self.go(Route("request", session.key, item=ask.id))
+            session, request = min(offered, key=lambda pair: pair[1].opened)
+            self.go(Route("request", session.key, item=request.id))
             self._moved_at = now
         elif untold and route.screen != "request" and self._is_free(now):
             self._set([self._home])

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from sidelight.content import words
 from sidelight.fleet.model import State
+from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Context, View
 
 _RED, _GREEN, _BLUE = 4, 2, 1
@@ -29,7 +29,7 @@ def overlay(view: View, ctx: Context, toast: Toast | None) -> View:
     extras = {
         "live": int(waiting or State.WORKING in states),
         "led": _LED.get(lit, 0) if ctx.led else 0,
-        "toast": toast and [words.state_index(toast.state), toast.text],
+        "toast": toast and [state_index(toast.state), toast.text],
     }
     # A key costs bytes on the wire only when it is there.
     return {key: value for key, value in (view | extras).items() if value or key not in extras}

@@ -1,16 +1,15 @@
 """What every screen takes and gives."""
 
-from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime, tzinfo
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct, field
+from msgspec.structs import force_setattr
 
 from sidelight.acts import Answer, Offer
-from sidelight.content import words
-from sidelight.fleet.model import Limit, Moment, Session
-from sidelight.usage.summary import Week
+from sidelight.content.parts import Link
+from sidelight.content.snapshot import Snapshot
 from sidelight_layouts.panel import Panel
 
 View = dict[str, Any]
@@ -19,7 +18,7 @@ _panel = lru_cache(maxsize=32)(Panel)
 
 
 class Route(Struct, frozen=True):
-    """What a display asked for. A screen given no session picks the most telling one."""
+    """What a display asked for. A screen given no session picks the one with most to show."""
 
     screen: str = "deck"
     session: str | None = None
@@ -31,25 +30,25 @@ class Route(Struct, frozen=True):
     deeper: bool = False  # of a link: back retraces it, even if it is to the same screen
 
 
-class Context(Struct, frozen=True, kw_only=True):
-    """Everything that a screen may show, for one display at one moment."""
+def route_to(link: Link) -> Route:
+    screen = {"session": "flow", "step": "call"}.get(link.screen, link.screen)
+    return Route(screen, link.session, link.agent, link.item, link.filter)
 
-    now: float
+
+class Context(Snapshot, frozen=True, kw_only=True):
+    """A snapshot for one display, after its project filter, with what is particular to it."""
+
     capacity: dict[str, Any]  # from the display's hello
-    sessions: Mapping[str, Session]  # after the display's project filter; ended ones included
-    limits: Sequence[Limit] = ()
-    timeline: Sequence[Moment] = ()  # oldest first
-    week: Week | None = None  # None until the history has been read
     epoch: float = 0.0  # the zero of the stamps that the board ticks
-    zone: tzinfo | None = None  # None is local time
-    epaper: bool = False  # clock times in place of ages, and no tool churn
+    epaper: bool = False  # clock times in place of ages
     frozen: bool = False  # a fixed scene: ages are worded here, so that none ticks
-    privacy: bool = False
     led: bool = True  # false while notices are off, and in quiet hours
-    loading: bool = False  # live sessions are still being read
-    warning: str | None = None  # such as "Hooks are not installed"
     offers: Mapping[str, Offer] = field(default_factory=dict)  # by request id
     seen: frozenset[str] = frozenset()  # each `Page.page_id` that this display has painted
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        force_setattr(self, "steady", self.epaper)
 
     @property
     def panel(self) -> Panel:
@@ -59,18 +58,10 @@ class Context(Struct, frozen=True, kw_only=True):
     def stamp(self, moment: float) -> int:
         return int(moment // 1 - self.epoch)
 
-    def local(self, moment: float) -> datetime:
-        return datetime.fromtimestamp(moment, UTC).astimezone(self.zone)
-
-    def when(self, moment: float) -> str:
-        return words.when(self.local(moment), self.local(self.now))
-
-    def private(self, text: str | None) -> str:
-        """A prompt, command or path: empty while privacy is on."""
-        return "" if self.privacy else text or ""
-
 
 class Page(Struct, kw_only=True):
+    """One page of a screen, fitted to a panel."""
+
     view: View
     route: Route  # as resolved: the session, item and page really shown
     # By action. "back" needs none. A route to the same screen replaces this one in the history.

@@ -1,8 +1,8 @@
 """What the relay itself has to say to a display, apart from the fleet."""
 
 from sidelight.acts import Answer
-from sidelight.content import words
 from sidelight.fleet.model import State
+from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Page, Route
 
 ENROLMENT = Route("enrolment")
@@ -12,7 +12,7 @@ ENROL = "!enrol"
 def invitation() -> Page:
     view = {
         "shape": "notice",
-        "state": words.state_index(State.NEEDS_YOU),
+        "state": state_index(State.NEEDS_YOU),
         "title": "Answer from here?",
         "lines": ["This display could then allow your agents' requests."],
         "button": ["Hold to enrol", ENROL],

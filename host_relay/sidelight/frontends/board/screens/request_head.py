@@ -1,23 +1,19 @@
 """The request screen's header: the project, and a note that may be a key."""
 
 from sidelight.acts import Offer
-from sidelight.fleet.model import Request, Session
-from sidelight.frontends.board.screens.page import Context, Route, View
+from sidelight.content.request import FullRequest
+from sidelight.frontends.board.screens.page import Context, View
 from sidelight.frontends.board.screens.sheet import Sheet, Ticking
-from sidelight.frontends.board.screens.subject import session_name
-from sidelight_layouts.local import COUNTDOWN, TIMER, worded
+from sidelight_layouts.local import COUNTDOWN, TIMER
 from sidelight_layouts.shapes.request import head_lines
 
 _WIDEST_TIME = "00:00"
 
 
-def head(
-    ctx: Context, session: Session, ask: Request, offer: Offer | None, count: str, key: str | None
-) -> View:
+def head(sheet: Sheet, request: FullRequest, offer: Offer | None, key: str | None) -> View:
     """The fullest note that leaves the title its place, beside it or else beneath it."""
-    panel = ctx.panel
-    title = session_name(Sheet(Route(), ctx), session)
-    notes = _notes(ctx, ask, offer, count)
+    ctx, panel = sheet.ctx, sheet.panel
+    title, notes = sheet.session_name(request.session), _notes(ctx, request, offer)
     widest = [note if isinstance(note, str) else note[2] + _WIDEST_TIME for note in notes]
     top = head_lines(panel)
     beside = panel.width - 2 * panel.margin - panel.strong.size - 3 * panel.pad
@@ -30,13 +26,14 @@ def head(
     fits = [font.width(text) <= room for text in widest]
     note = notes[fits.index(True) if any(fits) else -1]
     if ctx.frozen:
-        note = worded(note, ctx.stamp(ctx.now))
+        note = sheet.read(note)
     extras = {"key": key, "stacked": int(stacked)}
     return {"title": title, "note": note} | {name: value for name, value in extras.items() if value}
 
 
-def _notes(ctx: Context, ask: Request, offer: Offer | None, count: str) -> list[Ticking]:
+def _notes(ctx: Context, request: FullRequest, offer: Offer | None) -> list[Ticking]:
     """Three, each no longer than the one before."""
+    count = request.place
     lead = f"{count} · " if count else ""
     if offer and offer.deadline is not None:
         if ctx.epaper:
@@ -45,7 +42,7 @@ def _notes(ctx: Context, ask: Request, offer: Offer | None, count: str) -> list[
         befores = (f"{lead}Use terminal · ", "Use terminal · ", "Terminal ")
         return [[ctx.stamp(offer.deadline), COUNTDOWN, before, ""] for before in befores]
     if ctx.epaper:
-        since = f"since {ctx.when(ask.opened)}"
+        since = f"since {ctx.when(request.opened_at)}"
         return [lead + since, count or since, count or since]
-    waited = [ctx.stamp(ask.opened), TIMER, lead, ""]
+    waited = [ctx.stamp(request.opened_at), TIMER, lead, ""]
     return [waited, count or waited, count or waited]

@@ -1,35 +1,26 @@
-"""A request's content as pages. Unlike other screens, it drops, cuts and tidies nothing."""
+"""A request's content as pages. Nothing is dropped, and no row can be taken for another."""
 
+import re
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
+from sidelight.content.blocks import SIGNS
+from sidelight.content.parts import Block
+from sidelight.content.plan import BULLET
+from sidelight.frontends.board.screens.marks import LINE_STYLES
 from sidelight.frontends.board.screens.sheet import WIDEST_TEXT
 from sidelight_layouts.font import Font
 from sidelight_layouts.panel import Panel
-from sidelight_layouts.shapes.request import (
-    CODE,
-    HEADING,
-    MINUS,
-    NOTE,
-    PLUS,
-    Plan,
-    face,
-    option_height,
-)
+from sidelight_layouts.shapes.request import CODE, NOTE, Plan, font_for, option_height
 
-DIFF = "diff"  # a style that each line's first character settles
 MOST_PAGES = 99
-_GOES_ON = "…"  # starts a row of code that is not a new line
+_GOES_ON = "…"  # starts a row that continues the one above, character for character
+_LINE_END = "¶"  # an empty line of code, or a line break in prose
 _PAGE_BYTES = 2500
 _PAGE_GLYPHS = 64  # that the board must be sent; it has no room for many more
 _MOST_ROWS = 24
-_NAMES = {"\t": "› ", "\r": "‹CR›", "\x1b": "‹ESC›", " ": "‹space›"}
-
-
-class Passage(NamedTuple):
-    style: str
-    text: str
+_ITEM = re.compile(rf" *({BULLET}|\d+[.)] )")
 
 
 class Option(NamedTuple):
@@ -38,23 +29,18 @@ class Option(NamedTuple):
     note: str
 
 
-class Tile(NamedTuple):
+class OptionRows(NamedTuple):
     """An option, as far as it fits a page."""
 
     number: int
     lines: list[str]
 
 
-Row = str | Tile
-
-
-def visible(line: str, is_code: bool = False) -> str:
-    """With an escape for whatever would not show, or would pass for something else."""
-    return str(_hidden(is_code).sub(lambda found: _escape(found[0]), line))
+Row = str | OptionRows
 
 
 @lru_cache(maxsize=8)
-def paged(panel: Panel, parts: tuple[Passage | Option, ...], in_card: bool) -> list[list[Row]]:
+def paged(panel: Panel, parts: tuple[Block | Option, ...], in_card: bool) -> list[list[Row]]:
     """At most one more than MOST_PAGES, which says that there was too much."""
     plan = Plan(panel)
     height = min(plan.room if in_card else plan.bottom - plan.top, _MOST_ROWS * plan.pitch)
@@ -74,41 +60,43 @@ def paged(panel: Panel, parts: tuple[Passage | Option, ...], in_card: bool) -> l
 
 
 def _is_heavy(text: str, font: Font) -> bool:
-    foreign = {each for each in text if ord(each) >= font.baked}
+    foreign = {character for character in text if ord(character) >= font.baked}
     return len(text.encode()) > _PAGE_BYTES or len(foreign) > _PAGE_GLYPHS
 
 
-def _rows(
-    panel: Panel, plan: Plan, parts: Iterable[Passage | Option], height: int
-) -> Iterator[Row]:
+def _rows(panel: Panel, plan: Plan, parts: Iterable[Block | Option], height: int) -> Iterator[Row]:
     room = min(plan.width - 2 * plan.inset, WIDEST_TEXT)
     for part in parts:
-        if isinstance(part, Passage):
-            yield from _lines(panel, room, *part)
+        if isinstance(part, Block):
+            yield from _lines(panel, room, part)
             continue
         narrow = room - panel.label.size - plan.inset
-        lines = list(_lines(panel, narrow, HEADING, part.label))
-        lines += _lines(panel, narrow, NOTE, part.note) if part.note else ()
+        lines = list(_lines(panel, narrow, Block("heading", part.label)))
+        lines += _lines(panel, narrow, Block("note", part.note)) if part.note else ()
         most = max(1, min(6, (height - plan.rim) // plan.pitch))
-        yield Tile(part.number, lines[:most])
+        yield OptionRows(part.number, lines[:most])
         yield from lines[most:]
 
 
-def _lines(panel: Panel, room: int, style: str, text: str) -> Iterator[str]:
-    for line in text.split("\n"):
-        own, sign = style, ""
-        if style == DIFF and line.startswith("@ "):
-            own, line = HEADING, line[2:]
-        elif style == DIFF:
-            sign = line[:1] if line[:1] in (PLUS, MINUS, " ") else ""
-            own, line = sign.strip() or CODE, line[len(sign) :]
-        is_code = style in (CODE, DIFF)
-        for row in _wrapped(sign + visible(line, is_code), face(panel, own), room, is_code):
-            yield own + row
+def _lines(panel: Panel, room: int, block: Block) -> Iterator[str]:
+    style, sign = LINE_STYLES[block.style], SIGNS.get(block.style, "")
+    font, lines = font_for(panel, style), block.text.split("\n")
+    is_prose = block.style in ("prose", "note", "heading")
+    # A row that ended in spaces would hide how many.
+    long_gap = re.compile(f" {{{max(3, room // font.width(' ') // 2)},}}")
+    for number, line in enumerate(lines, 1):
+        if not line and (style == CODE or block.style == "field"):
+            yield NOTE + sign + _LINE_END
+            continue
+        line = sign + long_gap.sub(lambda gap: f"‹space×{len(gap[0])}›", line)
+        line += _LINE_END * (is_prose and number < len(lines))
+        yield from (style + row for row in _wrapped(line, font, room, is_prose))
 
 
-def _wrapped(line: str, font: Font, room: int, is_code: bool) -> Iterator[str]:
-    """Code breaks before a space, so that "a b" and "ab" never look the same."""
+def _wrapped(line: str, font: Font, room: int, is_prose: bool) -> Iterator[str]:
+    """Only prose may break at a single space unmarked, so "a b" and "ab" never look the same."""
+    item = _ITEM.match(line) if is_prose else None
+    hang = " " * (min(font.width(item[0]), room // 3) // font.width(" ")) if item else ""
     start, lead = 0, ""
     while True:
         end = start + max(1, font.fit(line[start : start + room], room - font.width(lead)))
@@ -116,22 +104,8 @@ def _wrapped(line: str, font: Font, room: int, is_code: bool) -> Iterator[str]:
             yield lead + line[start:]
             return
         space = line.rfind(" ", start + 1 + (end - start) // 3, end + 1)
-        if space > 0:
-            end = max(start + 1, start + len(line[start:space].rstrip(" ")))
+        if space > 0 and (kept := line[start:space].rstrip(" ")):
+            end = start + len(kept)
         yield lead + line[start:end]
-        start, lead = (end, _GOES_ON) if is_code else (end + (space > 0), "")
-
-
-def _escape(character: str) -> str:
-    return _NAMES.get(character) or f"‹U+{ord(character):04X}›"
-
-
-@cache
-def _hidden(is_code: bool) -> Any:
-    import regex  # slow to import
-
-    unseen = r"(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\p{Inherited}\u2800‹›]"
-    # Code also shows a space that ends a line, and what looks like ASCII but is not.
-    twin = r"[\p{Greek}\p{Cyrillic}]"
-    in_code = rf"| \Z|^{_GOES_ON}|[‘’“”–—−]|(?<=[A-Za-z]){twin}|{twin}(?=[A-Za-z])"
-    return regex.compile(unseen + in_code * is_code)
+        at_one_space = is_prose and line[end] == " " != line[end + 1 : end + 2]
+        start, lead = (end + 1, hang) if at_one_space else (end, _GOES_ON)

@@ -1,0 +1,164 @@
+"""The deck: every session, most urgent first."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from sidelight.content import words
+from sidelight.content.doing import session_doing
+from sidelight.content.names import Name, session_names
+from sidelight.content.order import by_urgency, is_listed, is_read
+from sidelight.content.parts import Elapsed, Empty, Link, Phrase, Screen
+from sidelight.content.snapshot import Snapshot
+from sidelight.content.states import LIVE, session_state
+from sidelight.content.text import one_line
+from sidelight.content.usage import LimitGauge, fullest_limits, today_cost
+from sidelight.fleet.model import Session, State
+
+# Label, states, and what to say when there are none. "ended" has what has left the deck too.
+FILTERS: dict[str | None, tuple[str, set[State], str]] = {
+    None: ("All", set(State), "No sessions"),
+    "live": ("Live", {State.NEEDS_YOU, State.WORKING}, "Nothing is running"),
+    "idle": ("Idle", {State.DONE, State.IDLE, State.UNKNOWN}, "Nothing is idle"),
+    "ended": ("Ended", {State.ENDED}, "Nothing has ended"),
+    "problems": ("Problems", {State.FAILED, State.REFUSED}, "No problems"),
+}
+_EVENTS = (State.FAILED, State.REFUSED, State.DONE, State.ENDED)  # the other states last
+
+
+class SessionRow(Struct, kw_only=True):
+    key: str
+    id: str  # the client's own
+    number: int  # small and stable
+    state: str
+    name: Name
+    client: str  # empty unless the deck has sessions of several clients
+    doing: Phrase
+    time: Elapsed  # in its state, or that its request has waited
+    model: str  # else the client's name
+    cost: str  # empty until it is known
+    unread: bool
+    recedes: bool  # it has been read, so draw it quietly
+    muted: bool
+    requests: int
+    link: Link  # to its request if it needs you, else to the session
+
+
+class Headline(Struct):
+    state: str  # for its colour and mark
+    text: str  # "1 needs you"
+    rest: list[str]  # "2 working", "1 done"
+    counts: dict[str, int]  # by state, most urgent first; what has been read counts as idle
+
+
+class Filter(Struct):
+    id: str | None
+    label: str
+    count: int
+
+
+class Deck(Screen):
+    headline: Headline  # of all sessions, whatever the filter
+    rows: list[SessionRow]
+    filter: str | None
+    filters: list[Filter]
+    empty: Empty | None  # when there are no rows
+    warning: str  # show it whether or not there are rows
+    limits: list[LimitGauge]  # the fullest account's first
+    today: str  # its cost; empty until something has been spent
+
+
+def deck(snapshot: Snapshot, filter: str | None = None) -> Deck:
+    filter = filter if filter in FILTERS else None
+    listed = filtered(snapshot, None)
+    shown = by_urgency(filtered(snapshot, filter))
+    names = session_names(snapshot)
+    is_mixed = len({session.client for session in (*listed, *shown)}) > 1
+    return Deck(
+        headline=headline(snapshot),
+        rows=[_row(snapshot, session, names[session.key], is_mixed) for session in shown],
+        filter=filter,
+        filters=filters(snapshot),
+        empty=None if shown else why_empty(snapshot, filter),
+        warning=warning(snapshot),
+        limits=fullest_limits(snapshot),
+        today=today_cost(snapshot),
+    )
+
+
+def headline(snapshot: Snapshot) -> Headline:
+    states = Counter(
+        State.IDLE if is_read(session) else session_state(session)
+        for session in filtered(snapshot, None)
+    )
+    counts = {state.value: states[state] for state in State}
+    parts = {state: words.tally(n, state) for state, n in counts.items() if n and state != "ended"}
+    lead = next((state for state in parts if state != "idle"), None)
+    if lead is None:
+        quiet = "All quiet" if states else why_empty(snapshot, None).title
+        return Headline("idle", quiet, list(parts.values()), counts)
+    return Headline(lead, parts.pop(lead), list(parts.values()), counts)
+
+
+def filters(snapshot: Snapshot) -> list[Filter]:
+    return [Filter(id, label, len(filtered(snapshot, id))) for id, (label, *_) in FILTERS.items()]
+
+
+def filtered(snapshot: Snapshot, filter: str | None) -> list[Session]:
+    sessions, states = snapshot.sessions.values(), FILTERS[filter][1]
+    if filter == "ended":
+        return [session for session in sessions if session.state in states or session.dismissed]
+    listed = (session for session in sessions if is_listed(session, snapshot.now))
+    return [session for session in listed if session_state(session) in states]
+
+
+def unread_in_sight(rows: Sequence[SessionRow], per_page: int) -> list[SessionRow]:
+    """For a front end that pages: working sessions give way if news would miss the first page."""
+    if not any(row.unread for row in rows[per_page:]):
+        return list(rows)
+    return sorted(rows, key=lambda row: not (row.unread or row.state == State.NEEDS_YOU))
+
+
+def warning(snapshot: Snapshot) -> str:
+    """Why the deck may not be the whole truth."""
+    still_reading = "Still reading sessions…" if snapshot.loading and snapshot.sessions else ""
+    return one_line(next(iter(snapshot.unreadable), snapshot.warning) or still_reading, 100)
+
+
+def why_empty(snapshot: Snapshot, filter: str | None = None) -> Empty:
+    if snapshot.loading:
+        return Empty(title="Reading sessions…", hint="One moment")
+    if filter:
+        return Empty(title=FILTERS[filter][2], hint="The menu has the rest")
+    if snapshot.unreadable:
+        return Empty(title="Cannot read sessions", hint="sidelight doctor")
+    if dismissed := sum(session.dismissed for session in snapshot.sessions.values()):
+        return Empty(title="All clear", hint=f"{dismissed} dismissed, under Ended")
+    return Empty(title=FILTERS[None][2], hint="Start an agent to see it here")
+
+
+def _row(snapshot: Snapshot, session: Session, name: Name, is_mixed: bool) -> SessionRow:
+    state, since, link = session_state(session), session.since, Link("session", session.key)
+    if state != session.state:
+        since = session.stale_since or since
+    elif state == State.NEEDS_YOU and session.requests:
+        since = session.requests[0].opened
+        link = Link("request", session.key, item=session.requests[0].id)
+    return SessionRow(
+        key=session.key,
+        id=session.id,
+        number=session.number,
+        state=state.value,
+        name=name,
+        client=session.client_name if is_mixed else "",
+        doing=session_doing(snapshot, session),
+        time=Elapsed(since, ago=state in _EVENTS),
+        model=words.model(session.main.model) or session.client_name,
+        cost=words.session_cost(session),
+        unread=session.unread and state not in (*LIVE, State.UNKNOWN, State.ENDED),
+        recedes=is_read(session),
+        muted=session.muted,
+        requests=len(session.requests),
+        link=link,
+    )
