@@ -29,7 +29,7 @@ def title_of(session: Session) -> str | None:
 
 
 def _place(session: Session) -> tuple[int, float, int]:
-    state, newest_first = session_state(session), 0
+    state, newest_first = session_state(session), -session.since
     is_at_rest = state in (State.DONE, State.IDLE)
     groups = (
         (state == State.NEEDS_YOU, 0),
