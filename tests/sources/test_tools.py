@@ -11,6 +11,7 @@ from sidelight.sources.claude import tools as claude
 from sidelight.sources.clients import CLIENTS
 from sidelight.sources.codex import tools as codex
 from sidelight.sources.opencode import tools as opencode
+from sidelight.sources.timeouts import Timeout
 from tests.support.commands import posix_only
 
 SHOP = "/home/dev/shop"
@@ -104,7 +105,7 @@ def test_a_request_shows_where_links_lead(tmp_path):
 def test_a_dead_mount_delays_a_request_briefly_and_is_named(monkeypatch, tmp_path):
     revived = threading.Event()
     monkeypatch.setattr(os.path, "realpath", lambda path: revived.wait() and path)
-    monkeypatch.setattr(destinations, "_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(destinations, "_TIMEOUT", Timeout(0.01, most_stuck=4))
     threads = threading.active_count()
     try:
         for _ in range(10):
@@ -113,8 +114,6 @@ def test_a_dead_mount_delays_a_request_briefly_and_is_named(monkeypatch, tmp_pat
         assert threading.active_count() <= threads + 4
     finally:
         revived.set()
-        for thread in destinations._stuck:
-            thread.join()
 
 
 # Each tool with its usual input, and the fields that it may have besides.

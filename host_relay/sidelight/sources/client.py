@@ -36,6 +36,8 @@ class Client(ABC):
     variable: ClassVar[str]  # the environment variable that moves its directory
     usual_place: ClassVar[str]  # that variable's default, below the home directory
     folder: ClassVar[str] = ""  # below that
+    server_flag: ClassVar[str | None] = None  # marks a process that serves all its terminals
+    headless: ClassVar[tuple[str, ...]] = ()  # its subcommands that show no session
 
     def default_dir(self) -> Path:
         return Path(os.environ.get(self.variable) or Path.home() / self.usual_place) / self.folder

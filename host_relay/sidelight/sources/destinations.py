@@ -4,14 +4,12 @@ import ntpath
 import os
 import posixpath
 import re
-import threading
 from contextlib import suppress
 
-_WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
-_WAIT_SECONDS = 0.5
-_MOST_STUCK = 4
+from sidelight.sources.timeouts import Timeout
 
-_stuck: list[threading.Thread] = []
+_WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+_TIMEOUT = Timeout(0.5, most_stuck=4)
 
 
 def without_dots(path: str, cwd: str | None) -> str:
@@ -27,23 +25,11 @@ def without_dots(path: str, cwd: str | None) -> str:
 
 
 def through_links(paths: list[str], cwd: str | None) -> dict[str, list[str]] | None:
-    """Where links take each path, or None if the file system does not answer in time.
-
-    A dead mount blocks its caller for good, so a thread asks, and is left behind if need be.
-    """
-    _stuck[:] = [thread for thread in _stuck if thread.is_alive()]
-    if len(_stuck) >= _MOST_STUCK:
+    """Where links take each path, or None if the file system does not answer in time."""
+    try:
+        return _TIMEOUT.call(lambda: {path: _follow(path, cwd) for path in paths})
+    except TimeoutError:
         return None
-    found: dict[str, list[str]] = {}
-    thread = threading.Thread(
-        target=lambda: found.update((path, _follow(path, cwd)) for path in paths), daemon=True
-    )
-    thread.start()
-    thread.join(_WAIT_SECONDS)
-    if thread.is_alive():
-        _stuck.append(thread)
-        return None
-    return found
 
 
 def _follow(path: str, cwd: str | None) -> list[str]:

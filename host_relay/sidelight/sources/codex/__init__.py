@@ -21,6 +21,8 @@ class Codex(Client):
     title = "Codex"
     variable = "CODEX_HOME"
     usual_place = ".codex"
+    server_flag = "--managed-daemon"
+    headless = ("app-server", "exec", "e", "mcp-server", "exec-server", "queue", "sandbox")
 
     def source(self, dirs: list[Path]) -> Source:
         from sidelight.sources.codex.source import CodexSource

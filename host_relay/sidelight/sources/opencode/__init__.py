@@ -22,6 +22,8 @@ class OpenCode(Client):
     variable = "XDG_DATA_HOME"
     usual_place = ".local/share"
     folder = "opencode"
+    server_flag = "--service"
+    headless = ("serve", "run", "api", "service")
 
     def source(self, dirs: list[Path]) -> Source:
         from sidelight.sources.opencode.source import OpenCodeSource

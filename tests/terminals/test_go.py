@@ -1,0 +1,44 @@
+import json
+import os
+import time
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from sidelight.cli import main
+from sidelight.cli.go import most_pressing
+
+
+def register(pid, project, status, ago):
+    """As a running Claude Code does."""
+    folder = Path(os.environ["CLAUDE_CONFIG_DIR"], "sessions")
+    folder.mkdir(parents=True, exist_ok=True)
+    entry = {"pid": pid, "sessionId": f"id-{project}", "cwd": f"/home/dev/{project}"}
+    entry |= {"status": status, "statusUpdatedAt": (time.time() - ago) * 1000}
+    (folder / f"{pid}.json").write_text(json.dumps(entry))
+
+
+def go(*arguments):
+    result = CliRunner().invoke(main, ["go", *arguments])
+    return result.exit_code, result.output.strip()
+
+
+def test_go_finds_the_longest_wait_or_the_named_session(start, commands):
+    commands.add("code")
+    assert go() == (1, "Error: No session needs you, and none is unread.")
+    register(start(TERM_PROGRAM="vscode"), "blog", "waiting", 5)
+    register(start(TERM_PROGRAM="vscode"), "shop", "waiting", 50)
+    register(start(), "docs", "busy", 90)
+    assert go() == go("blog") == (0, "Raised its VS Code window.")
+    assert commands.ran == ["code /home/dev/shop", "code /home/dev/blog"]
+    assert go("docs") == (1, "Error: It has no window on this computer.")
+    assert go("nothing")[0] == 1
+
+
+def test_without_a_request_the_newest_unread_that_has_a_terminal_is_chosen():
+    def done(since, unread=True, terminal="tmux"):
+        state = {"state": "done", "since": since, "unread": unread}
+        return state | {"terminal": terminal, "machine": None}
+
+    sessions = [done(1), done(2), done(3, unread=False), done(4, terminal=None)]
+    assert most_pressing(sessions)["since"] == 2
