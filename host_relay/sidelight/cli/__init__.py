@@ -13,6 +13,7 @@ COMMANDS = {
     "run": "Run the relay alone.",
     "sim": "Show a simulated board.",
     "status": "Print the fleet, or one session in detail.",
+    "go": "Bring a session's terminal to the front.",
     "usage": "Print tokens and cost by day, model and project.",
     "hooks": "Install, remove or print the clients' hooks.",
     "boards": "List the boards.",
