@@ -139,13 +139,14 @@ def test_codexs_daemon_leads_to_the_one_terminal_in_its_folder(start, commands, 
     codex = [commands.named("codex"), "-c", "sleep 600; :"]
     daemon = start(*codex, "--managed-daemon", tty=False, DISPLAY=":77", WINDOWID="1")
     session = session_of(daemon, str(tmp_path.resolve()), "codex")
-    assert "no terminal is open in its folder" in go(session).text
+    assert "No Codex terminal is open in its folder" in go(session).text
     assert terminal_json(session) == {"program": None, "pane": None, "tty": None, "pid": daemon}
     start(*codex, **X11)
     assert go(session).ok
     assert commands.ran == RAISE
+    assert go(session_of(None, session.cwd, "codex")).ok
     start(*codex, **X11)
-    assert "2 terminals are open in its folder" in go(session).text
+    assert "2 Codex terminals are open in its folder" in go(session).text
 
 
 def test_only_the_named_variables_are_kept_or_passed_on(start, commands):

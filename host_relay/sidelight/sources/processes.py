@@ -57,7 +57,7 @@ class TerminalClient(NamedTuple):
     def is_in(self, folder: str | None) -> bool:
         """Whether it was started in that folder, or with that folder as an argument."""
         named = (Path(self.cwd, argument.rpartition("=")[2]) for argument in self.arguments)
-        places = {Path(os.path.normpath(place)) for place in (self.cwd, *named)}
+        places = {Path(os.path.normpath(place)) for place in (Path(self.cwd), *named)}
         return folder is not None and Path(folder) in places
 
 

@@ -40,7 +40,7 @@ class Form(ABC):
         self.names = names
 
     def body(self, given: Fields) -> Body | None:
-        values = [given.get(name) for name in self.names]
+        values: list[Any] = [given.get(name) for name in self.names]
         return self.show(*values) if all(isinstance(value, str) for value in values) else None
 
     @abstractmethod

@@ -58,6 +58,11 @@ class Origin(NamedTuple):
         except (psutil.Error, OSError, ValueError) as error:
             raise TerminalError("Its process has ended.") from error
 
+    @property
+    def nearest_tty(self) -> str | None:
+        """A client's private server has none, but its parent does."""
+        return self.tty or next((parent.tty for parent in self.parents if parent.tty), None)
+
     def id(self, variable: str) -> str:
         """A pane's or window's number, checked because it becomes part of a command."""
         if not re.fullmatch(r"%?[0-9]{1,12}", value := self.variables.get(variable, "")):
@@ -97,13 +102,17 @@ class Origin(NamedTuple):
 
 
 def on_shared_server(session: Session) -> bool:
-    return bool(session.pid and is_shared_server(session.pid, CLIENTS[session.client].server_flag))
+    """A client that has such a server may name no process for the sessions on it."""
+    flag = CLIENTS[session.client].server_flag
+    return is_shared_server(session.pid, flag) if session.pid else flag is not None
 
 
 def origin_of(session: Session) -> Origin:
-    if session.pid is None:
-        raise TerminalError("It has ended." if session.exited_at else "Its process is not known.")
+    if session.exited_at:
+        raise TerminalError("It has ended.")
     if not on_shared_server(session):
+        if session.pid is None:
+            raise TerminalError("Its process is not known.")
         return Origin.of(session.pid, session.cwd)
     # The server has the environment of whichever terminal started it, so that says nothing.
     found = terminal_clients(session.client, CLIENTS[session.client].headless)
@@ -112,10 +121,10 @@ def origin_of(session: Session) -> Origin:
     ]
     if len(matches) == 1:
         return Origin.of(matches[0].pid, session.cwd)
-    who = f"{session.client_name}'s daemon"
+    name = session.client_name
     if matches:
-        raise TerminalError(f"{who} runs it, and {len(matches)} terminals are open in its folder.")
-    raise TerminalError(f"{who} runs it, and no terminal is open in its folder.")
+        raise TerminalError(f"{len(matches)} {name} terminals are open in its folder.")
+    raise TerminalError(f"No {name} terminal is open in its folder.")
 
 
 def _parents(process: psutil.Process) -> list[Parent]:

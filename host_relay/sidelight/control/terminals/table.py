@@ -54,6 +54,10 @@ if (count of matches) is 1 then
 end if"""
 
 
+def _select_by_tty(app: str, script: str) -> Callable[[Origin], object]:
+    return lambda origin: applescript(origin, app, script, origin.nearest_tty)
+
+
 def _select_in_ghostty(origin: Origin) -> None:
     if "__CFBundleIdentifier" not in origin.variables:
         raise TerminalError("Ghostty can select a tab only on macOS.")
@@ -89,11 +93,9 @@ TERMINALS = (
              lambda origin: keyboards.wezterm(origin, "activate-pane"),
              pane_variable="WEZTERM_PANE", keyboard=keyboards.WezTerm()),
     Terminal("iTerm2", ("TERM_PROGRAM=iTerm.app",), ("iterm",),
-             lambda origin: applescript(origin, "com.googlecode.iterm2", _ITERM, origin.tty),
-             raises=True),
+             _select_by_tty("com.googlecode.iterm2", _ITERM), raises=True),
     Terminal("Terminal.app", ("TERM_PROGRAM=Apple_Terminal",), (),
-             lambda origin: applescript(origin, "com.apple.Terminal", _TERMINAL_APP, origin.tty),
-             "tab", raises=True),
+             _select_by_tty("com.apple.Terminal", _TERMINAL_APP), "tab", raises=True),
     Terminal("Ghostty", ("TERM_PROGRAM=ghostty",), ("ghostty",), _select_in_ghostty, raises=True),
     Terminal("Windows Terminal", ("WT_SESSION",), ("windowsterminal",)),
 )
