@@ -31,7 +31,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.13"
+          python-version: "3.x"
       - run: pip install -e ".[test]"
       - run: pytest -n auto
       - name: Run the simulator

@@ -2,7 +2,10 @@
 
 import os
 import tempfile
+import time
 from pathlib import Path
+
+_RETRY_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
 
 def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
@@ -17,6 +20,17 @@ def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.chmod(mode)
-        draft.replace(target)
+        _replace(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses for as long as another program, such as the relay, reads the target."""
+    for seconds in _RETRY_SECONDS:
+        try:
+            draft.replace(target)
+            return
+        except PermissionError:
+            time.sleep(seconds)
+    draft.replace(target)

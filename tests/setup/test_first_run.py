@@ -11,6 +11,7 @@ import pytest
 
 from sidelight.api import published
 from sidelight.settings.store import update_settings
+from tests.setup.test_renewal import put_in_place
 from tests.support.relay import SIDELIGHT, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a pty and no desktop")
@@ -27,12 +28,12 @@ class Terminal:
 
 
 @contextmanager
-def bare_command():
+def bare_command(*arguments):
     ours, theirs = os.openpty()
     environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
     environment["TERM"] = "xterm"
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    with subprocess.Popen(SIDELIGHT, env=environment, **streams) as process:
+    with subprocess.Popen([*SIDELIGHT, *arguments], env=environment, **streams) as process:
         try:
             yield Terminal(ours, process)
         finally:
@@ -70,3 +71,14 @@ def test_a_simulators_settings_do_not_count_as_a_display():
     update_settings({("displays", "cyd-1a2b"): {"id": "1a2b", "enrolment": "digest"}})
     with bare_command() as terminal:
         until(lambda: terminal.shows("No sessions"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("arguments", [(), ("doctor",)], ids=["first run", "doctor"])
+def test_unsafe_hooks_are_offered_for_renewal(arguments):
+    _, path = put_in_place("codex in PowerShell")
+    with bare_command(*arguments) as terminal:
+        until(lambda: terminal.shows("Renew Sidelight's hooks?"))
+        os.write(terminal.descriptor, b"y\n")
+        until(lambda: terminal.shows("hooks installed in"))
+    assert '"commandWindows"' in path.read_text()

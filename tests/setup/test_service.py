@@ -2,6 +2,7 @@
 
 import json
 import os
+import plistlib
 import shutil
 import subprocess
 import sys
@@ -16,9 +17,11 @@ import sidelight as package
 from sidelight.api import published
 from sidelight.api.client import find_relay
 from sidelight.errors import UserError
-from sidelight.settings.store import settings_path
+from sidelight.settings.schema import DisplaySettings, Settings
+from sidelight.settings.store import load_settings, settings_path
 from sidelight.setup import service
-from sidelight.setup.service import managers
+from sidelight.setup.doctor.relay import check_service
+from sidelight.setup.service import mac_app, managers
 from tests.support.commands import posix_only, sidelight, stand_in
 
 pytestmark = posix_only
@@ -26,7 +29,7 @@ pytestmark = posix_only
 ANALYZE = shutil.which("systemd-analyze")
 # Like the real ones, they start it in / and with none of the shell's variables.
 COMMON = """
-import os, pathlib, plistlib, shlex, subprocess
+import ast, os, pathlib, plistlib, re, shlex, subprocess
 home = pathlib.Path.home()
 with (home / "calls").open("a") as calls:
     print(*sys.argv[1:], file=calls)
@@ -40,11 +43,23 @@ STAND_INS = {
 if sys.argv[1:4] == ["--user", "enable", "--now"]:
     unit = (home / ".config/systemd/user" / sys.argv[4]).read_text()
     [line] = [line for line in unit.splitlines() if line.startswith("ExecStart=:")]
-    start([word.replace("%%", "%") for word in shlex.split(line[11:])])
+    words = [word.replace("%%", "%").encode() for word in shlex.split(line[11:])]
+    start([re.sub(rb"\\\\x(..)", lambda byte: bytes.fromhex(byte[1].decode()), w) for w in words])
 """,
     "launchctl": """
 if sys.argv[1] == "bootstrap":
     start(plistlib.loads(pathlib.Path(sys.argv[3]).read_bytes())["ProgramArguments"])
+""",
+    "osacompile": """
+contents = pathlib.Path(sys.argv[2], "Contents")
+(contents / "MacOS").mkdir(parents=True)
+(contents / "Info.plist").write_bytes(plistlib.dumps({"CFBundleExecutable": "applet"}))
+script = ast.literal_eval(sys.argv[4].splitlines()[1].removeprefix("do shell script "))
+(contents / "MacOS" / "applet").write_text("#!/bin/sh\\n" + script)
+(contents / "MacOS" / "applet").chmod(0o755)
+""",
+    "codesign": """
+(home / "signed").write_bytes(pathlib.Path(sys.argv[-1], "Contents", "Info.plist").read_bytes())
 """,
     "reg": """
 value = home / "registry"
@@ -101,6 +116,57 @@ def test_it_starts_with_our_environment_and_goes_without_trace(home, monkeypatch
     assert not published.hook_file("claude").exists()
 
 
+@pytest.mark.slow
+def test_on_macos_it_runs_in_a_signed_app_that_may_ask_for_the_radios(home, monkeypatch):
+    monkeypatch.setattr(service, "this_manager", managers.Launchd)
+    assert sidelight("service", "install").stderr == ""
+    [program] = plistlib.loads(managers.Launchd().path.read_bytes())["ProgramArguments"]
+    assert program in psutil.Process(health()["pid"]).parent().cmdline()
+    assert mac_app.path() in Path(program).parents
+    needed = {"NSBluetoothAlwaysUsageDescription", "NSLocalNetworkUsageDescription"}
+    assert needed < set(plistlib.loads((home / "signed").read_bytes()))
+    sidelight("service", "uninstall")
+    assert not mac_app.path().exists()
+
+
+@pytest.mark.slow
+def test_on_macos_without_the_app_it_runs_and_says_what_it_cannot_reach(programs, monkeypatch):
+    monkeypatch.setattr(service, "this_manager", managers.Launchd)
+    stand_in(programs, "codesign", "raise SystemExit('no identity')")
+    said = sidelight("service", "install").stderr
+    assert "no identity" in said
+    assert "Bluetooth" in said
+    assert health()
+    assert check_service(load_settings()).status == "ok"
+    paired = Settings(displays={"shelf": DisplaySettings(id="1a2b", radio="ble")})
+    assert "Bluetooth" in check_service(paired).summary
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="names are always Unicode elsewhere")
+def test_a_home_that_is_not_utf_8_works_for_hooks_service_and_doctor(home, monkeypatch):
+    latin = home / "caf\udce9"
+    (latin / ".claude").mkdir(parents=True)
+    (latin / ".codex").mkdir()
+    monkeypatch.setenv("HOME", str(latin))
+    for name in ("SIDELIGHT_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+        monkeypatch.delenv(name)
+    sidelight("hooks", "install", "--yes")
+    sidelight("service", "install")
+    assert health()
+    for file in (latin / ".claude" / "settings.json", latin / ".codex" / "hooks.json"):
+        [group] = json.loads(file.read_text("utf-8"))["hooks"]["UserPromptSubmit"]
+        event = b'{"session_id": "a", "hook_event_name": "UserPromptSubmit", "prompt": "Go"}'
+        subprocess.run(["sh", "-c", group["hooks"][0]["command"]], input=event, check=True)
+    eventually(lambda: all(health()["sources"][name]["hooks"] for name in ("claude", "codex")))
+    checks = json.loads(sidelight("doctor", "--json").stdout)["checks"]
+    well = {check["check"] for check in checks if check["status"] == "ok"}
+    assert {"claude hooks", "claude events", "codex events", "curl", "relay", "service"} <= well
+    assert "Running" in sidelight("doctor").stdout + sidelight("service", "status").stdout
+    sidelight("uninstall", "--yes")
+    assert not (latin / ".claude" / "settings.json").exists()
+
+
 @pytest.mark.parametrize("trouble", ["raise SystemExit('Failed to connect to bus')", None])
 def test_without_a_working_manager_nothing_is_left(programs, trouble):
     (programs / "systemctl").unlink()
@@ -151,7 +217,7 @@ def test_systemd_accepts_the_unit(home, programs):
     program = home / "a b 5% $c" / "python"
     program.parent.mkdir()
     program.symlink_to(sys.executable)
-    managers.Systemd().install([str(program), 'it\'s "x" \\ %z'])
+    managers.Systemd().install([str(program), 'it\'s "x" \\ %z caf\udce9'])
     verdict = subprocess.run(
         [ANALYZE, "verify", managers.Systemd().path], capture_output=True, text=True
     )

@@ -22,26 +22,19 @@ def find_or_install():
     CACHE.mkdir(exist_ok=True)
     with FileLock(CACHE / "micropython.lock"):  # other xdist workers wait here
         if not finished.exists():
-            asyncio.run(_install(prefix))
+            _install(prefix)
             finished.touch()
     return prefix / "bin" / "micropython"
 
 
-async def _install(prefix):
-    import rattler
+def _install(prefix):
     from rattler.exceptions import SolverError
 
+    from scripts.conda_install import install
+
     try:
-        packages = await rattler.solve(
-            ["conda-forge"],
-            ["micropython 1.29.*"],
-            gateway=rattler.Gateway(cache_dir=CACHE / "conda" / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
+        asyncio.run(install(prefix, "micropython 1.29.*"))
     except SolverError as error:
         if sys.platform == "linux":
             raise
         pytest.skip(f"conda-forge has no MicroPython 1.29 for this machine: {error}")
-    await rattler.install(
-        packages, prefix, cache_dir=CACHE / "conda" / "packages", show_progress=False
-    )

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from sidelight.api.console import on_console_close
 from sidelight.errors import UserError
 from sidelight.paths import in_utf8, run_dir
 
@@ -68,7 +69,8 @@ def only_relay() -> Iterator[None]:
             time.sleep(0.02)
         _withdraw()
         try:
-            yield
+            with on_console_close(_withdraw):
+                yield
         finally:
             _withdraw()
 
@@ -106,6 +108,8 @@ def _curl_options(url: str, token: str, socket: Path | None) -> str:
     ]
     if socket:
         options.append(("unix-socket", in_utf8(socket)))
+    if sys.platform == "win32":  # where a crashed relay's port takes two seconds to refuse
+        options.append(("connect-timeout", "0.1"))
     escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
     return "".join(f'{name} = "{value.translate(escapes)}"\n' for name, value in options)
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from sidelight.boards.constants import with_constants_inlined
@@ -18,7 +18,17 @@ from sidelight.errors import UserError
 from sidelight.files import write_atomically
 from sidelight.paths import cache_dir
 
-_version = cache(version)
+
+@cache
+def compiler_version() -> str:
+    try:
+        return version("mpy-cross")
+    except PackageNotFoundError:
+        raise UserError(
+            "This needs mpy-cross, which has no build for Windows on ARM. Its x64 build runs "
+            "there: repeat the `uv tool install` command that you used, adding "
+            '`--force --python cpython-3.13-windows-x86_64-none --with "mpy-cross==1.29.*"`.'
+        ) from None
 
 
 def compile_program(
@@ -55,7 +65,7 @@ def _module(path: str) -> str:
 def bytecode(module: str, source: bytes, *options: str) -> bytes:
     # Its last name is all that a traceback needs, and a board has that in its heap already.
     options = ("-s", module.rpartition(".")[2], *options)
-    key = hashlib.sha256(f"{_version('mpy-cross')} {options} ".encode() + source).hexdigest()
+    key = hashlib.sha256(f"{compiler_version()} {options} ".encode() + source).hexdigest()
     kept = cache_dir() / "mpy" / f"{key[:32]}.mpy"
     with suppress(OSError):
         return kept.read_bytes()

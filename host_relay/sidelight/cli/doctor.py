@@ -18,9 +18,19 @@ _INDENT = 23
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="For a bug report: no prompts or paths.")
+@click.option("--board", is_flag=True, help="Show the test card, and print a bug report's facts.")
+@click.option("--port", metavar="SERIAL", help="The port of the board for --board.")
 @click.pass_context
-def command(ctx: click.Context, as_json: bool) -> None:
+def command(ctx: click.Context, as_json: bool, board: bool, port: str | None) -> None:
     """Check each step from client to display, and give the fix. Exits 1 if a check fails."""
+    if port and not board:
+        ctx.fail("--port goes with --board.")
+    if board and as_json:
+        ctx.fail("--board has no JSON form.")
+    if board:
+        from sidelight.setup.flashing.board_report import report_on_board
+
+        ctx.exit(0 if report_on_board(port) else 1)
     findings, facts = examine()
     if as_json:
         public = ("check", "status", "summary", "fix")

@@ -1,5 +1,6 @@
 """sidelight service"""
 
+import sys
 from pathlib import Path
 
 import click
@@ -21,9 +22,17 @@ def command() -> None:
 def install() -> None:
     """Start the relay now and at each login."""
     load_settings()  # a broken file is better reported here than in a log
-    if not service.install():
+    if not service.install(warn=lambda problem: click.echo(problem, err=True)):
         raise UserError(f"The service is installed but has not started. See {service.log_path()}.")
     click.echo(f"The relay now starts at login. Its log is {service.log_path()}.")
+    if service.lacks_mac_app():
+        click.echo(
+            "macOS may keep it from Bluetooth and WiFi displays. Run `sidelight` in a terminal "
+            "for those, in place of the service.",
+            err=True,
+        )
+    elif sys.platform == "darwin":
+        click.echo("If macOS asks, let Sidelight use Bluetooth and the local network.")
 
 
 @command.command()

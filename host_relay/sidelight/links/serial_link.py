@@ -65,6 +65,8 @@ class SerialLink:
         if sys.platform == "win32":
             self._port.dtr = True
             self._port.rts = True
+            # usbser.sys sends RTS only along with DTR, and DTR alone holds the BOOT button down.
+            self._port.dtr = True
         self._reader.start()
 
     def _close(self) -> None:

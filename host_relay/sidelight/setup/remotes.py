@@ -35,9 +35,9 @@ def advice(problem: str) -> str | None:
 
 def known_distribution(name: str) -> str:
     known = wsl.distributions()
-    for each in known:
-        if each.casefold() == name.strip().casefold():
-            return each
+    for distribution in known:
+        if distribution.casefold() == name.strip().casefold():
+            return distribution
     raise UserError(f"WSL has no distribution {name!r}. It has: {', '.join(known) or 'none'}.")
 
 

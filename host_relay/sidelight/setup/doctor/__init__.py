@@ -7,7 +7,7 @@ from typing import Any
 from sidelight.errors import UserError
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import load_settings, settings_path
-from sidelight.setup.doctor.clients import check_clients, check_curl
+from sidelight.setup.doctor.clients import check_clients, check_codex_daemon, check_curl, check_data
 from sidelight.setup.doctor.displays import check_displays
 from sidelight.setup.doctor.finding import Finding
 from sidelight.setup.doctor.relay import ask_relay, check_relay, check_service
@@ -24,9 +24,11 @@ def examine() -> tuple[list[Finding], dict[str, Any]]:
     findings = [
         about_settings,
         *check_clients(settings, health),
+        *check_data(settings),
+        *check_codex_daemon(settings),
         check_curl(relay_runs=health is not None),
         *([trouble] if trouble else check_relay(health)),
-        check_service(),
+        check_service(settings),
         *check_remotes(settings, health),
         *(() if health and health.get("feed") else check_displays(settings, health)),
     ]

@@ -2,12 +2,14 @@
 
 import re
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from sidelight.api import published
 from sidelight.errors import UserError
+from sidelight.live.once import read_fleet
 from sidelight.programs import find_program
 from sidelight.settings.schema import Settings
 from sidelight.setup import hooks
@@ -44,6 +46,24 @@ def check_clients(settings: Settings, health: Health | None) -> Iterator[Finding
             if counts["hooks"] or any(finding.status == "ok" for finding in installed):
                 yield _check_firing(client, counts)
             yield _check_records(client, counts)
+
+
+def check_data(settings: Settings) -> Iterator[Finding]:
+    """Read here, so that it is known with no relay running."""
+    for warning in read_fleet(settings, time.time(), everything=False).warnings:
+        summary = "Some of a client's data cannot be read, so sessions or usage are missing"
+        fix = "Upgrade Sidelight. If that does not help, please report it."
+        yield Finding("data", "warn", summary, fix, warning)
+
+
+def check_codex_daemon(settings: Settings) -> Iterator[Finding]:
+    daemon_dirs = [folder / "app-server-control" for folder in client_dirs("codex", settings)]
+    files = [*hooks.hook_files("codex", settings), *hooks.project_files("codex")]
+    has_hooks = any(hooks.has_hooks("codex", path) for path in files)
+    if sys.platform == "win32" and has_hooks and any(map(Path.exists, daemon_dirs)):
+        summary = "Codex's daemon may open a console window for each hook"
+        fix = "Use `codex --no-daemon`, or run `sidelight hooks uninstall --client codex`."
+        yield Finding("codex hooks", "note", summary, fix)
 
 
 def check_curl(relay_runs: bool) -> Finding:

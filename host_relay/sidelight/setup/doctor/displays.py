@@ -31,9 +31,11 @@ def check_displays(settings: Settings, health: Health | None) -> Iterator[Findin
     for display in connected:
         states.pop(display["place"], None)
         yield from _check_connected(display)
-    expected = {name: each for name, each in settings.displays.items() if not _is_simulator(each)}
+    expected = {
+        name: display for name, display in settings.displays.items() if not _is_simulator(display)
+    }
     for name, display in expected.items():
-        if any(each["name"] == name or each["place"] == display.port for each in connected):
+        if any(other["name"] == name or other["place"] == display.port for other in connected):
             continue
         if port := _find_port(display):
             yield _check_port(port, states.pop(port, None), relay_pid)._replace(
@@ -106,6 +108,12 @@ def _find_port(display: DisplaySettings) -> str | None:
 def _absent(display: DisplaySettings) -> Finding:
     if display.radio:
         fix = "Check its power and range. `sidelight pair`, over USB, tests the link."
+        if sys.platform == "darwin":
+            page = "Local Network" if display.radio == "wifi" else "Bluetooth"
+            fix += (
+                f"\nIn System Settings > Privacy & Security > {page}, allow Sidelight, or the "
+                "terminal that runs it. Then restart the relay."
+            )
         return Finding("display", "warn", f"Not connected over {display.radio}", fix)
     if not display.usb_id:
         fix = "Run `sidelight flash`, or set displays.NAME.port."
@@ -126,7 +134,7 @@ def _check_port(port: str, state: str | None, relay_pid: int | None) -> Finding:
         if holder := _other_holder(port, relay_pid):
             return Finding("port", "fail", f"Busy: process {holder} has it open", _CLOSE_OTHERS)
     if state == "silent":
-        fix = "Press the board's reset button. If its glass stays blank, run `sidelight flash`."
+        fix = "Press the board's reset button. If its screen stays blank, run `sidelight flash`."
         return Finding("port", "fail", "Open, but no Sidelight firmware speaks on it", fix)
     if state and state.startswith("cannot be used"):
         # Windows says PermissionError of a port that is in use.
@@ -140,7 +148,7 @@ def _is_present(port: str) -> bool:
     if "://" in port:
         return True
     if sys.platform == "win32":
-        return any(is_same_port(each.device, port) for each in list_ports.comports())
+        return any(is_same_port(found.device, port) for found in list_ports.comports())
     return Path(port).exists()
 
 

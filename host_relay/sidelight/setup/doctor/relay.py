@@ -7,6 +7,7 @@ from typing import Any
 
 from sidelight.api.client import find_relay
 from sidelight.errors import UserError
+from sidelight.settings.schema import Settings
 from sidelight.setup import service
 from sidelight.setup.doctor.finding import Finding
 
@@ -44,7 +45,7 @@ def check_relay(health: Health | None) -> Iterator[Finding]:
         yield Finding("relay", "warn", summary, "Please report this, with the error in its log.")
 
 
-def check_service() -> Finding:
+def check_service(settings: Settings) -> Finding:
     if not service.is_installed():
         return Finding(
             "service",
@@ -58,4 +59,7 @@ def check_service() -> Finding:
         return Finding("service", "fail", "Belongs to a Sidelight that is no longer there", fix)
     if not service.is_running():
         return Finding("service", "warn", "Installed but stopped", fix, str(service.log_path()))
+    if service.lacks_mac_app() and any(display.radio for display in settings.displays.values()):
+        summary = "Runs as plain Python, which macOS keeps from Bluetooth and the local network"
+        return Finding("service", "warn", summary, f"{fix} Or run `sidelight` in a terminal.")
     return Finding("service", "ok", "Running", private=str(service.log_path()))

@@ -12,7 +12,7 @@ _CLOCK_SECONDS = 60
 
 
 def check_remotes(settings: Settings, health: Health | None) -> Iterator[Finding]:
-    seen = {each["name"]: each for each in health.get("remotes", ())} if health else {}
+    seen = {remote["name"]: remote for remote in health.get("remotes", ())} if health else {}
     for name, remote in settings.remotes.items():
         for finding in _check(remote, seen.get(name)):
             yield finding._replace(private=": ".join(filter(None, (name, finding.private))))

@@ -8,6 +8,7 @@ import click
 from sidelight.api import published
 from sidelight.boards.bundle import firmware_identity
 from sidelight.boards.catalogue import find_board, load_boards
+from sidelight.boards.compiler import compiler_version
 from sidelight.boards.listing import board_table
 from sidelight.boards.schema import Board
 from sidelight.errors import UserError
@@ -26,6 +27,7 @@ from sidelight.setup.terminal import agree, choose
 def flash(flags: Flags) -> None:
     # What can be refused is refused before a port is touched.
     load_settings()
+    compiler_version()
     board = find_board(flags.board) if flags.board else None
     if board and flags.image:
         images.check_image(flags.image, board)

@@ -18,7 +18,9 @@ from filelock import FileLock, Timeout
 from sidelight.errors import UserError
 from sidelight.files import write_atomically
 from sidelight.paths import expand_home, state_dir
-from sidelight.setup.service.managers import this_manager
+from sidelight.programs import python_command
+from sidelight.setup.service import mac_app
+from sidelight.setup.service.managers import Launchd, this_manager
 from sidelight.sources.clients import CLIENTS
 
 VERSION = 1
@@ -58,7 +60,7 @@ def read_record(path: Path) -> Record | None:
 
 
 def command_line() -> list[str]:
-    return [sys.executable, "-P", "-m", "sidelight", "service", "run", str(record_path())]
+    return python_command("sidelight", "service", "run", str(record_path()))
 
 
 def running_lock(timeout: float) -> FileLock:
@@ -79,11 +81,28 @@ def is_running() -> bool:
         return isinstance(error, Timeout)
 
 
-def install() -> bool:
+def lacks_mac_app() -> bool:
+    """If so, macOS may keep it from Bluetooth and the local network."""
+    return isinstance(this_manager(), Launchd) and not mac_app.path().exists()
+
+
+def install(warn: Callable[[str], None]) -> bool:
     """Replace any earlier service. True once it is seen to run."""
     if "archive-v0" in Path(sys.prefix).parts:
         raise UserError("uvx keeps this copy only in its cache. Use `uv tool install` first.")
     uninstall()
+    if isinstance(this_manager(), Launchd):
+        try:
+            if _start(mac_app.build(command_line())):
+                return True
+            warn(f"{mac_app.path().name} did not start.")
+        except UserError as error:
+            warn(str(error))
+        uninstall()  # USB displays work without it
+    return _start(command_line())
+
+
+def _start(command: list[str]) -> bool:
     environment = {name: os.environ.get(name) for name in _VARIABLES}
     for name, value in environment.items():
         if value and name != "PATH":  # the service has another working directory
@@ -91,7 +110,7 @@ def install() -> bool:
     record = msgspec.to_builtins(Record(sys.executable, environment))
     try:
         write_atomically(record_path(), json.dumps(record).encode())
-        this_manager().install(command_line())
+        this_manager().install(command)
     except (OSError, UserError) as error:
         with suppress(UserError):
             uninstall()
@@ -112,6 +131,7 @@ def uninstall() -> bool:
         raise UserError(f"Cannot remove {error.filename}: {error.strerror}.") from error
     if not _soon(lambda: not is_running()):
         raise UserError("The service is removed, but has not stopped. It ends when you log out.")
+    mac_app.remove()
     return was_installed
 
 

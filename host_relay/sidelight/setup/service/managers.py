@@ -11,7 +11,9 @@ from typing import Protocol
 
 from sidelight.errors import UserError
 from sidelight.files import write_atomically
-from sidelight.programs import find_program
+from sidelight.paths import in_utf8
+from sidelight.setup.service import mac_app
+from sidelight.setup.service.tools import run_tool, start_detached
 
 
 class Manager(Protocol):
@@ -41,24 +43,26 @@ class Systemd:
 
     def install(self, command: list[str]) -> None:
         escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "%": "%%"})
-        line = " ".join(f'"{word.translate(escapes)}"' for word in command)
+        # A unit must be UTF-8, so the other bytes of a name are escaped.
+        escapes |= {0xDC00 + byte: f"\\x{byte:02x}" for byte in range(0x80, 0x100)}
+        line = " ".join(f'"{in_utf8(word).translate(escapes)}"' for word in command)
         # The colon keeps systemd from expanding a $ in a path.
         unit = (
             "[Unit]\nDescription=Sidelight relay\n\n"
             f"[Service]\nExecStart=:{line}\nRestart=on-failure\nRestartSec=5\n\n"
             "[Install]\nWantedBy=default.target\n"
         )
-        write_atomically(self.path, os.fsencode(unit), 0o644)
-        _run("systemctl", "--user", "daemon-reload")
-        _run("systemctl", "--user", "enable", "--now", self._UNIT)
+        write_atomically(self.path, unit.encode(), 0o644)
+        run_tool("systemctl", "--user", "daemon-reload")
+        run_tool("systemctl", "--user", "enable", "--now", self._UNIT)
 
     def uninstall(self) -> None:
         with suppress(UserError):  # with no user session there is nothing to stop
-            _run("systemctl", "--user", "disable", "--now", self._UNIT)
+            run_tool("systemctl", "--user", "disable", "--now", self._UNIT)
         (self.path.parent / "default.target.wants" / self._UNIT).unlink(missing_ok=True)
         self.path.unlink(missing_ok=True)
         with suppress(UserError):
-            _run("systemctl", "--user", "daemon-reload")
+            run_tool("systemctl", "--user", "daemon-reload")
 
 
 class Launchd:
@@ -74,6 +78,7 @@ class Launchd:
     def install(self, command: list[str]) -> None:
         job = {
             "Label": self._LABEL,
+            "AssociatedBundleIdentifiers": [mac_app.IDENTIFIER],  # its name among the login items
             "ProgramArguments": command,
             "RunAtLoad": True,
             "KeepAlive": {"SuccessfulExit": False},
@@ -83,13 +88,13 @@ class Launchd:
         load = ("launchctl", "bootstrap", self._domain(), str(self.path))
         for _ in range(3):  # it refuses while an earlier job is still being unloaded
             with suppress(UserError):
-                return _run(*load)
+                return run_tool(*load)
             time.sleep(0.5)
-        return _run(*load)
+        return run_tool(*load)
 
     def uninstall(self) -> None:
         with suppress(UserError):  # not loaded
-            _run("launchctl", "bootout", f"{self._domain()}/{self._LABEL}")
+            run_tool("launchctl", "bootout", f"{self._domain()}/{self._LABEL}")
         self.path.unlink(missing_ok=True)
 
     def _domain(self) -> str:
@@ -102,7 +107,7 @@ class RunKey:
 
     def is_installed(self) -> bool:
         with suppress(UserError):
-            _run("reg", "query", *self._VALUE)
+            run_tool("reg", "query", *self._VALUE)
             return True
         return False
 
@@ -112,40 +117,9 @@ class RunKey:
         line = subprocess.list2cmdline(command)
         if len(line) > self._LONGEST_LINE:
             raise UserError(f"Windows ignores a login command of over 260 characters: {line}")
-        _run("reg", "add", *self._VALUE, "/t", "REG_SZ", "/d", line, "/f")
+        run_tool("reg", "add", *self._VALUE, "/t", "REG_SZ", "/d", line, "/f")
         start_detached(command)
 
     def uninstall(self) -> None:
         if self.is_installed():
-            _run("reg", "delete", *self._VALUE, "/f")
-
-
-def start_detached(command: list[str]) -> None:
-    nothing = subprocess.DEVNULL
-    subprocess.Popen(
-        command,
-        stdin=nothing,
-        stdout=nothing,
-        stderr=nothing,
-        cwd=Path.home(),
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
-
-
-def _run(name: str, *arguments: str) -> None:
-    program, line = find_program(name), " ".join((name, *arguments))
-    if not program:
-        raise UserError(f"This system has no {name}. Have its own start-up run `sidelight run`.")
-    try:
-        done = subprocess.run(
-            [program, *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            errors="replace",
-            timeout=30,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise UserError(f"`{line}` failed: {error}") from error
-    if done.returncode:
-        raise UserError(f"`{line}` failed: {(done.stderr or done.stdout).strip()}")
+            run_tool("reg", "delete", *self._VALUE, "/f")

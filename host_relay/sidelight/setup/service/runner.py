@@ -16,7 +16,7 @@ from sidelight.errors import UserError
 from sidelight.relay.app import Options, run_relay
 from sidelight.relay.signals import until_signalled
 from sidelight.setup import service
-from sidelight.setup.service.managers import start_detached
+from sidelight.setup.service.tools import start_detached
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,12 @@ def run_service(record_path: Path) -> None:
 def log_to_file() -> None:
     logging.raiseExceptions = False  # a full disk costs only the log
     handler = RotatingFileHandler(
-        service.log_path(), maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8", delay=True
+        service.log_path(),
+        maxBytes=LOG_BYTES,
+        backupCount=1,
+        encoding="utf-8",
+        errors="replace",
+        delay=True,
     )
     logging.basicConfig(
         handlers=[handler], format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S"
