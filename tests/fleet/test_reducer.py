@@ -39,7 +39,7 @@ EVENTS = st.lists(
 )
 
 
-def fleet_after(events, price=lambda model, tokens, at: tokens.total / 100):
+def fleet_after(events, price=lambda model, tokens, *_: tokens.total / 100):
     fleet = Fleet(price)
     for key in dict.fromkeys([KEY, *(each.session for each in events)]):
         fleet.apply(ev.SessionSeen(key, 0, key, "client", "Client"))
@@ -83,7 +83,7 @@ def test_an_exit_ends_everything(events):
 
 def test_an_unknown_model_is_unpriced_and_not_free():
     spent = ev.Spent(KEY, 1, "x", "mystery", Tokens(3, 4))
-    spend = fleet_after([spent], lambda model, tokens, at: None).sessions[KEY].spend
+    spend = fleet_after([spent], lambda *_: None).sessions[KEY].spend
     assert (spend.cost_usd, spend.unpriced_tokens) == (None, 7)
 
 

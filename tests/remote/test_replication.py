@@ -60,7 +60,7 @@ class Line:
 
 
 def fleet_of(*keys, via="hook"):
-    fleet = Fleet(lambda model, tokens, at: None)
+    fleet = Fleet(lambda *_: None)
     for key in keys:
         fleet.apply(ev.SessionSeen(key, NOW, key, "claude", "Claude", via))
         fleet.apply(ev.Prompted(key, NOW, "p", Text("Go"), via))

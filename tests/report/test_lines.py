@@ -33,7 +33,7 @@ def session(id="s1", agents=(), **facts):
 
 
 def state(*sessions, everything=False):
-    fleet = Fleet(lambda model, tokens, at: None)
+    fleet = Fleet(lambda *_: None)
     fleet.sessions = {each.key: each for each in sessions}
     return state_json(fleet, NOW, everything)
 
@@ -138,7 +138,7 @@ def test_a_date_of_another_year_names_it():
     [(None, "250k tokens"), (1_000_000, "25% of 1M"), (200_000, "100% of 200k")],
 )
 def test_context_is_a_share_only_of_a_reported_window_and_never_over_all(window, shown):
-    fleet = Fleet(lambda model, tokens, at: None)
+    fleet = Fleet(lambda *_: None)
     fleet.apply(ev.SessionSeen("key", NOW, "s1", "claude", "Claude"))
     fleet.apply(ev.AgentSeen("key", NOW, m.MAIN, context_window=window))
     fleet.apply(ev.ContextFilled("key", NOW, 250_000))
@@ -148,7 +148,7 @@ def test_context_is_a_share_only_of_a_reported_window_and_never_over_all(window,
 
 
 def test_an_old_reading_of_a_limit_shows_its_age():
-    fleet = Fleet(lambda model, tokens, at: None)
+    fleet = Fleet(lambda *_: None)
     fleet.apply(ev.SessionSeen("key", NOW, "s1", "claude", "Claude"))
     fleet.apply(ev.LimitRead("key", NOW, 300, 42, None))
     shown = [render(fleet_lines(state_json(fleet, now), now)[1]) for now in (NOW, NOW + 7200)]

@@ -56,7 +56,7 @@ def test_tripping_over_one_session_leaves_the_others(write, tmp_path, monkeypatc
         yield from read(*arguments)
 
     monkeypatch.setattr(reader, "read", trip_once)
-    fleet = Fleet(lambda model, tokens, at: None)
+    fleet = Fleet(lambda *_: None)
     for events in source.scan(1_800_000_100, 0):
         for event in events:
             fleet.apply(event)

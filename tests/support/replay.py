@@ -47,7 +47,7 @@ def in_order(*groups):
 class Player:
     """`states` lists each session's states as they follow one another."""
 
-    def __init__(self, source, config_dir, price=lambda model, tokens, at: None):
+    def __init__(self, source, config_dir, price=lambda *_: None):
         self.source = source
         self.dir = config_dir
         self.fleet = Fleet(price)

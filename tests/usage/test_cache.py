@@ -58,7 +58,7 @@ def test_a_cache_that_was_cut_short_is_made_again(home, kept):
 def test_a_cache_of_another_version_is_made_again(home):
     first = usage()
     with closing(sqlite3.connect(ledger_file(home))) as db:
-        db.executescript("PRAGMA user_version = 99; DELETE FROM pages; DELETE FROM days")
+        db.executescript("PRAGMA user_version = 99; DELETE FROM bundles; DELETE FROM days")
     assert usage() == first
 
 

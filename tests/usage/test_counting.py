@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from sidelight.settings.schema import Settings
 from sidelight.sources.history import BLOCK_BYTES
 from sidelight.usage import intake
+from sidelight.usage.dates import Period
 from sidelight.usage.report import read_report, read_week
 from tests.support.histories import (
     OPUS,
@@ -132,11 +133,6 @@ def test_names_reach_the_terminal_as_text(home):
     assert "\x1b[2J" not in table and "\x1b]" not in table
 
 
-@pytest.mark.parametrize("text", ["yesterday", "2026-13-01", "12/25/2026", ""])
-def test_a_bad_date_is_refused(text):
-    assert "not a date like 2026-12-25" in sidelight("usage", "--since", text, code=2).output
-
-
 def test_any_real_date_is_taken(home):
     append(home, "a", reply("a", 1))
     totals = [
@@ -153,7 +149,7 @@ def test_any_real_date_is_taken(home):
 )
 def test_appends_cut_anywhere_end_in_the_same_totals(home, lines, cuts):
     shutil.rmtree(home / ".claude", ignore_errors=True)
-    assert read_report(Settings(), None).totals.tokens.total == 0
+    assert read_report(Settings(), Period()).totals.tokens.total == 0
     for name in "ab":
         data = b"".join(
             reply(id, n, f"2026-12-1{n}T12:00:00Z") for file, id, n in lines if file == name
@@ -161,7 +157,7 @@ def test_appends_cut_anywhere_end_in_the_same_totals(home, lines, cuts):
         for cut in [*cuts, len(data)]:
             append(home, name, data[:cut])
             data = data[cut:]
-            report = read_report(Settings(), None)
+            report = read_report(Settings(), Period())
     fullest = {id: n for _, id, n in sorted(lines, key=lambda line: line[2])}
     assert report.totals.tokens.output == sum(fullest.values())
 

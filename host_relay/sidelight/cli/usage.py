@@ -2,65 +2,77 @@
 
 import json
 from contextlib import closing, suppress
-from datetime import date
+from typing import get_args
 
 import click
 
-from sidelight.frontends.terminal.lines import echo
-from sidelight.frontends.terminal.usage import usage_json, usage_lines
+from sidelight.cli.periods import period_of, period_options
 from sidelight.settings.store import load_settings
+from sidelight.usage.dates import Period
+from sidelight.usage.public import Cut, joined_report, usage_json
 from sidelight.usage.report import read_report
 from sidelight.usage.summary import Report
 
-_EARLIEST, _LATEST = date(1971, 1, 1), date(2999, 1, 1)  # Windows has no local time beyond these
-
-
-def _day(ctx: click.Context, param: click.Parameter, text: str | None) -> date | None:
-    try:
-        day = None if text is None else date.fromisoformat(text.strip())
-    except ValueError as error:
-        raise click.BadParameter(f"{text!r} is not a date like 2026-12-25.") from error
-    return day and min(max(day, _EARLIEST), _LATEST)
+_MOST_FILES_NAMED = 5
 
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@period_options
 @click.option(
-    "--since", metavar="DATE", callback=_day, help="Start with this local day, such as 2026-12-25."
+    "--by",
+    type=click.Choice(get_args(Cut), case_sensitive=False),
+    default="day",
+    help="What the first table is cut by.",
 )
 @click.option("--local", is_flag=True, help="Leave out other machines.")
-def command(as_json: bool, since: date | None, local: bool) -> None:
+def command(as_json: bool, since: str | None, until: str | None, by: Cut, local: bool) -> None:
     """Print tokens and cost at list prices, by day, model and project."""
-    settings = load_settings()
-    report = read_report(settings, since)
-    machines = [name for name, each in settings.remotes.items() if each.count_usage and not local]
-    report, missing = _with_machines(report, machines, since) if machines else (report, [])
+    settings, period = load_settings(), period_of(since, until)
+    report = read_report(settings, period, by_session=by == "session")
+    machines = [name for name, remote in settings.remotes.items() if remote.count_usage]
+    missing: list[str] = []
+    if machines and not local:
+        report, missing = _with_machines(report, machines, period, by)
+    if as_json:
+        click.echo(json.dumps({**usage_json(report, by), "missing_machines": missing}, indent=2))
+    elif report.days:
+        from sidelight.frontends.terminal.usage import show_usage
+
+        show_usage(report, by)
+    elif report.skipped_files or report.unread_files or missing:
+        click.echo(f"Nothing was counted{period}, but not everything could be read.")
+    else:
+        click.echo(f"No usage{period}." if any(period) else "No usage in the clients' files.")
+    _name_the_gaps(report, missing)
+
+
+def _name_the_gaps(report: Report, missing: list[str]) -> None:
     if missing:
-        click.echo(f"Left out, as no relay is connected to it: {', '.join(missing)}.", err=True)
+        click.echo(f"Left out, as no relay could ask it: {', '.join(missing)}.", err=True)
     for file in report.unread_files:
         click.echo(f"Cannot read {file!r}, so its tokens may be missing.", err=True)
-    if as_json:
-        click.echo(json.dumps({**usage_json(report), "missing_machines": missing}, indent=2))
-    elif report.days:
-        echo(usage_lines(report))
-    else:
-        click.echo(f"No usage since {since}." if since else "No usage in the clients' files.")
+    skipped = list(report.skipped_files.items())
+    for file, count in skipped[:_MOST_FILES_NAMED]:
+        click.echo(f"Skipped {count:,} unreadable line{'s' * (count > 1)} in {file!r}.", err=True)
+    if skipped[_MOST_FILES_NAMED:]:
+        click.echo(f"`--json` lists all {len(skipped):,} files with skipped lines.", err=True)
 
 
 def _with_machines(
-    report: Report, machines: list[str], since: date | None
+    report: Report, machines: list[str], period: Period, by: Cut
 ) -> tuple[Report, list[str]]:
     """Also returns those that could not be asked."""
     from sidelight.api.client import RelayGone, find_relay
-    from sidelight.remote.totals import joined_report
 
     others: dict[str, object] = {}
     if relay := find_relay():
-        stream = relay.stream(f"/v1/remotes/usage?since={since or ''}")
+        query = f"since={period.first or ''}&until={period.last or ''}&by={by}"
+        stream = relay.stream(f"/v1/remotes/usage?{query}")
         with suppress(RelayGone), closing(stream):
-            others = next((each for each in stream if each is not None), {})
+            others = next((reply for reply in stream if reply is not None), {})
     missing: list[str] = []
     for name in machines:
-        joined = joined_report(report, name, others.get(name))
+        joined = joined_report(report, name, others.get(name), period)
         report, missing = (joined, missing) if joined else (report, [*missing, name])
     return report, missing

@@ -54,14 +54,17 @@ class Tokens(Struct, frozen=True):
         )
 
 
-class Billing(Struct, frozen=True):
+class Billing(Struct, frozen=True, omit_defaults=True):
     """What a response's price depends on, besides its model and tokens."""
 
-    provider: str = ""
-    tier: str = ""
-    region: str = ""
+    provider: str = ""  # as the client names it
+    tier: str = ""  # such as fast, priority or flex
+    regional: bool = False  # kept within one country, at a surcharge
     web_searches: int = 0
+    context: int = 0  # the size that sets its rates, where its tokens sum several steps
+    side_tokens: Tokens | None = None  # charged for, but no part of the conversation
     client_usd: float | None = None  # the client's own figure, used if we have no price
+    is_session_total: bool = False  # not a response: that figure for a whole session
 
 
 class Spend(Struct, frozen=True):

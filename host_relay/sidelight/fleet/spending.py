@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from sidelight.fleet.events import Spent
-from sidelight.fleet.model import Spend, Tokens, Turn
+from sidelight.fleet.model import Billing, Spend, Tokens, Turn
 from sidelight.fleet.tracker import Tracker
 
-Price = Callable[[str, Tokens, float], float | None]  # of a model's response at a time, if known
+# Of a model's response at a time, if known.
+Price = Callable[[str, Tokens, float, Billing | None], float | None]
 
 
 class _Counted(NamedTuple):
@@ -40,9 +41,7 @@ class Spending:
             del self._owners[id]
 
     def _charge(self, tracker: Tracker, event: Spent, known: _Counted | None) -> None:
-        cost = self.price(event.model, event.tokens, event.at)
-        if cost is None and event.billing:
-            cost = event.billing.client_usd
+        cost = self.price(event.model, event.tokens, event.at, event.billing)
         spend = Spend(event.tokens, cost or 0.0, event.tokens.total if cost is None else 0)
         agent = known.agent if known else event.agent
         turn = known.turn if known else tracker.turns.at(event.at)

@@ -5,30 +5,33 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, Final, NamedTuple, Protocol
 
-from sidelight.fleet.model import Tokens
+from sidelight.fleet.model import Billing, Tokens
 from sidelight.sources.lines import Cursor
 
 BLOCK_BYTES = 120 * 1024  # stays in the processor's cache, and below what malloc maps afresh
 
 Block = tuple[bytes, int]  # and how much of it is whole lines
 
-# A response: id, time, model, directory, then the five fields of Tokens. A history holds
-# hundreds of thousands, so it is a plain tuple.
-Row = tuple[str, float, str, str, int, int, int, int, int]
+# A response: id, time, model, directory, session, billing, then the five fields of Tokens.
+# There are hundreds of thousands, so it is a plain tuple. The history file stores these as JSON.
+Row = tuple[str, float, str, str, str, Billing | None, int, int, int, int, int]
 ID: Final = 0
 AT: Final = 1
 MODEL: Final = 2
 CWD: Final = 3
-INPUT: Final = 4
-OUTPUT: Final = 5
-CACHE_READ: Final = 6
-CACHE_WRITE: Final = 7
+SESSION: Final = 4
+BILLING: Final = 5
+INPUT: Final = 6
+OUTPUT: Final = 7
+CACHE_READ: Final = 8
+CACHE_WRITE: Final = 9
 
 
 class Response(NamedTuple):
     id: str
     model: str
     tokens: Tokens
+    billing: Billing | None = None
 
 
 class Stamp(NamedTuple):
@@ -59,10 +62,16 @@ class History(Protocol):
         """What is new since the bookmark. Raises OSError."""
 
 
-def row(response: Response, at: float, cwd: str | None) -> Row:
-    id, model, tokens = response
+def looks_unique(id: str) -> bool:
+    """Some gateways give responses a constant or a small counter as their id."""
+    return len(id) >= 16 or id.startswith(("msg_", "resp_"))
+
+
+def row(response: Response, at: float, cwd: str | None, session: str) -> Row:
+    """`session` is the id of the session as a whole, also for a subagent's response."""
+    id, model, tokens, billing = response
     return (
-        id, at, model or "unknown", cwd or "",
+        id, at, model or "unknown", cwd or "", session, billing,
         tokens.input, tokens.output, tokens.cache_read, tokens.cache_write, tokens.cache_write_1h,
     )  # fmt: skip
 
@@ -90,14 +99,14 @@ def blocks(cursor: Cursor, file: BinaryIO) -> Iterator[Block | None]:
         yield (lines[0], len(lines[0])) if lines[0] else None
 
 
-def json_lines_below(root: Path) -> Iterator[str]:
+def json_lines_below(root: Path, endings: tuple[str, ...] = (".jsonl",)) -> Iterator[str]:
     """Follows links to directories, which people use to move a project's history, once each."""
     waiting, followed = [str(root)], set()
     while waiting:
         try:
             with os.scandir(waiting.pop()) as entries:
                 for entry in entries:
-                    if entry.name.endswith(".jsonl") and entry.is_file():
+                    if entry.name.endswith(endings) and entry.is_file():
                         yield entry.path
                     elif entry.is_dir():
                         if entry.is_symlink():

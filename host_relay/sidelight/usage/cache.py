@@ -12,8 +12,7 @@ from typing import TypeVar
 import msgspec
 
 from sidelight.paths import cache_dir
-from sidelight.usage.intake import Places
-from sidelight.usage.ledger import VERSION, Ledger
+from sidelight.usage.ledger import VERSION, Ledger, Place
 
 T = TypeVar("T")
 
@@ -23,7 +22,7 @@ _DAMAGE = (sqlite3.Error, msgspec.DecodeError, TypeError, ValueError, OverflowEr
 _DISK_AT_FAULT = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR")
 
 
-def cache_file(name: str, places: Places) -> Path:
+def cache_file(name: str, places: list[Place]) -> Path:
     """One for each set of directories, so that two accounts' shells do not undo each other's."""
     names = b"\0".join(client.encode() + os.fsencode(path) for client, path in places)
     return cache_dir() / f"{name}-{VERSION}-{zlib.crc32(names):08x}.db"
@@ -82,4 +81,6 @@ class Cache:
 
 
 def _connect(file: Path | str) -> sqlite3.Connection:
-    return sqlite3.connect(file, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(
+        file, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )

@@ -8,44 +8,43 @@ from typing import NamedTuple
 
 from sidelight.sources.clients import CLIENTS
 from sidelight.sources.history import History, Reading, Stamp
-from sidelight.usage.ledger import Ledger
-from sidelight.usage.pages import Page, paged
+from sidelight.usage.bundles import Bundle, bundled
+from sidelight.usage.ledger import KEPT, Ledger, Place
 
-Places = list[tuple[str, Path]]  # a client's name and one of its directories
-Packed = tuple[Reading, list[Page]]  # the pages have taken its rows
+Packed = tuple[Reading, list[Bundle]]  # the bundles have taken its rows
 
 _BATCH_BYTES = 8_000_000
 _BATCHES_WORTH_SHARING = 16
 
 
 class Job(NamedTuple):
-    client: str
+    place: Place
     file: str
     stamp: Stamp
     bookmark: bytes | None
 
 
 def find_jobs(
-    ledger: Ledger, places: Places, changed: set[Path] | None, since: float, keep_older: bool
+    ledger: Ledger, places: list[Place], changed: set[Path] | None, since: float, keep_older: bool
 ) -> list[Job]:
     """The files with something new, bar unread ones older than `since`. Forgets deleted ones."""
-    wanted = {os.fsencode(file): (name, file) for name, file in _files(places, changed)}
+    wanted = {os.fsencode(file): (place, file) for place, file in _files(places, changed)}
     known = ledger.files(None if changed is None else wanted)
-    gone = [known[path] for path in known.keys() - wanted.keys()]
+    gone = [known[path] for path in known.keys() - wanted.keys() if not path.startswith(KEPT)]
     jobs = []
-    for path, (name, file) in wanted.items():
+    for path, (place, file) in wanted.items():
         last = known.get(path)
         try:
-            stamp = _history(name).stamp(file)
+            stamp = _history(place.client).stamp(file)
         except OSError:
             gone += [last] if last else []
             continue
         if last and stamp.modified < since and not keep_older:
             gone.append(last)
         elif (stamp.signature != last.signature) if last else (stamp.modified >= since):
-            jobs.append(Job(name, file, stamp, last and ledger.bookmark(last)))
-    for each in gone:
-        ledger.forget(each)
+            jobs.append(Job(place, file, stamp, last and ledger.bookmark(last)))
+    for known_file in gone:
+        ledger.forget(known_file)
     return jobs
 
 
@@ -80,25 +79,25 @@ def _batches(jobs: list[Job]) -> Iterator[list[Job]]:
 def _enter(ledger: Ledger, job: Job, packed: Packed | None) -> bool:
     path = os.fsencode(job.file)
     while packed:
-        reading, pages = packed
+        reading, bundles = packed
         if reading.afresh and (known := ledger.files([path])):
             ledger.forget(known[path])
         signature = "" if reading.more else job.stamp.signature
-        ledger.add(path, signature, reading.bookmark, reading.skipped, pages)
+        ledger.add(job.place, path, signature, reading, bundles)
         if not reading.more:
             return True
         packed = _read(job._replace(bookmark=reading.bookmark))
     return False
 
 
-def _files(places: Places, changed: set[Path] | None) -> Iterator[tuple[str, str]]:
-    for name, directory in places:
-        history = _history(name)
+def _files(places: list[Place], changed: set[Path] | None) -> Iterator[tuple[Place, str]]:
+    for place in places:
+        history, directory = _history(place.client), place.directory
         if changed is None:
-            yield from ((name, file) for file in history.files(directory))
+            yield from ((place, file) for file in history.files(directory))
         else:
             files = (history.file_of(directory, path) for path in changed)
-            yield from ((name, file) for file in files if file)
+            yield from ((place, file) for file in files if file)
 
 
 def _read_all(jobs: list[Job]) -> list[Packed | None]:
@@ -107,10 +106,10 @@ def _read_all(jobs: list[Job]) -> list[Packed | None]:
 
 def _read(job: Job) -> Packed | None:
     try:
-        reading = _history(job.client).read(job.file, job.bookmark)
+        reading = _history(job.place.client).read(job.file, job.bookmark)
     except OSError:
         return None
-    return reading._replace(rows=[]), paged(reading.rows)
+    return reading._replace(rows=[]), bundled(reading.rows)
 
 
 @cache

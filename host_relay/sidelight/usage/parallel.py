@@ -11,34 +11,34 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from typing import TypeVar
 
-Task = TypeVar("Task")
+Work = TypeVar("Work")
 Result = TypeVar("Result")
 
-_MOST_HELPERS = 3
+_MOST_WORKERS = 3
 _QUEUED_EACH = 3
 
 
-def share(work: Callable[[Task], Result], tasks: list[Task]) -> Iterator[tuple[Task, Result]]:
-    """In any order. What the helpers cannot do, as in a sandbox that allows none, is done here."""
-    helpers = min((os.cpu_count() or 1) - 1, _MOST_HELPERS)
-    waiting = deque(tasks)
-    given: deque[tuple[Task, Future[Result]]] = deque()
+def share(do: Callable[[Work], Result], pieces: list[Work]) -> Iterator[tuple[Work, Result]]:
+    """In any order. What the workers cannot do, as in a sandbox that allows none, is done here."""
+    workers = min((os.cpu_count() or 1) - 1, _MOST_WORKERS)
+    waiting = deque(pieces)
+    given: deque[tuple[Work, Future[Result]]] = deque()
     with (
         suppress(OSError, ValueError, NotImplementedError, BrokenProcessPool),
-        ProcessPoolExecutor(helpers, initializer=_follow_the_parent) as pool,
+        ProcessPoolExecutor(workers, initializer=_follow_the_parent) as pool,
     ):
         while waiting or given:
-            while waiting and len(given) < helpers * _QUEUED_EACH:
-                given.append((waiting[0], pool.submit(work, waiting[0])))
+            while waiting and len(given) < workers * _QUEUED_EACH:
+                given.append((waiting[0], pool.submit(do, waiting[0])))
                 waiting.popleft()
             if waiting and not given[0][1].done():
-                yield waiting[0], work(waiting[0])
+                yield waiting[0], do(waiting[0])
                 waiting.popleft()
             else:
                 yield given[0][0], given[0][1].result()
                 given.popleft()
-    for task in (*(task for task, _ in given), *waiting):
-        yield task, work(task)
+    for piece in (*(piece for piece, _ in given), *waiting):
+        yield piece, do(piece)
 
 
 def _follow_the_parent() -> None:

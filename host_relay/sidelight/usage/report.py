@@ -1,7 +1,9 @@
-"""Totals by local day, model and project, over all clients and their directories."""
+"""Totals by local day, model, project, client and session, over all clients' directories."""
 
+import os
+from collections.abc import Callable
 from contextlib import closing
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -11,67 +13,98 @@ from sidelight.settings.schema import Settings
 from sidelight.sources.clients import CLIENTS, client_dirs
 from sidelight.sources.places import project_of
 from sidelight.usage.cache import Cache, cache_file
+from sidelight.usage.dates import Period
 from sidelight.usage.intake import do_jobs, find_jobs
-from sidelight.usage.ledger import Ledger, Sum
+from sidelight.usage.ledger import KEPT, Ledger, Place
 from sidelight.usage.prices import CATALOGUE, Prices
 from sidelight.usage.summary import Report, Week, dearest_first, summed, total
+from sidelight.usage.sums import Sum, with_session_totals_shared
 
 NO_PROJECT = "(unknown)"
 _FILES_SURE_TO_NEED_PRICES = 100
 _CLOCK_SLACK_SECONDS = 86400  # between a file's time and the times in it
 
+# Copies a ledger's responses to lasting storage, and gives it those whose files are gone.
+Keep = Callable[[Ledger, list[Place]], None]
+
 _cache_at = lru_cache(maxsize=2)(Cache)
 
 
 class _Read(NamedTuple):
-    days: list[tuple[date, list[Sum]]]
-    skipped_lines: int
+    sums: list[tuple[date, Sum]]  # oldest first
+    skipped_files: dict[str, int]
     unread_files: list[str]
 
 
-def read_report(settings: Settings, since: date | None) -> Report:
-    read = _read(settings, since, None, for_relay=False)
-    sums = [each for _, sums in read.days for each in sums]
-    days = summed([(day, each.spend) for day, sums in read.days for each in sums])
-    projects = [(project_of(each.cwd) or NO_PROJECT, each.spend) for each in sums]
+def places_of(settings: Settings) -> list[Place]:
+    return [Place(name, path) for name in CLIENTS for path in client_dirs(name, settings)]
+
+
+def read_report(
+    settings: Settings, period: Period, keep: Keep | None = None, by_session: bool = False
+) -> Report:
+    read = _read(settings, period, None, keep, for_relay=False)
+    sums = [sum for _, sum in read.sums]
+    days = summed((day, sum.spend) for day, sum in read.sums)
+    projects = {cwd: project_of(cwd) or NO_PROJECT for cwd in {sum.cwd for sum in sums}}
+    in_sessions = sums if by_session else []
     return Report(
-        total(days.values()),
-        days,
-        dearest_first([(each.model, each.spend) for each in sums]),
-        dearest_first(projects),
-        read.skipped_lines,
-        read.unread_files,
+        totals=total(days.values()),
+        days=days,
+        models=dearest_first((sum.model, sum.spend) for sum in sums),
+        projects=dearest_first((projects[sum.cwd], sum.spend) for sum in sums),
+        clients=dearest_first((sum.client, sum.spend) for sum in sums),
+        sessions=dearest_first((sum.session, sum.spend) for sum in in_sessions),
+        session_projects={sum.session: projects[sum.cwd] for sum in reversed(in_sessions)},
+        skipped_files=read.skipped_files,
+        unread_files=read.unread_files,
     )
 
 
 def read_week(settings: Settings, now: float, changed_paths: set[Path] | None) -> Week:
     """Looks only at the changed paths, or at every file for None."""
     week = [date.fromtimestamp(now) - timedelta(days=back) for back in range(6, -1, -1)]
-    read = _read(settings, week[0], changed_paths, for_relay=True)
-    sums = [(day, each) for day, sums in read.days if day in week for each in sums]
-    days = summed([(day, each.spend) for day, each in sums])
+    sums = _read(settings, Period(week[0], week[-1]), changed_paths, None, for_relay=True).sums
+    days = summed((day, sum.spend) for day, sum in sums)
     return Week(
         {day: days.get(day, Spend()) for day in week},
-        dearest_first([(each.model, each.spend) for _, each in sums]),
+        dearest_first((sum.model, sum.spend) for _, sum in sums),
     )
 
 
 def _read(
-    settings: Settings, since: date | None, changed: set[Path] | None, for_relay: bool
+    settings: Settings,
+    period: Period,
+    changed: set[Path] | None,
+    keep: Keep | None,
+    for_relay: bool,
 ) -> _Read:
     """The relay has a small ledger of its own, so that its cost does not grow with the history."""
-    places = [(name, path) for name in CLIENTS for path in client_dirs(name, settings)]
-    prices = Prices(settings.prices)
-    oldest = float("-inf")
-    if since:
-        oldest = datetime.combine(since, time.min).timestamp() - _CLOCK_SLACK_SECONDS
+    places, prices = places_of(settings), Prices(settings.prices)
+    oldest = period.start - _CLOCK_SLACK_SECONDS
 
     def work(ledger: Ledger, behind: bool) -> _Read:
         jobs = find_jobs(ledger, places, None if behind else changed, oldest, not for_relay)
         if not for_relay and len(jobs) >= _FILES_SURE_TO_NEED_PRICES:
             CATALOGUE.prepare()
         unread = do_jobs(ledger, jobs, in_parallel=not for_relay)
-        return _Read(ledger.days(since, prices), ledger.skipped(), unread)
+        if keep:
+            keep(ledger, places)
+        else:
+            for file in ledger.files(map(kept_path, places)).values():
+                ledger.forget(file)
+        days = dict(ledger.days(period.first, prices))
+        shared = zip(days, with_session_totals_shared(list(days.values())), strict=True)
+        last = period.last or date.max
+        return _Read(
+            [(day, sum) for day, sums in shared if day <= last for sum in sums],
+            {os.fsdecode(path): count for path, count in ledger.skipped().items()},
+            unread,
+        )
 
     with closing(CATALOGUE):
         return _cache_at(cache_file("week" if for_relay else "usage", places)).use(work)
+
+
+def kept_path(place: Place) -> bytes:
+    return KEPT + place.client.encode() + b":" + bytes(place.directory)

@@ -1,6 +1,6 @@
 """What a model charges, which can depend on the date, the hour and the size of the request."""
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from sidelight.fleet.model import Tokens
 
@@ -42,12 +42,15 @@ class Band(Struct, frozen=True, array_like=True):
     """Rates, and the requests that they apply to."""
 
     rates: Rates
+    web_search: float = 0.0  # US dollars each
     above: int = -1  # tokens of context
     since: float = 0.0
     daily: tuple[int, int] | None = None  # start and length, in seconds of the UTC day
 
 
 Tariff = list[Band]  # the last band that applies wins; the first always does
+Tiers = dict[str, Tariff]  # by service tier
+STANDARD = ""
 
 
 def band_index(tariff: Tariff, context: int, at: float) -> int:
@@ -57,3 +60,11 @@ def band_index(tariff: Tariff, context: int, at: float) -> int:
         if context > band.above and at >= band.since and in_hours:
             return index
     return 0
+
+
+def scaled(tariff: Tariff, factor: float) -> Tariff:
+    """Surcharges apply to tokens, not to searches."""
+    return [
+        structs.replace(band, rates=Rates(*(factor * rate for rate in structs.astuple(band.rates))))
+        for band in tariff
+    ]

@@ -41,7 +41,7 @@ class Scene(Struct, kw_only=True):
 class Stage:
     def __init__(self) -> None:
         self.prices: dict[Tokens, float | None] = {}
-        self.fleet = Fleet(lambda model, tokens, at: self.prices[tokens])
+        self.fleet = Fleet(lambda model, tokens, *_: self.prices[tokens])
         self.models: dict[str, Spend] = {}
         self.ids = (f"id{number}" for number in count())
 

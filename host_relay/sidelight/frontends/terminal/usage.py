@@ -1,59 +1,60 @@
-"""The usage report as public JSON and as tables."""
+"""The usage report as tables."""
 
 from collections.abc import Mapping
 
-from sidelight.api.spend import cost_json, tokens_json
+from rich.console import RenderableType
+from rich.table import Table
+
 from sidelight.content import words
-from sidelight.content.text import cut
 from sidelight.fleet.model import Spend
-from sidelight.frontends.terminal.lines import Line, span, table
+from sidelight.frontends.terminal import tables
+from sidelight.frontends.terminal.tables import name_cell, text
+from sidelight.usage.public import Cut, cut_by
 from sidelight.usage.summary import Report
 
-VERSION = 1
-_COLUMNS = ("Input", "Output", "Cache read", "Cache write", "Cost")
-_NAME_COLUMNS = 32
+_HEADINGS = ("Input", "Output", "Cache read", "Cache write", "Cost")
+_NAME_COLUMNS = 56
+_NUMBER_COLUMNS = 54  # with the gaps between them
+_BAR_COLUMNS = range(6, 21)
 
 
-def usage_json(report: Report) -> dict[str, object]:
-    def entry(spend: Spend) -> dict[str, object]:
-        return {**tokens_json(spend.tokens), **cost_json(spend)}
-
-    return {
-        "version": VERSION,
-        "totals": entry(report.totals),
-        "models": {model: entry(spend) for model, spend in report.models.items()},
-        "days": {day.isoformat(): entry(spend) for day, spend in report.days.items()},
-        "projects": {project: entry(spend) for project, spend in report.projects.items()},
-        "skipped_lines": report.skipped_lines,
-        "unread_files": report.unread_files,
+def show_usage(report: Report, by: Cut) -> None:
+    first = cut_by(report, by)
+    if by == "session":
+        first = {f"{id} {report.session_projects.get(id, '')}": s for id, s in first.items()}
+    sections = {
+        "Week of" if by == "week" else by.capitalize(): first,
+        "Model": report.models,
+        "Project": report.projects,
     }
-
-
-def usage_lines(report: Report) -> list[Line]:
-    days = {day.isoformat(): spend for day, spend in report.days.items()}
-    rows = [
-        *_section("Day", days),
-        *_section("Model", report.models),
-        *_section("Project", report.projects),
-        _row("Total", report.totals, "bold"),
-    ]
     notes = ["Cost is at list prices, whatever your plan charges."]
     if unpriced := [model for model, spend in report.models.items() if spend.unpriced_tokens]:
         notes.append(f"No price for {', '.join(unpriced)}. Add one under [prices] in the settings.")
-    if report.skipped_lines:
-        notes.append(f"Skipped {words.count(report.skipped_lines, 'unreadable line')}.")
-    lines = table(rows, right=range(1, len(_COLUMNS) + 1))
-    return [*lines, [], *([span(note, "dim", "")] for note in notes)]
+    tables.show(_table(sections, report.totals), "", *(text(note, "dim") for note in notes))
 
 
-def _section(heading: str, spends: Mapping[str, Spend]) -> list[Line]:
-    return [
-        [span(heading, "bold", ""), *(span(name, "bold") for name in _COLUMNS)],
-        *(_row(name, spend) for name, spend in spends.items()),
-        [span("", "", ""), *(span("") for _ in _COLUMNS)],
-    ]
+def _table(sections: Mapping[str, Mapping[str, Spend]], totals: Spend) -> Table:
+    longest = max(text(name).cell_len for spends in sections.values() for name in spends)
+    spare = tables.width() - _NUMBER_COLUMNS - min(longest, _NAME_COLUMNS)
+    bar_columns = min(spare, _BAR_COLUMNS[-1]) if spare >= _BAR_COLUMNS[0] else 0
+    table = tables.table(
+        tables.name_column("", _NAME_COLUMNS), *(tables.number_column("") for _ in _HEADINGS)
+    )
+    table.show_header = False
+    for heading, spends in sections.items():
+        table.add_row(heading, *_HEADINGS, style="bold")
+        most = max(spend.priced_usd for spend in spends.values())
+        for name, spend in spends.items():
+            cells = _cells(name, spend)
+            if bar_columns and len(spends) > 1:
+                cells.append(tables.bar(spend.priced_usd, most, columns=bar_columns))
+            table.add_row(*cells)
+        table.add_row()
+    table.add_row(*_cells("Total", totals), style="bold")
+    return table
 
 
-def _row(name: str, spend: Spend, style: str = "") -> Line:
-    cells = [*map(words.tokens, tokens_json(spend.tokens).values()), words.money(spend)]
-    return [span(cut(name, _NAME_COLUMNS), style, ""), *(span(cell, style) for cell in cells)]
+def _cells(name: str, spend: Spend) -> list[RenderableType]:
+    tokens = spend.tokens
+    counts = tokens.input, tokens.output, tokens.cache_read, tokens.cache_write
+    return [name_cell(name), *map(words.tokens, counts), text(words.money(spend))]

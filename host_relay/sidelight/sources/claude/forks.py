@@ -40,5 +40,5 @@ class Origins:
             self._responses[session_id] = set()
             with suppress(OSError, ValueError):
                 rows = history.read(str(self._transcript.with_stem(session_id)), None).rows
-                self._responses[session_id] = {row[0] for row in rows}
+                self._responses[session_id] = {row[0].partition("@")[0] for row in rows}
         return record.message is not None and record.message.id in self._responses[session_id]

@@ -1,16 +1,21 @@
-"""The tokens of one Claude response."""
+"""What Claude Code's responses cost: their tokens, and which lines are one response."""
 
-from msgspec import Struct
+from msgspec import Struct, field, structs
 
-from sidelight.fleet.model import Tokens
-from sidelight.sources.history import Response
-from sidelight.sources.records import Count
+from sidelight.fleet.model import Billing, Tokens
+from sidelight.sources.history import Response, looks_unique
+from sidelight.sources.records import Count, Dollars
 
 SYNTHETIC = "<synthetic>"  # the "model" of lines that the client makes up
+SIDE_CALLS_FILE = "calls.jsonl.record"  # in a session's subagents/model-calls
 
 
 class CacheCreation(Struct, gc=False):
     ephemeral_1h_input_tokens: Count | None = 0
+
+
+class ServerToolUse(Struct, gc=False):
+    web_search_requests: Count | None = 0
 
 
 class Usage(Struct, gc=False):
@@ -19,6 +24,9 @@ class Usage(Struct, gc=False):
     cache_read_input_tokens: Count | None = 0
     cache_creation_input_tokens: Count | None = 0
     cache_creation: CacheCreation | None = None
+    server_tool_use: ServerToolUse | None = None
+    speed: str | None = None
+    inference_geo: str | None = None
     iterations: "list[Usage] | None" = None
     type: str = ""  # these two are an iteration's
     model: str | None = None
@@ -39,22 +47,142 @@ class Usage(Struct, gc=False):
         )
 
     @property
+    def prompt_tokens(self) -> int:
+        cached = (self.cache_read_input_tokens or 0) + (self.cache_creation_input_tokens or 0)
+        return (self.input_tokens or 0) + cached
+
+    @property
     def context(self) -> int:
         """The top level sums the iterations, so the last of them has the size."""
-        own = [each for each in self.iterations or () if each.type == "message"]
-        tokens = (own[-1] if own else self).tokens
-        return tokens.total - tokens.output
+        own = [step for step in self.iterations or () if step.type == "message"]
+        return (own[-1] if own else self).prompt_tokens
+
+    def billing(self, client_usd: float | None = None) -> Billing | None:
+        """None for an ordinary response."""
+        searches = (self.server_tool_use and self.server_tool_use.web_search_requests) or 0
+        fast, regional = self.speed == "fast", self.inference_geo == "us"
+        in_steps = self.iterations is not None and len(self.iterations) > 1
+        if not (fast or regional or searches or in_steps or client_usd):
+            return None
+        return Billing(
+            tier="fast" if fast else "",
+            regional=regional,
+            web_searches=searches,
+            context=self.context,
+            client_usd=client_usd,
+        )
 
 
-def responses(id: str, model: str, usage: Usage) -> list[Response]:
+class ResponseIds(Struct, array_like=True):
+    """Gives each response in a transcript an id of its own, which its copies in forks share.
+
+    A response has a line for each content block, all with the API's id. Some gateways give many
+    responses one id, and then the uuid of a response's first line is added to it.
+    """
+
+    reused: set[str] = field(default_factory=set)
+    user_spoke: bool = False  # the reader sets it at each user line, tool results included
+    message_id: str = ""  # this and the rest are of the last line
+    own_id: str = ""
+    request_id: str | None = None
+    timestamp: str = ""
+    prompt_tokens: int = 0
+    was_final: bool = False
+
+    def of(
+        self,
+        message_id: str | None,
+        uuid: str,
+        timestamp: str | None,
+        request_id: str | None,
+        stop_reason: str | None,
+        usage: Usage,
+    ) -> str:
+        message_id, timestamp = message_id or uuid, timestamp or ""
+        prompt_tokens = usage.prompt_tokens
+        is_new = message_id != self.message_id
+        if not is_new and self.user_spoke and timestamp > self.timestamp:
+            # Tool results also come between the lines of one response, so they prove nothing.
+            resized = 0 != prompt_tokens != self.prompt_tokens != 0
+            if is_new := self.was_final or resized or request_id != self.request_id:
+                self.reused.add(message_id)
+        if is_new:
+            trusted = message_id not in self.reused and looks_unique(message_id)
+            self.own_id = message_id if trusted else f"{message_id}@{uuid}"
+        self.message_id, self.request_id, self.timestamp = message_id, request_id, timestamp
+        self.prompt_tokens, self.user_spoke = prompt_tokens, False
+        self.was_final = stop_reason not in (None, "tool_use")
+        return self.own_id
+
+
+def responses(id: str, model: str, usage: Usage, client_usd: float | None = None) -> list[Response]:
     """A message, then each advisor call within it."""
-    own = [] if model == SYNTHETIC else [Response(id, model, usage.tokens)]
-    return own + advisor_calls(id, usage)
+    own = [Response(id, model, usage.tokens, usage.billing(client_usd))]
+    return (own if model != SYNTHETIC else []) + advisor_calls(id, usage)
 
 
 def advisor_calls(id: str, usage: Usage) -> list[Response]:
+    """An advisor runs where the message does, but never in fast mode."""
+    billing = Billing(regional=True) if usage.inference_geo == "us" else None
     return [
-        Response(f"{id}/{index}", each.model or "advisor", each.tokens)
-        for index, each in enumerate(usage.iterations or ())
-        if each.type == "advisor_message"
+        Response(f"{id}/{index}", step.model or "advisor", step.tokens, billing)
+        for index, step in enumerate(usage.iterations or ())
+        if step.type == "advisor_message"
     ]
+
+
+class _Sent(Struct):
+    model: str = ""
+
+
+class _Came(Struct):
+    usage: Usage | None = None
+
+
+class _SideCall(Struct):
+    sent: _Sent | None = None
+    came: _Came | None = None
+
+
+class SideCallLine(Struct):
+    """A line of SIDE_CALLS_FILE, which records the calls that compact a conversation."""
+
+    uuid: str = ""
+    timestamp: str | None = None
+    cwd: str | None = None
+    attachment: _SideCall | None = None
+
+
+class SideCalls(Struct, array_like=True):
+    """Fed that file's lines in order: one names the model, and a later one has the usage."""
+
+    model: str = "unknown"
+
+    def read(self, line: SideCallLine) -> Response | None:
+        call = line.attachment
+        if call and call.sent:
+            self.model = call.sent.model or self.model
+        if not (call and call.came and (usage := call.came.usage)):
+            return None
+        billing = structs.replace(usage.billing() or Billing(), side_tokens=usage.tokens)
+        return Response(line.uuid, self.model, Tokens(), billing)
+
+
+class ModelCost(Struct, rename="camel"):
+    """What the client itself has charged for one model in a session, written as it exits."""
+
+    input_tokens: Count = 0
+    output_tokens: Count = 0
+    cache_read_input_tokens: Count = 0
+    cache_creation_input_tokens: Count = 0
+    cost_usd: Dollars = field(default=0, name="costUSD")
+
+    def response(self, session: str, model: str) -> Response:
+        tokens = Tokens(
+            self.input_tokens,
+            self.output_tokens,
+            self.cache_read_input_tokens,
+            self.cache_creation_input_tokens,
+        )
+        billing = Billing(client_usd=self.cost_usd, is_session_total=True)
+        return Response(f"{session}/{model}", model, tokens, billing)

@@ -9,7 +9,7 @@ from sidelight.fleet.model import MAIN, Outcome, Problem, Text
 from sidelight.sources.claude.forks import Origins
 from sidelight.sources.claude.records import KIND, RECORD, Block, Message, Record
 from sidelight.sources.claude.session import ClaudeSession, is_notification
-from sidelight.sources.claude.spend import SYNTHETIC, responses
+from sidelight.sources.claude.spend import SYNTHETIC, ResponseIds, responses
 from sidelight.sources.records import Unreadable, decode, unix_time
 from sidelight.sources.tail import UnknownRecord
 from sidelight.sources.tools import text_of
@@ -53,6 +53,7 @@ class Transcript:
         self._warm_up: bool | None = None if agent != MAIN else False
         self._sent_back = False  # by a Stop hook of the user's
         self._origins = Origins(session.id, path)
+        self._response_ids = ResponseIds()
         self._refusals: list[str] = []
         self._category: str | None = None
 
@@ -119,6 +120,7 @@ class Transcript:
 
     def _user(self, record: Record, message: Message) -> Iterator[ev.Event]:
         key, at, agent = self._key, self._at, self._agent
+        self._response_ids.user_spoke = True
         results = [block for block in message.blocks if block.type == "tool_result"]
         for block in results:
             yield ev.CallEnded(
@@ -185,10 +187,13 @@ class Transcript:
         if self._own_agent == MAIN and self._origins.is_copy(record, at):
             yield ev.Inherited(key, at, self._origins.origin)
         elif message.usage:
-            for id, model, tokens in responses(
-                message.id or record.uuid, message.model, message.usage
-            ):
-                yield ev.Spent(key, at, id, model, tokens, MAIN if self._warm_up else agent)
+            own_id = self._response_ids.of(
+                message.id, record.uuid, record.timestamp, record.request_id,
+                message.stop_reason, message.usage,
+            )  # fmt: skip
+            spender = MAIN if self._warm_up else agent
+            for id, model, tokens, billing in responses(own_id, message.model, message.usage):
+                yield ev.Spent(key, at, id, model, tokens, spender, billing)
         if self._warm_up:
             return
         if record.is_api_error_message:

@@ -49,5 +49,5 @@ def read(file: str, bookmark: bytes | None) -> Reading:
                     continue
                 place.at = unix_time(record.timestamp) or place.at or stamp(file).modified
                 if spent := place.meter.read(record, path):
-                    rows.append(row(spent, place.at, place.meter.cwd))
+                    rows.append(row(spent, place.at, place.meter.cwd, place.meter.session))
     return Reading(afresh, rows, msgspec.msgpack.encode(place), skipped)

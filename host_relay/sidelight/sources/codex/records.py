@@ -78,6 +78,11 @@ class Item(Struct):
     agent_path: str | None = None
 
 
+class ThreadSettings(Struct):
+    model_provider_id: str | None = None
+    service_tier: str | None = None
+
+
 class Payload(Struct):
     """The fields of every type of line. One whose shape depends on the type is Any."""
 
@@ -103,6 +108,9 @@ class Payload(Struct):
     error: Any = None
     codex_error_info: Any = None
 
+    model_provider: str | None = None
+    service_tier: str | None = None
+    thread_settings: ThreadSettings | None = None
     response_id: str | None = None
     usage: Usage | None = None
     info: TokenInfo | None = None

@@ -52,7 +52,8 @@ class Rollout:
         self._session.written_at = max(self._session.written_at, at)
         events = list(self._translate(record, at))
         if response:
-            events.append(ev.Spent(self._key, at, *response, self._agent))
+            id, model, tokens, billing = response
+            events.append(ev.Spent(self._key, at, id, model, tokens, self._agent, billing))
         if events and not self._announced:  # its first line may be damaged
             self._announced = True
             events.insert(0, self._session.seen(at, "file"))

@@ -78,7 +78,7 @@ def _read(db: sqlite3.Connection, place: _Bookmark) -> Reading:
             continue
         if spent := response(database.text_in(id), message, session_created or 0):
             at = max(message.time.created / 1000, _EARLIEST)
-            rows.append(row(spent, at, database.text_in(cwd)))
+            rows.append(row(spent, at, database.text_in(cwd), ""))
     (updated,) = db.execute("SELECT max(CAST(time_updated AS REAL)) FROM message").fetchone()
     place = _Bookmark(last_row, min(updated or 0, time.time() * 1000), _checksum(db, last_row))
     return Reading(afresh, rows, msgspec.msgpack.encode(place), skipped, new == _ROWS_AT_ONCE)

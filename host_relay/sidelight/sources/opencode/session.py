@@ -101,7 +101,8 @@ class Thread:
         if spent := response(message.id, message, self.info.time.created):
             self.session.charge(message.id, message.cost or 0)
             yield self.session.seen(began, None)
-            yield ev.Spent(self._key, began, *spent, self.agent)
+            id, model, tokens, billing = spent
+            yield ev.Spent(self._key, began, id, model, tokens, self.agent, billing)
             fill = spent.tokens.output if message.summary is True else spent.tokens.total
             yield ev.ContextFilled(self._key, began, fill, self.agent)
         if completed:
