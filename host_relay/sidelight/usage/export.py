@@ -33,10 +33,11 @@ def price_lists() -> dict[str, PriceList]:
             if seller == BEDROCK and not model.id.startswith("global."):
                 seller = BEDROCK_REGIONAL
             for name in (model.id, *_names_in(model.match)):
-                key = parse_model(name).keys[0]
+                parsed = parse_model(name)
+                key = parsed.keys[0]
                 lists[seller].setdefault(key, tiers)
                 with suppress(LookupError):
-                    if provider.model_match and key not in lists[MAKERS]:
+                    if provider.model_match and not parsed.sellers and key not in lists[MAKERS]:
                         maker, found = snapshot.find_provider_model(name, None, None, None)
                         if maker is provider and found is model:
                             lists[MAKERS][key] = tiers

@@ -19,7 +19,8 @@ _OPTIONS = re.compile(r"\[\w+\]$|:(?:nitro|floor|exacto|online|beta)$")
 _RELEASE = re.compile(
     r"(?:-v\d+)?-(?:20\d{6}|20\d\d-\d\d-\d\d|\d\d-\d\d|\d\d-20\d\d|latest|default|preview)(?:-v\d+)?$"
 )
-_CLAUDE_MODE = re.compile(r"(?<=\d)-(?:thinking|v\d+:\d+)$")
+_CLAUDE_MODE = re.compile(r"-(?:thinking|v\d+:\d+)$")
+_VERSION_FIRST = re.compile(r"^claude-(\d(?:-\d)?)-(opus|sonnet|haiku)")
 _LOCAL = re.compile(r"ollama(?:_chat)?|lm[-_]?studio|llama[-_.]?cpp|(?:hosted_)?vllm|oss|local")
 # As the clients and gateways spell them, where genai-prices has another id.
 _SELLERS = {
@@ -52,8 +53,10 @@ def parse_model(recorded: str, provider: str = "") -> ModelName:
         is_regional, name = bedrock[1] != "global", bedrock[2]
         sellers = [BEDROCK_REGIONAL if is_regional else BEDROCK]
     name = re.sub(r"[.@ ]", "-", name)
+    if name.startswith("databricks-"):
+        name, sellers = name.removeprefix("databricks-"), ["databricks"]
     if name.startswith("claude-"):
-        name = _CLAUDE_MODE.sub("", name)
+        name = _CLAUDE_MODE.sub("", _VERSION_FIRST.sub(r"claude-\2-\1", name))
     keys = [name, re.sub(r"-(20\d\d)(\d\d)(\d\d)$", r"-\1-\2-\3", name)]
     while (shorter := _RELEASE.sub("", keys[-1])) != keys[-1]:
         keys.append(shorter)
