@@ -191,7 +191,7 @@ def test_without_its_export_models_are_unpriced(monkeypatch, home):
 def test_the_export_connects_to_nothing():
     script = """
 import sys
-sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and print(event))
+sys.addaudithook(lambda name, _: name in ("socket.connect", "socket.getaddrinfo") and print(name))
 from sidelight.usage.export import price_lists
 print(bool(price_lists()))"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["True"]
