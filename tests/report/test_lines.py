@@ -143,7 +143,7 @@ def test_context_is_a_share_only_of_a_reported_window_and_never_over_all(window,
     fleet.apply(ev.AgentSeen("key", NOW, m.MAIN, context_window=window))
     fleet.apply(ev.ContextFilled("key", NOW, 250_000))
     lines = session_lines(session_json(fleet.sessions["key"], NOW), NOW)
-    (context,) = [line[1].text for line in lines if line and line[0].text == "Context"]
+    (context,) = [line[1].text for line in lines if line and line[0].text.startswith("Context")]
     assert context.endswith(shown)
 
 
@@ -156,3 +156,24 @@ def test_an_old_reading_of_a_limit_shows_its_age():
         "Claude 5h  42% used",
         "Claude 5h  42% used  read 2h ago",
     ]
+
+
+def test_no_sessions_is_said_only_when_it_is_true():
+    empty = state()
+    assert plain(fleet_lines(empty, NOW)) == ["No sessions"]
+    assert plain(fleet_lines(empty | {"loading": True}, NOW)) == ["Still reading sessions…"]
+    assert plain(fleet_lines(empty | {"warnings": ["Cannot read it."]}, NOW)) == ["Cannot read it."]
+
+
+def test_a_question_is_shown_and_comes_first_among_the_done():
+    newer = session("s1", state=m.State.DONE, unread=True, since=NOW - 5)
+    asking = session("s2", state=m.State.DONE, unread=True, asks="Round each line?")
+    lines = plain(fleet_lines(state(newer, asking), NOW, brief=True))
+    assert lines[2] == "✓ shop  done 42s · unread  Asks: Round each line?  s2"
+
+
+def test_a_limit_that_will_not_last_says_when_it_runs_out():
+    limit = {"client_name": "Claude", "account": None, "window_minutes": 300, "used_percent": 80}
+    limit |= {"read_at": NOW, "resets_at": NOW + 900, "runs_out_at": NOW + 600}
+    line = plain(fleet_lines(state() | {"limits": [limit]}, NOW))[1]
+    assert line.endswith(f"runs out about {when(NOW + 600, NOW)}  resets {when(NOW + 900, NOW)}")

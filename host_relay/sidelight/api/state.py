@@ -74,6 +74,11 @@ def _session(session: Session) -> Json:
         "advisor_calls": session.advisor_calls,
         "compactions": session.compactions,
         "forked_from": session.forked_from,
+        "asks": session.asks,
+        "unread": session.unread,
+        "muted": session.muted,
+        "dismissed": session.dismissed,
+        "transcript": session.transcript,
         "hooks_seen": session.hooks_seen,
         "files_seen": session.files_seen,
         "main": _agent(session.main, session),
@@ -191,6 +196,7 @@ def _limit(limit: Limit) -> Json:
         "used_percent": limit.used_percent,
         "resets_at": limit.resets_at,
         "read_at": limit.read_at,
+        "runs_out_at": limit.runs_out_at,
     }
 
 

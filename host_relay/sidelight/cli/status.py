@@ -20,7 +20,8 @@ from sidelight.cli.status_source import Json, fetch_session, fetch_state, follow
 def command(session: str | None, as_json: bool, everything: bool, live: bool) -> None:
     """Print the fleet, from the relay or else from the clients' files.
 
-    SESSION prints one in detail. Give the start of its id, or its project.
+    SESSION prints one in detail. Give the start of its id, its project, branch or folder, or words
+    of its title.
     """
     if session is not None and not session.strip():
         raise click.BadParameter("it is empty.", param_hint="SESSION")
@@ -51,7 +52,7 @@ def watch(everything: bool = False, as_json: bool = False, session: Json | None 
 def _narrowed(states: Iterator[Json], session: Json) -> Iterator[Json]:
     shown = None
     for state in states:
-        session = next((each for each in state["sessions"] if each["id"] == session["id"]), session)
+        session = next((it for it in state["sessions"] if it["id"] == session["id"]), session)
         if (narrow := {**state, "sessions": [session]}) != shown:
             yield (shown := narrow)
 

@@ -52,19 +52,14 @@ def fetch_session(wanted: str) -> Json:
             return session_json(
                 next(s for s in fleet.sessions.values() if s.id == found["id"]), now
             )
-    raise UserError(f"No session has the id or project {wanted!r}. `status --all` lists them all.")
+    raise UserError(f"No session has {wanted!r} in its names. `status --all` lists them all.")
 
 
 def pick(sessions: list[Json], wanted: str) -> Json | None:
-    """By its id, its project, or the start of its id."""
-    name = wanted.strip().casefold()
-    in_project = [each for each in sessions if name in _project_names(each)]
-    found = (
-        [each for each in sessions if each["id"].casefold() == name][:1]
-        or [each for each in in_project if each["state"] != "ended"]
-        or in_project
-        or [each for each in sessions if each["id"].casefold().startswith(name)]
-    )
+    """By its id, project, branch, folder or title."""
+    from sidelight.content.find import find
+
+    found = find(sessions, wanted, lambda session: session)
     if len(found) > 1:
         from sidelight.content.text import cut
 
@@ -73,11 +68,6 @@ def pick(sessions: list[Json], wanted: str) -> Json | None:
             "\n  ".join([f"{len(found)} sessions match {wanted!r}. Give an id:", *rows])
         )
     return found[0] if found else None
-
-
-def _project_names(session: Json) -> list[str]:
-    project = (session["project"] or "").casefold()
-    return [project, f"{project}@{session['machine'] or ''}".casefold()]
 
 
 def _from_relay(relay: RelayClient | None, path: str) -> Json | None:

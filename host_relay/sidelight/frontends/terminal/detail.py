@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from sidelight.api.state import Json
 from sidelight.content import words
-from sidelight.frontends.terminal.lines import Line, colour_of, span, table
+from sidelight.frontends.terminal.lines import Line, Span, colour_of, span
 from sidelight.frontends.terminal.phrases import doing, heading, request_text, spend_text, when
 from sidelight.frontends.terminal.tree import agent_lines
 
@@ -33,7 +33,7 @@ def session_lines(session: Json, now: float) -> list[Line]:
 
 
 def _sections(session: Json, now: float) -> Iterator[tuple[str, list[Line]]]:
-    yield "Waiting for you", [[span(request_text(each), "yellow")] for each in session["requests"]]
+    yield "Waiting for you", [[span(request_text(it), "yellow")] for it in session["requests"]]
     main = session["main"]
     troubled = [(main, session["problem"] or main["problem"])]
     troubled += [(agent, agent["problem"]) for agent in session["agents"]]
@@ -42,9 +42,8 @@ def _sections(session: Json, now: float) -> Iterator[tuple[str, list[Line]]]:
             yield _HEADINGS[problem["kind"]], _facts(_ticket(problem, agent, session))
     yield "Agents", list(agent_lines(session, now, brief=False))
     turns, calls = session["turns"], main["calls"]
-    yield _latest("Turns", len(turns)), table([_turn(each, now) for each in turns[-_RECENT:]], [2])
-    rows = [_call(each, now) for each in calls[-_RECENT:]]
-    yield _latest("Tool calls", main["call_count"]), table(rows, [3])
+    yield _latest("Turns", len(turns)), [_turn(turn, now) for turn in turns[-_RECENT:]]
+    yield _latest("Tool calls", main["call_count"]), [_call(call, now) for call in calls[-_RECENT:]]
 
 
 def _latest(title: str, total: int) -> str:
@@ -52,11 +51,11 @@ def _latest(title: str, total: int) -> str:
 
 
 def _facts(facts: Mapping[str, str | None]) -> list[Line]:
-    return table([[span(name, "dim"), span(value)] for name, value in facts.items() if value])
+    return [[Span(f"{name:<15}", "dim", "  "), span(fact)] for name, fact in facts.items() if fact]
 
 
 def _about(session: Json, now: float) -> dict[str, str | None]:
-    main, tokens, tasks = session["main"], session["tokens"], session["tasks"]
+    main, tokens, todos = session["main"], session["tokens"], session["tasks"]
     own_figure = session["client_cost_usd"]
     seen = [name for name in ("hooks", "files") if session[f"{name}_seen"]]
     return {
@@ -70,7 +69,8 @@ def _about(session: Json, now: float) -> dict[str, str | None]:
         "Started": when(session["started_at"], now),
         "Doing": doing(main, now) if session["state"] == "working" else None,
         "Last reply": main["answer"],
-        "Tasks": tasks and words.join(f"{tasks['done']} of {tasks['total']}", tasks["current"]),
+        "Asks": session.get("asks"),
+        "To-dos": todos and words.join(f"{todos['done']} of {todos['total']}", todos["current"]),
         "Context": _context(main),
         "Compactions": str(session["compactions"] or ""),
         "Advisor calls": str(session["advisor_calls"] or ""),
@@ -79,6 +79,7 @@ def _about(session: Json, now: float) -> dict[str, str | None]:
         else "unknown",
         "At list prices": spend_text(session),
         "Client's figure": None if own_figure is None else words.dollars(own_figure),
+        "Transcript": session.get("transcript"),
         "Known from": " and ".join(seen),
     }
 
@@ -113,25 +114,19 @@ def _utc(at: float) -> str:
 
 
 def _turn(turn: Json, now: float) -> Line:
-    ending = _ENDINGS[turn["ending"]]
-    return [
-        span(when(turn["started_at"], now), "dim"),
-        span(ending, colour_of(ending)),
-        span(_took(turn, now, running=turn["ending"] is None), "dim"),
-        span(turn["prompt"]),
-    ]
+    return [*_step(turn, _ENDINGS[turn["ending"]], now), span(turn["prompt"])]
 
 
 def _call(call: Json, now: float) -> Line:
+    return [*_step(call, call["outcome"], now), span(call["tool"], "bold"), span(call["target"])]
+
+
+def _step(step: Json, outcome: str, now: float) -> Line:
+    """These columns hold only our own words, so they need no table, which is slow to import."""
+    ended = now if outcome in ("running", "pending") else step["ended_at"]
+    took = words.duration(ended - step["started_at"]) if ended else ""
     return [
-        span(when(call["started_at"], now), "dim"),
-        span(call["tool"]),
-        span(call["outcome"], colour_of(call["outcome"])),
-        span(_took(call, now, running=call["outcome"] == "pending"), "dim"),
-        span(call["target"]),
+        Span(f"{when(step['started_at'], now):>9}", "dim", "  "),
+        Span(f"{outcome:<12}", colour_of(outcome), "  "),
+        Span(f"{took:>6}", "dim", " "),
     ]
-
-
-def _took(step: Json, now: float, running: bool) -> str:
-    ended = now if running else step["ended_at"]
-    return words.duration(ended - step["started_at"]) if ended else ""

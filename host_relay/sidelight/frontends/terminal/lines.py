@@ -6,19 +6,9 @@ from typing import NamedTuple
 
 import click
 
+from sidelight.content.states import LOOKS
 from sidelight.content.text import clean, columns, cut
 
-# The mark and colour of each state, as near to the displays' as a terminal comes.
-_LOOKS = {
-    "needs_you": ("▲", "yellow"),
-    "working": ("◐", "bright_blue"),
-    "done": ("✓", "green"),
-    "failed": ("✗", "red"),
-    "refused": ("⊖", "magenta"),
-    "idle": ("○", "dim"),
-    "unknown": ("?", "dim"),
-    "ended": ("·", "dim"),
-}
 _LOOKS_LIKE = {
     "running": "working",
     "pending": "working",
@@ -93,7 +83,8 @@ def table(rows: Sequence[Sequence[Span]], right: Iterable[int] = ()) -> list[Lin
 
 
 def _look(state: str) -> tuple[str, str]:
-    return _LOOKS.get(_LOOKS_LIKE.get(state, state), _LOOKS["ended"])
+    look = LOOKS.get(_LOOKS_LIKE.get(state, state), LOOKS["ended"])
+    return look.character, look.terminal
 
 
 def _styled(text: str, style: str) -> str:

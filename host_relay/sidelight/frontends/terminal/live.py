@@ -36,8 +36,8 @@ def screen(state: Json, now: float, width: int, height: int) -> list[str]:
     total = len(lines)
     if total > height:
         sessions = [
-            {**each, "agents": [a for a in each["agents"] if a["state"] not in ("done", "stopped")]}
-            for each in state["sessions"]
+            {**one, "agents": [a for a in one["agents"] if a["state"] not in ("done", "stopped")]}
+            for one in state["sessions"]
         ]
         lines = fleet_lines({**state, "sessions": sessions}, now, brief=True)[: height - 1]
         lines.append([span(f"… {total - len(lines):,} more", "dim", "")])

@@ -11,6 +11,8 @@ from sidelight.frontends.terminal.lines import Line, colour_of, mark, span
 def heading(session: Json, name: str, now: float) -> Line:
     state = session["state"]
     text = f"{words.state(state)} {words.age(now - session['since'])}"
+    if session.get("unread") and state in ("done", "idle", "failed", "refused"):
+        text += " · unread"
     if is_stale(session):
         heard = words.ago(now - session["stale_since"])
         state, text = "unknown", f"stale, last heard {heard}: {words.state(state)}"

@@ -26,9 +26,13 @@ _TITLE_COLUMNS = 48
 def fleet_lines(state: Json, now: float, brief: bool = False) -> list[Line]:
     """`brief` gives one line for each agent."""
     sessions = state["sessions"]
-    short_ids = _short_ids([each["id"] for each in sessions])
-    lines = [_summary(sessions), *(_limit(each, now) for each in state["limits"])]
-    lines += [_machine(each) for each in state["machines"] if each["state"] != "connected"]
+    short_ids = _short_ids([session["id"] for session in sessions])
+    # A relay that is still running from an earlier release sends neither.
+    warnings = ["Still reading sessions…"] * state.get("loading", 0) + state.get("warnings", [])
+    lines = [_summary(sessions)] if sessions or not warnings else []
+    lines += [[span(warning, "yellow", "")] for warning in warnings]
+    lines += [_limit(limit, now) for limit in state["limits"]]
+    lines += [_machine(it) for it in state["machines"] if it["state"] != "connected"]
     for session in sessions:
         if not brief or session is sessions[0]:
             lines.append([])
@@ -83,9 +87,9 @@ def _short_ids(ids: list[str]) -> dict[str, str]:
 
 
 def _summary(sessions: list[Json]) -> Line:
-    states = Counter("unknown" if is_stale(each) else each["state"] for each in sessions)
+    states = Counter("unknown" if is_stale(it) else it["state"] for it in sessions)
     total = words.count(len(sessions), "session") if sessions else "No sessions"
-    counts = (span(f"{n} {words.state(state)}", colour_of(state)) for state, n in states.items())
+    counts = (span(words.tally(n, state), colour_of(state)) for state, n in states.items())
     return [span(total, "bold", ""), *counts]
 
 
@@ -93,9 +97,11 @@ def _limit(limit: Json, now: float) -> Line:
     name = (limit["client_name"], limit["account"], words.window(limit["window_minutes"]))
     used, age = limit["used_percent"], now - limit["read_at"]
     resets = limit["resets_at"] and f"resets {when(limit['resets_at'], now)}"
+    runs_out = limit["runs_out_at"] if (limit.get("runs_out_at") or 0) > now else None
     return [
         span(" ".join(filter(None, name)), "", ""),
         span(f"{words.percent(used)} used", "red" if used >= 90 else ""),
+        span(runs_out and f"runs out about {when(runs_out, now)}", "yellow"),
         span(words.join(resets, f"read {words.ago(age)}" if age >= 300 else None), "dim"),
     ]
 
@@ -117,33 +123,36 @@ def _session(session: Json, short_id: str, now: float, brief: bool) -> Line:
 
 
 def _news(session: Json, now: float) -> list[Span]:
-    """What the session waits for, failed of or is doing."""
+    """What the session waits for, why it failed, or what it is doing."""
     colour = colour_of("unknown" if is_stale(session) else session["state"])
     if session["requests"]:
-        return [span(request_text(each), colour) for each in session["requests"]]
+        return [span(request_text(request), colour) for request in session["requests"]]
     if session["problem"] and session["state"] in ("failed", "refused"):
         return [span(problem_text(session["problem"], now), colour)]
+    if session.get("asks") and session["state"] in ("done", "idle"):
+        return [span(f"Asks: {session['asks']}", colour)]
     activity = doing(session["main"], now) if session["state"] == "working" else ""
     return [span(activity, colour)] if activity else []
 
 
 def _session_notes(session: Json, short_id: str, now: float) -> Iterator[Line]:
-    tasks = session["tasks"]
+    todos = session["tasks"]
     facts = words.join(
         short_id,
         " ".join(filter(None, (session["client_name"], session["account"]))),
         words.model(session["main"]["model"]),
         session["branch"],
-        tasks and f"{tasks['done']}/{tasks['total']} tasks",
+        todos and f"{todos['done']}/{todos['total']} to-dos",
         spend_text(session),
+        "muted" if session.get("muted") else None,
     )
     yield [span(facts, "dim")]
-    yield from ([each] for each in _news(session, now))
+    yield from ([news] for news in _news(session, now))
 
 
 def _agent(agent: Json, session: Json, branch: str, now: float) -> Line:
     state = agent["state"]
-    asked = next((each for each in session["requests"] if each["agent_id"] == agent["id"]), None)
+    asked = next((it for it in session["requests"] if it["agent_id"] == agent["id"]), None)
     news = request_text(asked) if asked else doing(agent, now)
     return [
         mark(state, branch),
@@ -156,7 +165,7 @@ def _agent(agent: Json, session: Json, branch: str, now: float) -> Line:
 
 def _workflow(workflow: Json, branch: str) -> Line:
     phases = (
-        f"{phase['title']} {sum(each['state'] == 'done' for each in agents)}/{len(agents)}"
+        f"{phase['title']} {sum(agent['state'] == 'done' for agent in agents)}/{len(agents)}"
         for phase in workflow["phases"]
         if (agents := phase["agents"])
     )
