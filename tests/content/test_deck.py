@@ -3,7 +3,7 @@
 import pytest
 
 from sidelight.content.deck import deck, unread_in_sight
-from sidelight.content.find import find_sessions, next_to_visit
+from sidelight.content.find import find_sessions
 from sidelight.content.notices import toast
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import Job, State
@@ -127,13 +127,3 @@ def test_a_session_is_found_by_project_branch_folder_or_title(stage, wanted, fou
     working(stage, "blog").session.machine = "gpu"
     sessions = find_sessions(snapshot(stage).sessions.values(), wanted)
     assert [session.branch for session in sessions] == found.split()
-
-
-def test_the_next_to_visit_has_waited_longest_or_else_is_the_newest_unread(stage):
-    assert next_to_visit([]) is None
-    for project, minutes in (("older", 9), ("newer", 5)):
-        working(stage, project, minutes).finish("Done.")
-    assert next_to_visit(snapshot(stage).sessions.values()).project == "newer"
-    for project, minutes in (("recent", 1), ("longest", 3)):
-        working(stage, project, minutes).ask("Bash", command="ls")
-    assert next_to_visit(snapshot(stage).sessions.values()).project == "longest"

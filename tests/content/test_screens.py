@@ -19,6 +19,7 @@ from sidelight_layouts.local import text_at
 from sidelight_sim.scenes import NOW
 from sidelight_sim.scenes.stage import HAIKU, HOUR, MINUTE, Stage
 from tests.support.content import every_screen, snapshot
+from tests.support.glass import strings_in
 
 
 @pytest.mark.parametrize("scene", ["design", "trouble", "scripts"])
@@ -37,8 +38,8 @@ def test_no_screen_holds_a_control_code_or_half_a_character():
     main.spawn(text, text, text).fail("refusal", text, category=text, request_ids=(text,))
     main.ask(text, command=text)
     for screen in every_screen(snapshot(stage)):
-        sent = msgspec.json.encode(screen).decode()
-        assert not any(code in sent for code in ("\\u001b", "\\u0007", "\u202e")), sent
+        texts = strings_in(msgspec.json.decode(msgspec.json.encode(screen)))
+        assert "".join(texts).replace("\n", "").isprintable()
 
 
 @pytest.mark.parametrize("screen", ["session", "agents", "agent", "step", "workflow", "request"])

@@ -1,11 +1,10 @@
-"""Finding a session by what a user types, and the one that most wants attention."""
+"""Finding a session by what a user types."""
 
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from sidelight.content.order import title_of
-from sidelight.content.states import session_state
 from sidelight.fleet.model import Session, State
 
 T = TypeVar("T")
@@ -23,15 +22,6 @@ def find(sessions: Sequence[T], wanted: str, facts: Callable[[T], Facts]) -> lis
     best = min((level for level, _ in levels if level is not None), default=None)
     found = [session for level, session in levels if level == best and best is not None]
     return [session for session in found if facts(session)["state"] != State.ENDED] or found
-
-
-def next_to_visit(sessions: Iterable[Session]) -> Session | None:
-    """The one that has needed you longest, else the newest unread."""
-    heard = [it for it in sessions if session_state(it) not in (State.UNKNOWN, State.ENDED)]
-    if waiting := [session for session in heard if session.state == State.NEEDS_YOU]:
-        return min(waiting, key=lambda it: it.requests[0].opened if it.requests else it.since)
-    unread = [session for session in heard if session.unread and not session.dismissed]
-    return max(unread, key=lambda session: session.since, default=None)
 
 
 def _facts(session: Session) -> Facts:
