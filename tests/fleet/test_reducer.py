@@ -7,9 +7,9 @@ from sidelight.content.order import by_urgency, is_listed
 from sidelight.fleet import events as ev
 from sidelight.fleet import steps
 from sidelight.fleet.model import State, Text, Tokens
-from sidelight.fleet.reducer import KEPT_SECONDS, Fleet
+from sidelight.fleet.reducer import KEPT_SECONDS
+from tests.support.fleets import KEY, fleet_after
 
-KEY = "client:s"
 TIMES = st.integers(1, 40).map(float)
 AGENTS = st.sampled_from(["", "a", "b"])
 IDS = st.sampled_from("xyz")
@@ -37,16 +37,6 @@ EVENTS = st.lists(
     | event(ev.Exited),
     max_size=25,
 )
-
-
-def fleet_after(events, price=lambda model, tokens, *_: tokens.total / 100):
-    fleet = Fleet(price)
-    for key in dict.fromkeys([KEY, *(each.session for each in events)]):
-        fleet.apply(ev.SessionSeen(key, 0, key, "client", "Client"))
-        fleet.apply(ev.FilesRead(key, 0))
-    for each in events:
-        fleet.apply(each)
-    return fleet
 
 
 @given(EVENTS)

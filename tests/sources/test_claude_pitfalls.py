@@ -145,7 +145,7 @@ def test_a_quiet_subagent_is_still_running(story):
     assert story.play.now - agent.last_active == pytest.approx(2 * 3600)
 
 
-def test_a_killed_process_ends_its_row(story):
+def test_a_process_killed_in_mid_turn_has_failed_and_later_ends(story):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as client:
         story.register("busy", pid=client.pid)
         story.call("t1", command="sleep 100")
@@ -153,6 +153,9 @@ def test_a_killed_process_ends_its_row(story):
         assert story.session.state == "working"
         client.kill()
     story.play.wait(2)
+    assert (story.session.state, story.session.pid) == ("failed", None)
+    assert "killed" in story.session.problem.cause
+    story.play.wait(31 * 60)
     assert story.session.state == "ended"
     assert (story.session.turns[0].ending, story.session.main.steps[-1].outcome) == (
         "exit",
@@ -161,12 +164,13 @@ def test_a_killed_process_ends_its_row(story):
 
 
 def test_a_reused_pid_does_not_keep_a_row_alive(story):
+    story.finish()
     story.register("busy", startedAt=1_000_000_000_000)
     assert story.session.state == "ended"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems go by the time")
-@pytest.mark.parametrize(("later", "state"), [(0, "working"), (1, "ended")])
+@pytest.mark.parametrize(("later", "state"), [(0, "working"), (1, "failed")])
 def test_a_process_is_known_by_its_start_tick(story, later, state):
     tick = int(Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[19])
     story.register("busy", procStart=str(tick - later))

@@ -19,13 +19,13 @@ def expected(name):
     return json.loads((ROOT / name / "expected.json").read_bytes())
 
 
-def hooks(name):
-    return in_order(hook_steps(ROOT / name / "hooks.jsonl", ROOT / name / "statusline.jsonl"))
+def hooks(name, root=ROOT):
+    return in_order(hook_steps(root / name / "hooks.jsonl", root / name / "statusline.jsonl"))
 
 
 @cache
-def files(name):
-    home = ROOT / name / "home"
+def files(name, root=ROOT):
+    home = root / name / "home"
     steps = []
     for path in sorted(home.glob("projects/**/*.jsonl")):
         if path.name != "journal.jsonl":

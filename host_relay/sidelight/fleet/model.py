@@ -15,7 +15,7 @@ MomentKind = Literal[
     "prompt", "request", "done", "failed", "refused", "stopped",
     "spawned", "workflow", "compacted", "ended",
 ]  # fmt: skip
-JobKind = Literal["shell", "monitor", "wakeup", "schedule", "goal", "prompt", "other"]
+JobKind = Literal["shell", "monitor", "wakeup", "schedule", "goal", "prompt", "teammate", "other"]
 
 
 class State(StrEnum):

@@ -37,7 +37,7 @@ _HOOK_DELAY_SECONDS = 1.0  # a hook may wait its turn while the clock is read
 _MAY_HAVE_FAILED = (State.FAILED, State.REFUSED, State.ENDED)
 _MOMENTS: dict[Ending, MomentKind] = {"stop": "done", "error": "failed", "refusal": "refused"}
 _FACTS = (
-    "account", "cwd", "project", "branch", "name", "title", "client_cost_usd", "transcript", "pid",
+    "account", "cwd", "project", "branch", "name", "title", "client_cost_usd", "transcript",
 )  # fmt: skip
 _AGENT_FACTS = {
     "type": "type", "task": "task", "parent": "parent_id", "tool_use_id": "tool_use_id",
@@ -75,6 +75,7 @@ class Tracker:
         self._upkeep = Upkeep(self.session)
         self._workflows = Workflows(self.session)
         self._now, self._hook_at = now, NEVER
+        self._pid: int | None = None
         self._cut_short: dict[str, float] = {}  # when an exit ended each agent that one did
         self._background_ended_at = NEVER
         self._released_at = NEVER  # when a turn that might have gone on did not
@@ -123,6 +124,7 @@ class Tracker:
                 for fact in _FACTS:
                     if (value := getattr(event, fact)) is not None:
                         setattr(session, fact, value)
+                self._pid = event.pid or self._pid
                 session.hooks_seen |= event.via == "hook"
                 session.files_seen |= event.via == "file"
             case ev.Launched():
@@ -211,7 +213,7 @@ class Tracker:
         finished = session.state in (State.DONE, State.IDLE) and session.main.state == "done"
         session.asks = self._main.asks if finished else None
         session.problem = session.main.problem if session.state in _MAY_HAVE_FAILED else None
-        session.exited_at = None
+        session.exited_at, session.pid = None, self._pid
         if exit := self.process.final_exit:
             session.exited_at, session.pid = exit.at, None
             if self._was_killed(exit):
@@ -350,6 +352,8 @@ class Tracker:
         if not event.exact:
             at = max(at, self.session.last_active, self.process.alive_at)
         self.process.note_exit(Exit(at, event.killed))
+        if at >= self.process.alive_at:
+            self._pid = None
         self._requests.close_all(at)
         for id in list(self._threads.running):
             self._finish(ev.Finished(self.session.key, at, "exit", id))

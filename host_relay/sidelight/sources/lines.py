@@ -17,12 +17,21 @@ _MARK_BYTES = 256
 FileState = tuple[float, int]  # a file's time and size
 
 
-def state_of(path: Path) -> FileState | None:
+def state_of(path: Path | str) -> FileState | None:
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116 (thousands are polled, and making a Path is slower)
     except OSError:
         return None
     return status.st_mtime, status.st_size
+
+
+def listing(directory: Path | str) -> list[os.DirEntry[str]]:
+    """Empty if it cannot be listed."""
+    try:
+        with os.scandir(directory) as entries:
+            return list(entries)
+    except OSError:
+        return []
 
 
 def read_whole(path: Path) -> bytes:

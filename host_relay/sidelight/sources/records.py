@@ -2,7 +2,7 @@
 
 import json
 from datetime import UTC, datetime
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -41,6 +41,17 @@ def convert(value: object, shape: type[T]) -> T:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
         raise Unreadable(str(error)) from error
+
+
+def string_at(record: dict[str, Any], name: str) -> str | None:
+    value = record.get(name)
+    return value if isinstance(value, str) else None
+
+
+def number_at(record: dict[str, Any], name: str) -> float | None:
+    """A duration or a time, in seconds or milliseconds."""
+    value = record.get(name)
+    return value if isinstance(value, int | float) and 0 <= value <= 7e12 else None
 
 
 def unix_time(timestamp: str | None) -> float | None:

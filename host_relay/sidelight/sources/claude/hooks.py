@@ -9,7 +9,9 @@ from msgspec import Struct
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Outcome, Problem, Text
-from sidelight.sources.claude.session import ClaudeSession, is_notification
+from sidelight.sources.claude.jobs import BackgroundTask, Cron
+from sidelight.sources.claude.prompts import read_prompt
+from sidelight.sources.claude.session import ClaudeSession
 from sidelight.sources.claude.tools import describe
 from sidelight.sources.records import Count, Dollars, Id, Percent, Seconds
 from sidelight.sources.tools import text_of
@@ -34,14 +36,6 @@ class BatchedCall(Struct):
     tool_use_id: str = ""
 
 
-class Task(Struct):
-    id: str = ""
-    type: str = ""
-    status: str = ""
-    description: str | None = None
-    agent_type: str | None = None
-
-
 class Hook(Struct):
     session_id: Id
     hook_event_name: str | None = None  # the status line has none
@@ -64,7 +58,10 @@ class Hook(Struct):
     error: Any = None
     is_interrupt: bool = False
     last_assistant_message: str | None = None
-    background_tasks: list[Task] = msgspec.field(default_factory=list)
+    background_tasks: list[BackgroundTask] | None = None
+    session_crons: list[Cron] | None = None
+    mcp_server_name: str = ""
+    message: Any = None
     cost: Cost | None = None
     rate_limits: dict[str, Any] | None = None
 
@@ -82,19 +79,20 @@ def status_line_events(hook: Hook, session: ClaudeSession, now: float) -> Iterat
     elif session.limits != (hook.rate_limits, cost):
         # The first that we hear of a session that was already open may be hours old.
         at = min(now, session.answered_at or now) if session.limits is None else now
+        exact = session.limits is not None or session.answered_at > 0
         session.limits = hook.rate_limits, cost
         for name, minutes in _WINDOWS.items():
             window = msgspec.convert(hook.rate_limits.get(name) or {}, Window)
             if window.used_percentage is not None:
                 yield ev.LimitRead(
-                    session.key, at, minutes, window.used_percentage, window.resets_at
+                    session.key, at, minutes, window.used_percentage, window.resets_at, exact
                 )
 
 
 def hook_events(hook: Hook, session: ClaudeSession, now: float) -> Iterator[ev.Event]:
     key, agent, call = session.key, hook.agent_id or MAIN, hook.tool_use_id
-    answer = Text(hook.last_assistant_message or "").first_line
-    yield session.seen(now, "hook", hook.cwd)
+    answer = text_of(hook.last_assistant_message)
+    yield session.seen(now, "hook", hook.cwd, transcript=hook.transcript_path)
     if hook.hook_event_name in ("SessionStart", "UserPromptSubmit"):
         session.unprompted = hook.source == "startup"
     elif session.unprompted and hook.hook_event_name in ("SubagentStart", "SubagentStop"):
@@ -109,13 +107,9 @@ def hook_events(hook: Hook, session: ClaudeSession, now: float) -> Iterator[ev.E
                 ev.Compaction(key, now, True) if hook.source == "compact" else ev.Launched(key, now)
             )
         case "SessionEnd":
-            yield ev.Exited(key, now)
-        case "UserPromptSubmit" if is_notification(text_of(hook.prompt)):
-            yield from session.notified(now, hook.prompt)
-            yield ev.Active(key, now, agent)
-        case "UserPromptSubmit" if agent == MAIN:
-            id = hook.prompt_id or secrets.token_hex(8)
-            yield ev.Prompted(key, now, id, text_of(hook.prompt), "hook")
+            yield ev.Exited(key, now, exact=True)
+        case "UserPromptSubmit":
+            yield from _prompt(hook, session, agent, now)
         case "PreToolUse":
             call = call or secrets.token_hex(8)
             yield from session.call_started(now, agent, call, hook.tool_name, hook.tool_input)
@@ -127,28 +121,55 @@ def hook_events(hook: Hook, session: ClaudeSession, now: float) -> Iterator[ev.E
             yield ev.CallEnded(key, now, call, outcome, result, sure=False)
             yield from session.call_ended(now, call, hook.tool_response, ok)
         case "PostToolBatch":  # the only word of a call that was denied
-            for each in hook.tool_calls:
-                yield ev.CallEnded(key, now, each.tool_use_id, "interrupted", sure=False)
+            for ended in hook.tool_calls:
+                yield ev.CallEnded(key, now, ended.tool_use_id, "interrupted", sure=False)
         case "PermissionRequest":
             use = describe(hook.tool_name, hook.tool_input, session.cwd)
             yield ev.RequestOpened(key, now, secrets.token_hex(16), use, agent, cwd=hook.cwd)
+        case "Elicitation":
+            asked = text_of(hook.message)
+            use = ev.ToolUse(hook.mcp_server_name, "ask", asked.first_line, asked)
+            session.form = secrets.token_hex(16)
+            yield ev.RequestOpened(key, now, session.form, use, agent)
+        case "ElicitationResult" if session.form:
+            yield ev.RequestClosed(key, now, session.form)
         case "SubagentStart":
             yield ev.Active(key, now, agent)
         case "Stop" | "SubagentStop":
-            for task in hook.background_tasks if agent == MAIN else ():
-                if task.type == "subagent" and task.status == "running":
-                    yield ev.AgentSeen(
-                        key, now, task.id, task.agent_type, task.description, background=True
-                    )
-                    yield ev.Started(key, now, task.id)
-            yield ev.Finished(key, now, "stop", agent, answer=answer)
+            if agent == MAIN:
+                yield from _left_running(hook, session, now)
+            yield from session.finished(ev.Finished(key, now, "stop", agent, answer=answer.text))
         case "StopFailure":
-            yield _failure(hook, key, agent, answer, now)
+            yield _failure(hook, key, agent, answer.first_line, now)
         case "Interrupt":
             declined = hook.reason == "permission_denied"
-            yield ev.Finished(key, now, "interrupt", agent, declined=declined)
+            yield from session.finished(
+                ev.Finished(key, now, "interrupt", agent, declined=declined)
+            )
         case "PreCompact" if agent == MAIN:
             yield ev.Compaction(key, now, done=False)
+
+
+def _prompt(hook: Hook, session: ClaudeSession, agent: str, now: float) -> Iterator[ev.Event]:
+    prompt = read_prompt(hook.prompt)
+    if session.is_woken_by(prompt):
+        yield from session.woken(now, prompt, hook.prompt, agent)
+    elif agent != MAIN or prompt.kind == "none" or session.jobs.is_scheduled(hook.prompt):
+        yield ev.Active(session.key, now, agent)
+    else:
+        id = hook.prompt_id or secrets.token_hex(8)
+        yield from session.prompted(ev.Prompted(session.key, now, id, text_of(prompt.text), "hook"))
+
+
+def _left_running(hook: Hook, session: ClaudeSession, now: float) -> Iterator[ev.Event]:
+    key = session.key
+    for task in hook.background_tasks or ():
+        if task.type == "subagent" and task.status == "running":
+            yield ev.AgentSeen(
+                key, now, task.id, task.agent_type, task.description, background=True
+            )
+            yield ev.Started(key, now, task.id)
+    yield from session.jobs.listed(now, hook.background_tasks, hook.session_crons)
 
 
 def _model(hook: Hook, key: str, agent: str, now: float) -> ev.AgentSeen:

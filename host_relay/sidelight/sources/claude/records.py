@@ -41,6 +41,9 @@ class Message(Struct):
 class Attachment(Struct, rename="camel"):
     type: str = ""
     prompt: Any = None
+    condition: Any = None  # these three are a goal's
+    met: Any = None
+    failed: Any = None
 
 
 class Quota(Struct, rename="camel"):
@@ -73,6 +76,8 @@ class Record(Struct, rename="camel"):
     message: Message | None = None
     effort: Any = None
     prompt_id: str | None = None
+    turn_origin: Any = None  # there if the line begins a turn
+    task_id: Any = None
     is_meta: bool | None = False
     is_compact_summary: bool | None = False
     tool_use_result: Any = None

@@ -2,26 +2,28 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import msgspec
 
 from sidelight.fleet import events as ev
 from sidelight.sources.base import Diagnostics
-from sidelight.sources.claude import registry
 from sidelight.sources.claude.folder import SessionFiles
 from sidelight.sources.claude.history import projects_of
 from sidelight.sources.claude.hooks import HOOK, hook_events, status_line_events
+from sidelight.sources.claude.liveness import Liveness
 from sidelight.sources.claude.records import RECORD
 from sidelight.sources.claude.session import ClaudeSession
-from sidelight.sources.lines import LONGEST_LINE
+from sidelight.sources.lines import LONGEST_LINE, listing
 from sidelight.sources.places import account_names, dir_holding, is_within
 from sidelight.sources.records import Unreadable, decode
 
-# How long a transcript must be silent before its absence from the registry proves an exit.
-_AFTER_EXIT_RECORD_SECONDS = 60
-_UNREGISTERED_SECONDS = 10 * 60
+_FOLLOWED_SECONDS = 3600  # a session with no process in sight is polled this long after a change
+_AGENTS_FOLLOWED_SECONDS = 10 * 60  # and an idle session's subagents this long
+_COMPRESSED = (".jsonl.gz", ".jsonl.zst", ".jsonl.xz", ".jsonl.br")
 
 
 class ClaudeSource:
@@ -31,63 +33,69 @@ class ClaudeSource:
         self.diagnostics = Diagnostics()
         self._accounts = account_names(dirs)
         # By their real paths. One that accounts share goes to the first, until a hook says whose.
-        self._projects = {projects_of(each): each for each in reversed(dirs)}
-        self._registries = {Path(os.path.realpath(each / "sessions")) for each in dirs}
-        self._roots = [*self._projects, *self._registries]
+        self._projects = {projects_of(path): path for path in reversed(dirs)}
+        self._liveness = Liveness(dirs, self._session)
+        self._roots = [*self._projects, *self._liveness.registries]
         self._sessions: dict[str, ClaudeSession] = {}
         self._files: dict[str, SessionFiles] = {}
-        self._entries: dict[Path, registry.Entry] = {}
-        self._homes: dict[str, Path] = {}  # the config directory of each entry's session
-        self._keeps_registry = False
-        self._live: dict[str, registry.Entry] = {}
-        self._exits: set[tuple[str, float]] = set()  # session and evidence
+        self._searched_at: dict[str, float] = {}  # for a transcript that has not been found
         self._owners: dict[Path, str] = {}  # of agent files that lie beside the transcripts
 
     def roots(self) -> list[Path]:
         return self._roots
 
     def scan(self, now: float, since: float) -> Iterator[list[ev.Event]]:
-        self._read_registry()
-        yield self._judge_registry(now, end_dead=False)
+        yield from self._liveness.read_all(now)
         found = []
+        locked = compressed = 0
         for projects in self._projects:
-            for project in _listing(projects):
-                for file in _listing(Path(project.path)):
+            locked += _is_locked(projects)
+            for project in listing(projects):
+                files = listing(project.path)
+                locked += not files and _is_locked(project.path)
+                for file in files:
                     if file.name.endswith(".jsonl"):
-                        live = file.name.removesuffix(".jsonl") in self._live
+                        live = self._liveness.is_live(file.name.removesuffix(".jsonl"))
                         if (modified := _modified(file)) >= since or live:
                             beside = file.name.startswith("agent-")
                             found.append((beside, not live, -modified, projects, Path(file.path)))
+                    elif file.name.endswith(_COMPRESSED):
+                        compressed += _modified(file) >= since
                 yield []
+        yield [
+            _skipped(now, "locked", locked, "Some of Claude Code's folders cannot be opened."),
+            _skipped(now, "packed", compressed, "Compressed Claude Code transcripts are not read."),
+        ]
         for *_, projects, path in sorted(found):
-            if files := self._files_for(projects, path):
-                batches = files.read(path) if path.name.startswith("agent-") else files.read_all()
+            if session_files := self._files_for(projects, path):
+                is_agent = path.name.startswith("agent-")
+                batches = session_files.read(path) if is_agent else session_files.read_all()
                 yield from self.diagnostics.guarding(batches)
-        yield from self.poll(now)
+                yield self._infer_exit(session_files, now)
 
     def changed(self, path: Path, now: float) -> Iterator[list[ev.Event]]:
-        if path.parent in self._registries:
-            self._read_registry()
-            yield self._judge_registry(now)
+        if path.parent in self._liveness.registries:
+            yield self._liveness.read(path, now)
+            if files := self._files.get(self._liveness.session_at(path) or ""):
+                yield self._infer_exit(files, now)
         for projects in self._projects:
             match path.parts[len(projects.parts) :] if is_within(path, projects) else ():
                 case [_]:  # its first file may predate the watch
-                    for file in _listing(path):
+                    for file in listing(path):
                         if _modified(file) > now - 60:
                             yield from self.changed(Path(file.path), now)
                 case _, *_ if files := self._files_for(projects, path):
                     yield from files.read(path)
 
     def poll(self, now: float) -> Iterator[list[ev.Event]]:
-        events = self._judge_registry(now)
-        for id in self._files.keys() - self._live.keys():
-            session = self._sessions[id]
-            said_so = session.wrote_exit_record
-            patience = _AFTER_EXIT_RECORD_SECONDS if said_so else _UNREGISTERED_SECONDS
-            proven = (said_so or self._keeps_registry) and not session.hooked
-            if proven and 0 < session.written_at < now - patience:
-                events += self._exit_once(session, session.written_at, session.written_at)
-        yield events
+        """Follows live sessions by their files' sizes, so that none rests on the file watcher."""
+        yield from self._liveness.read_all(now)
+        for id, session in list(self._sessions.items()):
+            quiet = now - max(session.written_at, session.hooked_at)
+            if quiet < _FOLLOWED_SECONDS or self._liveness.is_live(id):
+                busy = quiet < _AGENTS_FOLLOWED_SECONDS or self._liveness.is_busy(id)
+                yield from self.diagnostics.guarding(self._follow(session, busy, now))
+        yield [event for files in self._files.values() for event in self._infer_exit(files, now)]
 
     def hook(self, body: bytes, now: float) -> list[ev.Event]:
         try:
@@ -99,15 +107,39 @@ class ClaudeSource:
         except (Unreadable, msgspec.ValidationError) as error:
             raise self.diagnostics.refuse_hook(error) from error
         self.diagnostics.note_hook(now)
-        session.hooked = True
+        session.hooked_at = now
         return list(hook_events(hook, session, now))
 
     def forget(self, session: str) -> None:
         id = session.removeprefix("claude:")
         self._sessions.pop(id, None)
-        self._files.pop(id, None)
-        self._owners = {path: owner for path, owner in self._owners.items() if owner != id}
-        self._exits = {each for each in self._exits if each[0] != id}
+        self._searched_at.pop(id, None)
+        self._liveness.forget(id)
+        if (files := self._files.pop(id, None)) and self._owners:
+            for path in files.paths():
+                self._owners.pop(path, None)
+
+    def _follow(self, session: ClaudeSession, busy: bool, now: float) -> Iterator[list[ev.Event]]:
+        files = self._files.get(session.id)
+        if files is None or files.is_missing:
+            files = self._search(session, now)
+        if files and not files.is_being_read:
+            yield from files.read_all() if busy else files.read(files.transcript)
+
+    def _search(self, session: ClaudeSession, now: float) -> SessionFiles | None:
+        """In the folder that its directory suggests, and now and then in all."""
+        folders = [re.sub(r"[^A-Za-z0-9]", "-", session.cwd or "-")]
+        patience = 0 if self._liveness.is_busy(session.id) else 10
+        if abs(now - self._searched_at.get(session.id, 0)) >= patience:
+            self._searched_at[session.id] = now
+            folders.append("*")
+        for folder, projects in product(folders, self._projects) if _is_name(session.id) else ():
+            for path in projects.glob(f"{folder[:255]}/{session.id}.jsonl"):
+                return self._files_for(projects, path)
+        return None
+
+    def _infer_exit(self, files: SessionFiles, now: float) -> list[ev.Event]:
+        return [] if files.is_being_read else self._liveness.infer_exit(files.session, now)
 
     def _session(self, id: str, config_dir: Path | None) -> ClaudeSession:
         if id not in self._sessions:
@@ -126,10 +158,10 @@ class ClaudeSource:
         if transcript is None or (known and transcript == known.transcript):
             return known
         session = self._session(id, None)
-        if session.account is None or (known and id not in self._live):
+        if session.account is None or (known and not self._liveness.is_live(id)):
             session.account = self._accounts[self._projects[projects]]
         files = self._files[id] = SessionFiles(session, transcript, self.diagnostics)
-        files.beside = [each for each, owner in self._owners.items() if owner == id]
+        files.beside = [agent for agent, owner in self._owners.items() if owner == id]
         return files
 
     def _owner_of(self, path: Path) -> str | None:
@@ -143,50 +175,6 @@ class ClaudeSource:
                 return None
         return self._owners[path]
 
-    def _read_registry(self) -> None:
-        self._keeps_registry = any((each / "sessions").is_dir() for each in self._accounts)
-        entries, self._homes = {}, {}
-        for config_dir in self._accounts:
-            for path, read in registry.entries(config_dir):
-                if entry := read or self._entries.get(path):
-                    entries[path], self._homes[entry.session_id] = entry, config_dir
-        self._entries = entries
-
-    def _judge_registry(self, now: float, end_dead: bool = True) -> list[ev.Event]:
-        entries, homes, before = self._entries, self._homes, self._live
-        self._live = {entry.session_id: entry for entry in entries.values() if entry.alive}
-        events: list[ev.Event] = []
-        for id, entry in self._live.items():
-            if entry != before.get(id):
-                events += _announce(self._session(id, homes[id]), entry, id not in before, now)
-        for id in before.keys() - self._live.keys():
-            events += self._exit_once(self._session(id, None), now, before[id].pid)
-        for entry in entries.values() if end_dead else ():
-            if entry.session_id in self._files and entry.session_id not in self._live:
-                events += self._exit_once(self._sessions[entry.session_id], 0, entry.pid)
-        return events
-
-    def _exit_once(self, session: ClaudeSession, at: float, evidence: float) -> list[ev.Event]:
-        """Once for each piece of evidence: a pid from a container looks dead while it works on."""
-        if (session.id, evidence) in self._exits:
-            return []
-        self._exits.add((session.id, evidence))
-        return [ev.Exited(session.key, at)]
-
-
-def _announce(
-    session: ClaudeSession, entry: registry.Entry, new: bool, now: float
-) -> list[ev.Event]:
-    at = min(now, entry.status_updated_at / 1000) if entry.status_updated_at else now
-    name = entry.name if entry.name_source == "user" else None
-    events: list[ev.Event] = [session.seen(at, None, entry.cwd, name=name)]
-    if new:
-        events.append(ev.Launched(session.key, now))
-    # Without a status, being alive still keeps a long turn from being given up.
-    if entry.doing or new:
-        events.append(ev.StatusRead(session.key, at, entry.doing or "alive"))
-    return events
-
 
 def _in_use(found: Path, known: Path | None) -> Path | None:
     """A transcript moves with /cd or into a worktree, and people copy one to another account."""
@@ -198,12 +186,17 @@ def _in_use(found: Path, known: Path | None) -> Path | None:
     return found if _modified(found) > _modified(known) else known
 
 
-def _listing(directory: Path) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(directory) as entries:
-            return list(entries)
-    except OSError:
-        return []
+def _is_name(id: str) -> bool:
+    """A hook's id must not lead out of the folder, or be taken for a pattern."""
+    return re.fullmatch(r"[\w-]+", id) is not None
+
+
+def _is_locked(directory: Path | str) -> bool:
+    return not os.access(directory, os.R_OK | os.X_OK) and Path(directory).is_dir()
+
+
+def _skipped(now: float, cause: str, count: int, text: str) -> ev.DataSkipped:
+    return ev.DataSkipped("", now, f"claude:{cause}", text if count else None)
 
 
 def _modified(file: os.DirEntry[str] | Path) -> float:

@@ -1,15 +1,17 @@
 """One Claude transcript's lines as events."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Outcome, Problem, Text
 from sidelight.sources.claude.forks import Origins
-from sidelight.sources.claude.records import KIND, RECORD, Block, Message, Record
-from sidelight.sources.claude.session import ClaudeSession, is_notification
+from sidelight.sources.claude.origins import Origins
+from sidelight.sources.claude.prompts import read_prompt
+from sidelight.sources.claude.records import KIND, RECORD, Attachment, Block, Message, Record
+from sidelight.sources.claude.session import ClaudeSession
 from sidelight.sources.claude.spend import SYNTHETIC, ResponseIds, responses
+from sidelight.sources.claude.tools import describe
 from sidelight.sources.records import Unreadable, decode, unix_time
 from sidelight.sources.tail import UnknownRecord
 from sidelight.sources.tools import text_of
@@ -18,19 +20,16 @@ _READ = {
     "user", "assistant", "system", "attachment", "queue-operation",
     "ai-title", "custom-title", "summary", "cost-state", "relocated",
 }  # fmt: skip
+# By how their names begin.
 _IGNORED = (
-    "agent-name", "agent-color", "api-request", "atis-latch", "call-started", "declined-call",
-    "file-history", "last-prompt", "mode", "permission-mode", "pr-link", "progress", "tag",
-    "tools-used", "worktree-state",
+    "agent-", "api-request", "artifact-", "atis-latch", "attribution-snapshot", "bridge-session",
+    "call-started", "content-replacement", "declined-call", "file-history", "fork-context-ref",
+    "frame-link", "isolation-latch", "last-prompt", "marble-origami", "mode", "permission-mode",
+    "pr-link", "progress", "speculation-accept", "tag", "task-summary", "tools-used",
+    "worktree-state",
 )  # fmt: skip
-_NOT_PROMPTS = (
-    "<command-",
-    "<local-command-",
-    "<bash-",
-    "<system-reminder>",
-    "Caveat: The messages",
-)
-_COMMAND = re.compile(r"<command-name>(.*?)</command-name>(?:.*?<command-args>(.*?)</)?", re.DOTALL)
+_ALWAYS_ASK = ("AskUserQuestion", "ExitPlanMode")
+_SMALL_STEP_SECONDS = 60  # of the clock, backwards; a line older than that is a copy
 _REJECTED = "The user doesn't want to proceed"
 _OFFLOADED_BYTES = 8000
 
@@ -43,6 +42,8 @@ class Transcript:
         self._own_agent = agent
         self._agent = agent
         self._at = modified  # stands in until a line has a time
+        self._spoke_at = 0.0  # the time given to the last prompt, reply or result
+        self._is_copy = False  # whether the line is a response that a fork inherited
         self._unannounced: dict[str, object] = {}
         self._announced = False
         self._branch: str | None = None
@@ -66,14 +67,25 @@ class Transcript:
         record = decode(RECORD, line)
         if kind in ("user", "assistant") and record.message is None:
             raise Unreadable("no message")
-        if at := unix_time(record.timestamp):
-            self._at = at
+        at = unix_time(record.timestamp)
+        if at:
             self._origins.note_time(record, at)
+        may_be_copy = kind == "assistant" and self._own_agent == MAIN
+        self._is_copy = may_be_copy and self._origins.is_copy(record, at or self._at)
+        if at:
+            self._at = self._in_order(at) if record.message else at
             self._session.written_at = max(self._session.written_at, at)
         if self._own_agent == MAIN and (at or kind == "cost-state"):
             self._session.wrote_exit_record = kind == "cost-state"
         self._agent = self._agent_of(record)
         return [*self._facts(record, dated=at is not None), *self._conversation(record)]
+
+    def _in_order(self, at: float) -> float:
+        """The order of the lines is right even when the clock was set back between them."""
+        if 0 <= self._spoke_at - at < _SMALL_STEP_SECONDS:
+            at = self._spoke_at + 1e-5
+        self._spoke_at = at
+        return at
 
     def _facts(self, record: Record, dated: bool) -> Iterator[ev.Event]:
         if self._agent != MAIN:
@@ -104,12 +116,26 @@ class Transcript:
             yield from self._user(record, record.message)
         elif record.type == "system":
             yield from self._system(record)
-        elif record.operation == "enqueue" and is_notification(text := text_of(record.content)):
-            yield from self._session.notified(self._at, text.text)
-        elif record.attachment and record.attachment.type == "queued_command":
-            text = text_of(record.attachment.prompt)
-            if not is_notification(text):
+        elif record.type == "queue-operation":
+            yield from self._session.jobs.queue_changed(self._at, record.operation)
+            prompt = read_prompt(text_of(record.content).text)
+            if record.operation == "enqueue" and prompt.kind == "notification":
+                yield from self._session.notified(self._at, prompt.text)
+        elif record.attachment:
+            yield from self._attachment(record, record.attachment)
+
+    def _attachment(self, record: Record, attachment: Attachment) -> Iterator[ev.Event]:
+        if attachment.type == "queued_command":  # taken up in mid-turn
+            prompt = read_prompt(text_of(attachment.prompt).text)
+            if prompt.kind == "notification":
+                yield from self._session.notified(self._at, prompt.text)
+            elif prompt.kind != "none":
+                text = text_of(prompt.text)
                 yield ev.Said(self._key, self._at, record.uuid, "prompt", text, self._agent)
+        elif attachment.type == "goal_status":
+            is_open = not (attachment.met or attachment.failed)
+            goal = text_of(attachment.condition).first_line if is_open else None
+            yield from self._session.jobs.set_goal(self._at, goal)
 
     def _agent_of(self, record: Record) -> str:
         if self._own_agent != MAIN or not record.is_sidechain:
@@ -130,35 +156,52 @@ class Transcript:
             yield from self._session.call_ended(at, block.tool_use_id, record.tool_use_result, ok)
         if results or record.is_compact_summary:
             return
-        text = text_of("\n".join(block.text for block in message.blocks if block.type == "text"))
+        raw = "\n".join(block.text for block in message.blocks if block.type == "text")
         if self._warm_up is None:
-            self._warm_up = text.text == "Warmup"
-        if text.text.startswith("Stop hook feedback:") and record.is_meta:
+            self._warm_up = raw == "Warmup"
+        if self._warm_up:
+            return
+        if raw.startswith("[Request interrupted by user") and not record.is_meta:
+            yield from self._session.finished(ev.Finished(key, at, "interrupt", agent))
+        elif raw.startswith("Stop hook feedback:") and record.is_meta:
             self._sent_back = True
             yield ev.Active(key, at, agent)
-        if record.is_meta or self._warm_up:
-            return
-        if text.text.startswith("[Request interrupted by user"):
-            yield ev.Finished(key, at, "interrupt", agent)
-        elif is_notification(text):
+        else:
+            yield from self._prompt(record, raw)
+
+    def _prompt(self, record: Record, raw: str) -> Iterator[ev.Event]:
+        key, at, agent, session = self._key, self._at, self._agent, self._session
+        prompt = read_prompt(raw)
+        text = text_of(prompt.text)
+        turn = ev.Prompted(key, at, record.prompt_id or record.uuid, text, "file")
+        if prompt.kind == "notification" or (agent == MAIN and session.is_woken_by(prompt)):
             self._command = None
-            yield from self._session.notified(at, text.text)
-            yield ev.Active(key, at, agent)
+            yield from session.woken(at, prompt, raw, agent)
+        elif record.is_meta:
+            if record.turn_origin:  # such as a timer's prompt
+                self._command = None
+                yield ev.Active(key, at, agent)
         elif agent != MAIN:
             yield ev.Active(key, at, agent)
-            yield from self._session.agent_prompted(at, agent, text.text)
+            yield from session.agent_prompted(at, agent, raw)
             yield ev.Said(key, at, record.uuid, "prompt", text, agent)
-        elif not text.text.startswith(_NOT_PROMPTS):
+        elif prompt.kind in ("command", "none"):
+            self._command = turn if prompt.kind == "command" else self._command
+            if record.turn_origin:
+                yield from self._take_command()
+        else:
             self._command, self._refusals, self._category = None, [], None
             # Esc before the first byte leaves no marker, but the next prompt takes its place.
             if self._unanswered and self._unanswered[0] == record.parent_uuid:
                 yield ev.Finished(key, (self._unanswered[1] + at) / 2, "interrupt")
             self._unanswered = (record.parent_uuid, at) if record.parent_uuid else None
-            yield ev.Prompted(key, at, record.prompt_id or record.uuid, text, "file")
-        elif not text.text.startswith("<bash-std"):
-            words = _command_in(text.text[:2000])  # a turn only if the model answers it
-            id = record.prompt_id or record.uuid
-            self._command = ev.Prompted(key, at, id, Text(words), "file") if words else None
+            yield from session.prompted(turn)
+
+    def _take_command(self) -> Iterator[ev.Event]:
+        """The last slash or shell command has turned out to begin a turn."""
+        if command := self._command:
+            self._command = None
+            yield from self._session.prompted(command)
 
     def _result(self, record: Record, block: Block) -> Text:
         result = record.tool_use_result
@@ -181,10 +224,9 @@ class Transcript:
         if self._warm_up is None:  # old clients ran agents of their own at start
             self._warm_up = self._path.parent.name != "subagents" and record.parent_uuid is None
         self._unanswered = None
-        if self._command and agent == MAIN and message.model != SYNTHETIC:
-            yield self._command
-            self._command = None
-        if self._own_agent == MAIN and self._origins.is_copy(record, at):
+        if agent == MAIN and (message.model != SYNTHETIC or record.is_api_error_message):
+            yield from self._take_command()
+        if self._is_copy:
             yield ev.Inherited(key, at, self._origins.origin)
         elif message.usage:
             own_id = self._response_ids.of(
@@ -219,6 +261,9 @@ class Transcript:
             elif block.type == "tool_use":
                 given = block.input if isinstance(block.input, dict) else {}
                 yield from self._session.call_started(at, agent, block.id, block.name, given)
+                if block.name in _ALWAYS_ASK and not self._session.hooked:
+                    use = describe(block.name, given, self._session.cwd)
+                    yield ev.RequestOpened(key, at, block.id, use, agent, block.id)
             elif block.type == "server_tool_use" and block.name == "advisor":
                 yield ev.Advised(key, at, block.id, done=False)
             elif block.type == "advisor_tool_result":
@@ -226,7 +271,7 @@ class Transcript:
         if message.stop_reason == "refusal":
             yield self._failure(record, message)
         elif message.stop_reason in ("end_turn", "stop_sequence"):
-            yield ev.Finished(key, at, "stop", agent, answer=answer.first_line)
+            yield from self._session.finished(ev.Finished(key, at, "stop", agent))
         elif answer.text and message.stop_reason is None:
             yield ev.MayHaveFinished(key, at, agent)
 
@@ -268,6 +313,10 @@ class Transcript:
                 yield ev.ContextFilled(key, at, sizes["postTokens"], agent)
             if agent == MAIN:
                 yield ev.Compaction(key, at, done=True)
+        elif record.subtype == "scheduled_task_fire":
+            self._command = None
+            yield ev.Active(key, at, agent)
+            yield from self._session.jobs.fired(at, str(record.task_id))
         elif record.subtype == "local_command":
             self._command = None
         elif record.subtype.startswith("model_refusal"):
@@ -278,13 +327,6 @@ class Transcript:
             else:
                 refusal = Message(model=record.original_model or "", stop_reason="refusal")
                 yield self._failure(record, refusal)
-
-
-def _command_in(text: str) -> str:
-    if text.startswith("<bash-input>"):
-        return "!" + text.removeprefix("<bash-input>").removesuffix("</bash-input>")
-    typed = _COMMAND.search(text)
-    return " ".join(filter(None, typed.groups())) if typed else ""
 
 
 def _outcome(record: Record, block: Block) -> Outcome:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import AgentState, Ending, Phase, WorkflowAgent
@@ -49,53 +50,50 @@ class Journal:
     def __init__(self, session: str, run: str) -> None:
         self._session = session
         self._run = run
-        self._cells: dict[str, tuple[str, WorkflowAgent]] = {}
+        self._slots: dict[str, ev.WorkflowAgentSeen] = {}
         self.at = 0.0  # its lines carry no time; the reader supplies the file's
 
     def events(self, text: bytes) -> list[ev.Event]:
-        line = decode(_JOURNAL_LINE, text)
-        earlier = self._cells.get(line.key)
-        ended: list[ev.Event] = []
+        line, key, at = decode(_JOURNAL_LINE, text), self._session, self.at
+        earlier = self._slots.get(line.key)
+        ending: Ending
         if line.type == "started":
-            if earlier and earlier[1].agent_id and earlier[1].agent_id != line.agent_id:
-                # A retry: the first attempt never closes.
-                ended.append(ev.Finished(self._session, self.at, "recovered", earlier[1].agent_id))
-            label = line.label or f"agent {len(self._cells) + 1}"
-            cell = WorkflowAgent(label=label, state="working", agent_id=line.agent_id)
-            self._cells[line.key] = line.phase or "Agents", cell
+            label, phase = line.label or f"agent {len(self._slots) + 1}", line.phase or "Agents"
+            slot = ev.WorkflowAgentSeen(
+                key, at, self._run, line.key, phase, label, "working", line.agent_id
+            )
+            ending = "recovered"  # on a retry, the first attempt never closes
         elif line.type in ("result", "failed") and earlier:
-            earlier[1].state = "done" if line.type == "result" else "failed"
-            if agent := earlier[1].agent_id:
-                ending: Ending = "stop" if line.type == "result" else "error"
-                ended.append(ev.Finished(self._session, self.at, ending, agent))
-        return ended
-
-    def summary(self) -> ev.WorkflowSeen:
-        return ev.WorkflowSeen(
-            self._session, self.at, self._run, phases=_phases([], self._cells.values())
-        )
+            slot = replace(earlier, at=at, state="done" if line.type == "result" else "failed")
+            ending = "stop" if line.type == "result" else "error"
+        else:
+            return [ev.WorkflowSeen(key, at, self._run)]
+        self._slots[line.key] = slot
+        if earlier and earlier.agent and (slot.state != "working" or earlier.agent != slot.agent):
+            return [ev.Finished(key, at, ending, earlier.agent), slot]
+        return [slot]
 
 
 def snapshot_event(session: str, run: str, text: bytes, modified: float) -> ev.WorkflowSeen:
     snapshot = decode(_SNAPSHOT, text)
     cells = [
         (
-            each.phase_title or "Agents",
+            step.phase_title or "Agents",
             WorkflowAgent(
-                label=each.label,
-                state=_STATES.get(each.state, "stopped" if each.agent_id else "idle"),
-                agent_id=each.agent_id,
+                label=step.label,
+                state=_STATES.get(step.state, "stopped" if step.agent_id else "idle"),
+                agent_id=step.agent_id,
             ),
         )
-        for each in snapshot.workflow_progress
-        if each.type == "workflow_agent"
+        for step in snapshot.workflow_progress
+        if step.type == "workflow_agent"
     ]
     return ev.WorkflowSeen(
         session,
         unix_time(snapshot.timestamp) or modified,
         run,
         snapshot.workflow_name,
-        phases=_phases([each.title for each in snapshot.phases], cells),
+        phases=_phases([phase.title for phase in snapshot.phases], cells),
         outcome=WORKFLOW_OUTCOMES.get(snapshot.status, "failed"),
     )
 
