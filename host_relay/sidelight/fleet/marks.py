@@ -24,6 +24,9 @@ class Seen(Struct, frozen=True):
             return other.state not in (State.NEEDS_YOU, State.WORKING)
         return self.state == other.state and other.since - self.since < _SAME_MOMENT_SECONDS
 
+    def unless_outdated(self, other: "Seen") -> "Seen | None":
+        return None if other.since > self.since and not self.covers(other) else self
+
 
 class Marks(Struct, omit_defaults=True):
     read: Seen | None = None
@@ -38,8 +41,11 @@ class Marks(Struct, omit_defaults=True):
 
 
 def show_marks(session: Session, marks: Marks | None) -> None:
-    """Set its `unread`, `dismissed` and `muted`."""
+    """Set its `unread`, `dismissed` and `muted`, and drop the marks that it has outlived."""
     current = Seen.of(session)
+    if marks and session.state != State.ENDED:
+        marks.read = marks.read and marks.read.unless_outdated(current)
+        marks.dismissed = marks.dismissed and marks.dismissed.unless_outdated(current)
     read, dismissed = (marks.read, marks.dismissed) if marks else (None, None)
     session.unread = current.state in _FINISHED and not (read and read.covers(current))
     session.dismissed = dismissed is not None and (

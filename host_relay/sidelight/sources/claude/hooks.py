@@ -12,7 +12,7 @@ from sidelight.fleet.model import MAIN, Outcome, Problem, Text
 from sidelight.sources.claude.jobs import BackgroundTask, Cron
 from sidelight.sources.claude.prompts import read_prompt
 from sidelight.sources.claude.session import ClaudeSession
-from sidelight.sources.claude.tools import describe
+from sidelight.sources.claude.tools import describe_request
 from sidelight.sources.records import Count, Dollars, Id, Percent, Seconds
 from sidelight.sources.tools import text_of
 
@@ -124,7 +124,7 @@ def hook_events(hook: Hook, session: ClaudeSession, now: float) -> Iterator[ev.E
             for ended in hook.tool_calls:
                 yield ev.CallEnded(key, now, ended.tool_use_id, "interrupted", sure=False)
         case "PermissionRequest":
-            use = describe(hook.tool_name, hook.tool_input, session.cwd)
+            use = describe_request(hook.tool_name, hook.tool_input, session.cwd, hook.cwd)
             yield ev.RequestOpened(key, now, secrets.token_hex(16), use, agent, cwd=hook.cwd)
         case "Elicitation":
             asked = text_of(hook.message)

@@ -5,7 +5,6 @@ from pathlib import Path, PureWindowsPath
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Outcome, Problem, Text
-from sidelight.sources.claude.forks import Origins
 from sidelight.sources.claude.origins import Origins
 from sidelight.sources.claude.prompts import read_prompt
 from sidelight.sources.claude.records import KIND, RECORD, Attachment, Block, Message, Record
