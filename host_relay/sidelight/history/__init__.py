@@ -1,0 +1,1 @@
+"""The lasting store of tasks, their outcomes, and comparisons between models."""

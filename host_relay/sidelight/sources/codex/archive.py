@@ -1,0 +1,48 @@
+"""Codex's past sessions, replayed from their rollouts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from sidelight.fleet.events import Event
+from sidelight.sources.archive import Recording, recordings_of, replayed
+from sidelight.sources.codex import layout
+from sidelight.sources.codex.rollout import Rollout
+from sidelight.sources.codex.session import CodexSession
+from sidelight.sources.records import Unreadable
+from sidelight.sources.session import DEEPEST
+
+
+def recordings(directory: Path) -> Iterator[Recording]:
+    files: dict[str, str] = {}  # the thread of each
+    parents: dict[str, str | None] = {}  # of subagents; None for Codex's own background threads
+    for file in sorted(layout.files_in(directory)):
+        if thread := layout.thread_of(Path(file)):
+            files[file] = thread
+            try:
+                head = layout.read_head(Path(file))
+            except (OSError, Unreadable):
+                continue
+            if head and layout.is_subagent(head):
+                is_rooted = head.session_id and head.session_id != thread
+                parents[thread] = head.session_id if is_rooted else layout.parent_of(head)
+    sessions = defaultdict(list)
+    for file, thread in files.items():
+        if root := _root_of(thread, parents):
+            sessions[root].append(file)
+    return recordings_of(sessions)
+
+
+def events(recording: Recording) -> Iterator[Event]:
+    session = CodexSession(recording.id, {})
+    threads = [(layout.thread_of(Path(file)) or "", Path(file)) for file in recording.files]
+    for thread, path in sorted(threads, key=lambda pair: pair[0] != recording.id):
+        yield from replayed(path, Rollout(session, thread, path).events)
+
+
+def _root_of(thread: str | None, parents: dict[str, str | None]) -> str | None:
+    for _ in range(DEEPEST):
+        if thread is None or thread not in parents:
+            return thread
+        thread = parents[thread]
+    return None
