@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from sidelight.settings.schema import Settings
 from sidelight.sources.history import BLOCK_BYTES
-from sidelight.usage import intake
+from sidelight.usage import batches
 from sidelight.usage.dates import Period
 from sidelight.usage.report import read_report, read_week
 from tests.support.histories import (
@@ -163,7 +163,7 @@ def test_appends_cut_anywhere_end_in_the_same_totals(home, lines, cuts):
 
 
 def test_a_long_read_shared_between_processes_gives_the_same(home, monkeypatch):
-    monkeypatch.setattr(intake, "_BATCH_BYTES", 1)
+    monkeypatch.setattr(batches, "BATCH_BYTES", 1)
     for number in range(40):
         append(home, f"s{number}", reply(f"m{number}", number), reply("copied", 1000))
     assert usage()["totals"]["output"] == sum(range(40)) + 1000

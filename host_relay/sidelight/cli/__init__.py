@@ -15,6 +15,7 @@ COMMANDS = {
     "status": "Print the fleet, or one session in detail.",
     "go": "Bring a session's terminal to the front.",
     "usage": "Print tokens and cost by day, model and project.",
+    "history": "List past tasks and their outcomes, and compare models.",
     "hooks": "Install, remove or print the clients' hooks.",
     "boards": "List the boards.",
     "flash": "Put Sidelight on a board.",

@@ -7,6 +7,8 @@ from typing import get_args
 import click
 
 from sidelight.cli.periods import period_of, period_options
+from sidelight.history.responses import ResponseKeeper
+from sidelight.history.store import damage_notes
 from sidelight.settings.store import load_settings
 from sidelight.usage.dates import Period
 from sidelight.usage.public import Cut, joined_report, usage_json
@@ -29,7 +31,9 @@ _MOST_FILES_NAMED = 5
 def command(as_json: bool, since: str | None, until: str | None, by: Cut, local: bool) -> None:
     """Print tokens and cost at list prices, by day, model and project."""
     settings, period = load_settings(), period_of(since, until)
-    report = read_report(settings, period, by_session=by == "session")
+    keeper = ResponseKeeper()
+    keep = keeper.keep if settings.history.enabled else None
+    report = read_report(settings, period, keep, by_session=by == "session")
     machines = [name for name, remote in settings.remotes.items() if remote.count_usage]
     missing: list[str] = []
     if machines and not local:
@@ -45,6 +49,8 @@ def command(as_json: bool, since: str | None, until: str | None, by: Cut, local:
     else:
         click.echo(f"No usage{period}." if any(period) else "No usage in the clients' files.")
     _name_the_gaps(report, missing)
+    for problem in keeper.problems + damage_notes():
+        click.echo(problem, err=True)
 
 
 def _name_the_gaps(report: Report, missing: list[str]) -> None:

@@ -74,6 +74,10 @@ class Spend(Struct, frozen=True):
     priced_usd: float = 0.0
     unpriced_tokens: int = 0
 
+    @classmethod
+    def of(cls, tokens: Tokens, cost: float | None) -> "Spend":
+        return cls(tokens, cost or 0.0, tokens.total if cost is None else 0)
+
     @property
     def cost_usd(self) -> float | None:
         nothing_priced = 0 < self.unpriced_tokens == self.tokens.total

@@ -42,7 +42,7 @@ class Spending:
 
     def _charge(self, tracker: Tracker, event: Spent, known: _Counted | None) -> None:
         cost = self.price(event.model, event.tokens, event.at, event.billing)
-        spend = Spend(event.tokens, cost or 0.0, event.tokens.total if cost is None else 0)
+        spend = Spend.of(event.tokens, cost)
         agent = known.agent if known else event.agent
         turn = known.turn if known else tracker.turns.at(event.at)
         self._counted[event.session][event.id] = _Counted(event, agent, turn, spend)

@@ -17,7 +17,9 @@ from sidelight.sources.tool_forms import MARK
 
 _COMMIT = re.compile(r"git commit(?= |$)(?!.* --dry-run)")
 _COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] ", re.MULTILINE)
-_FILE_HEADING = re.compile(r"(?:(?:Add|Update|Delete) File: )?(?!\(|\||End of File$|[\w .-]+:( |$))(.+)")
+_FILE_HEADING = re.compile(
+    r"(?:(?:Add|Update|Delete) File: )?(?!\(|\||End of File$|[\w .-]+:( |$))(.+)"
+)
 _CLOCK_SLACK_SECONDS = 2.0
 
 

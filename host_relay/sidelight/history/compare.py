@@ -70,7 +70,9 @@ def compare_models(db: sqlite3.Connection, wanted: Filter) -> dict[Category, Com
     query = f"""SELECT category, models, api_errors > 0, mark, tests, commits != '', count(*),
             group_concat(CASE WHEN NOT unpriced_tokens THEN CAST(priced_usd * 1e9 AS INTEGER) END)
         FROM tasks LEFT JOIN marks ON task = id WHERE {where} GROUP BY 1, 2, 3, 4, 5, 6"""
-    samples: defaultdict[Category, defaultdict[str, Sample]] = defaultdict(lambda: defaultdict(Sample))
+    samples: defaultdict[Category, defaultdict[str, Sample]] = defaultdict(
+        lambda: defaultdict(Sample)
+    )
     left_out: defaultdict[Category, Counter[LeftOut]] = defaultdict(Counter)
     sizes: Counter[Category] = Counter()
     for category, model, erred, mark, tests, committed, count, costs in db.execute(query, values):
@@ -97,7 +99,8 @@ def comparison(samples: dict[str, Sample], left_out: Counter[LeftOut]) -> Compar
     winners = [
         name
         for name, ours in enough.items()
-        if rivals[name] and all(_is_better(ours, r) or _is_better_value(ours, r) for r in rivals[name])
+        if rivals[name]
+        and all(_is_better(ours, r) or _is_better_value(ours, r) for r in rivals[name])
     ]
     chosen = min(winners, key=lambda name: _cost_or_most(enough[name]), default=None)
     scores = {
@@ -130,7 +133,9 @@ def _is_cheaper(ours: Sample, theirs: Sample) -> bool:
     if min(m, n) < FEWEST_TASKS or median(ours.costs) > (1 - _CHEAPER_BY) * median(theirs.costs):
         return False
     ordered = sorted(ours.costs)
-    wins = sum(bisect_left(ordered, cost) + bisect_right(ordered, cost) for cost in theirs.costs) / 2
+    wins = (
+        sum(bisect_left(ordered, cost) + bisect_right(ordered, cost) for cost in theirs.costs) / 2
+    )
     return wins - m * n / 2 > _Z_DIFFERENT * sqrt(m * n * (m + n + 1) / 12)
 
 

@@ -11,6 +11,7 @@ from sidelight.history.activity import Activity, Charge
 from sidelight.history.calls import CallFacts
 from sidelight.history.model import (
     IDLE_SECONDS,
+    LOST_SECONDS,
     Category,
     ChangedFile,
     Task,
@@ -23,7 +24,6 @@ from sidelight.history.turns import TurnActivity, turns_of
 from sidelight.usage.prices import Prices
 from sidelight.usage.summary import total
 
-LOST_SECONDS = 3600  # of silence, after which a turn with no ending is taken to be over
 _PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc", ".tex", ".org")
 
 
@@ -41,7 +41,9 @@ class Cutter(NamedTuple):
         for turn, following in pairwise([*turns, None]):
             assert turn
             until = following.started if following else float("inf")
-            is_closed = any(turn.started <= at < until for at in (*self.closes, *self.activity.exits))
+            is_closed = any(
+                turn.started <= at < until for at in (*self.closes, *self.activity.exits)
+            )
             goes_on = following is not None and not is_closed and until - turn.ended < IDLE_SECONDS
             run.append((turn, turn.told_ending() or self._untold_ending(turn, until, goes_on)))
             if not goes_on:

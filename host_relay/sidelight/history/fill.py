@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from sidelight.history.store import transaction, with_store
 from sidelight.settings.schema import Settings
-from sidelight.sources.clients import CLIENTS, places_of
+from sidelight.sources.clients import CLIENTS
 from sidelight.sources.history import Place
+from sidelight.usage.intake import places_of
 from sidelight.usage.prices import Prices
 
 RULES = 1  # raise it when cutting or outcomes change, and all that still exists is read again
@@ -37,7 +38,9 @@ def update(settings: Settings, progress: Progress | None = None) -> list[str]:
 
     keeper = ResponseKeeper()
     update_ledger(settings, keeper.keep)
-    problems = keeper.problems + read_places([place for place, *_ in stale], settings, rules, progress)
+    problems = keeper.problems + read_places(
+        [place for place, *_ in stale], settings, rules, progress
+    )
     if not problems:
         _note_read(stale)
     return problems

@@ -34,7 +34,9 @@ def diff_of(directory: Path, sha: str) -> str | None:
     """The commit's subject and patch, or None if git no longer has it."""
     if not SHA.fullmatch(sha):
         return None
-    return _git(directory, "show", "--format=commit %h %s", *_NO_PROGRAMS, f"{sha}^{{commit}}", "--")
+    return _git(
+        directory, "show", "--format=commit %h %s", *_NO_PROGRAMS, f"{sha}^{{commit}}", "--"
+    )
 
 
 def _git(directory: Path, *arguments: str) -> str | None:

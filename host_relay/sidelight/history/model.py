@@ -7,6 +7,7 @@ from msgspec import Struct
 from sidelight.fleet.model import Ending, Spend, Tokens
 
 IDLE_SECONDS = 15 * 60  # without activity, after which a prompt begins a new task
+LOST_SECONDS = 3600  # of silence, after which a turn with no ending is taken to be over
 
 Category = Literal[
     "coding", "debugging", "writing", "planning", "research", "operations", "conversation"

@@ -1,10 +1,11 @@
 """Tasks and comparisons as public JSON and as CSV."""
 
 import csv
+import io
 import re
+from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
-from typing import TextIO
 
 import msgspec
 
@@ -89,8 +90,20 @@ def comparisons_json(comparisons: dict[Category, Comparison]) -> dict[str, objec
     return {"version": VERSION, "categories": categories, "rule": SUCCESS_RULE, "caveat": CAVEAT}
 
 
-def write_csv(tasks: Iterable[Task], file: TextIO) -> None:
-    writer = csv.writer(file)
+def health_json(endings: dict[str, Counter[str]]) -> dict[str, object]:
+    every = sum(endings.values(), Counter[str]())
+    return {
+        "version": VERSION,
+        "turns": every.total(),
+        "recovered": every["recovered"],
+        "endings": dict(every),
+        "clients": {client: dict(counts) for client, counts in endings.items()},
+    }
+
+
+def tasks_csv(tasks: Iterable[Task]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
     writer.writerow(_CSV_COLUMNS)
     for task in tasks:
         cells = msgspec.structs.asdict(task) | {
@@ -104,6 +117,7 @@ def write_csv(tasks: Iterable[Task], file: TextIO) -> None:
             "model_labelled_summary": task.verdict_summary,
         }
         writer.writerow(_as_cell(cells[name]) for name in _CSV_COLUMNS)
+    return text.getvalue()
 
 
 def _as_cell(value: object) -> object:

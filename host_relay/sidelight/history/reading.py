@@ -3,27 +3,26 @@
 import logging
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from msgspec import structs
 
 from sidelight.history import git, rows
 from sidelight.history.activity import Activity, activity_of
-from sidelight.history.cutting import LOST_SECONDS, Cutter
+from sidelight.history.cutting import Cutter
 from sidelight.history.forgetting import rules_in
-from sidelight.history.model import TaskDetail
+from sidelight.history.model import LOST_SECONDS, TaskDetail
 from sidelight.history.store import transaction, with_store
 from sidelight.settings.schema import Settings
 from sidelight.sources.archive import Recording
 from sidelight.sources.clients import CLIENTS
 from sidelight.sources.history import Place
-from sidelight.usage.parallel import batches_of, share
+from sidelight.usage.batches import batches_of, worked
 from sidelight.usage.prices import Prices
 
 log = logging.getLogger(__name__)
 
-_BATCH_BYTES = 8_000_000
 _BATCHES_WORTH_SHARING = 4
 
 
@@ -42,12 +41,8 @@ def read_places(
     jobs, problems = _find_jobs(places, rules)
     # Oldest first, so that an original is stored before a fork that does not name it.
     jobs.sort(key=lambda job: job.recording.modified)
-    batches = list(batches_of(jobs, lambda job: job.recording.size, _BATCH_BYTES))
-    results: Iterable[tuple[list[_Job], list[Activity | str]]]
-    if progress and len(batches) >= _BATCHES_WORTH_SHARING:
-        results = share(_read_all, batches)
-    else:
-        results = ((batch, _read_all(batch)) for batch in batches)
+    batches = list(batches_of(jobs, lambda job: job.recording.size))
+    results = worked(_read_all, batches, bool(progress) and len(batches) >= _BATCHES_WORTH_SHARING)
     prices, done, size = Prices(settings.prices), 0, sum(job.recording.size for job in jobs)
     for batch, read in results:
         pairs = list(zip(batch, read, strict=True))
@@ -102,8 +97,12 @@ def _store(db: sqlite3.Connection, read: list[tuple[_Job, Activity]], prices: Pr
         rules = rules_in(db)
         for job, activity in read:
             session = job.recording.id
-            activity.copied_until = max([activity.copied_until, *_copied_turns(db, session, activity)])
-            closes = [at for (at,) in db.execute("SELECT at FROM closes WHERE session = ?", [session])]
+            activity.copied_until = max(
+                [activity.copied_until, *_copied_turns(db, session, activity)]
+            )
+            closes = [
+                at for (at,) in db.execute("SELECT at FROM closes WHERE session = ?", [session])
+            ]
             cutter = Cutter(job.client, session, activity, closes, prices, time.time())
             tasks = [d for d in cutter.tasks() if not any(rule.covers(d.task) for rule in rules)]
             _replace(db, job.client, session, tasks)

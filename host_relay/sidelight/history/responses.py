@@ -12,9 +12,9 @@ import msgspec
 from sidelight.errors import UserError
 from sidelight.history.forgetting import Rule, rules_in, without_forgotten
 from sidelight.history.store import history_file, transaction, with_store
-from sidelight.sources.history import SESSION, Reading, Row
+from sidelight.sources.history import SESSION, Place, Reading, Row
 from sidelight.usage.bundles import ROWS, bundled
-from sidelight.usage.ledger import KEPT, VERSION, Known, Ledger, Place, kept_path
+from sidelight.usage.ledger import KEPT, VERSION, Known, Ledger, kept_path
 
 _LISTS_AT_ONCE = 500
 
@@ -114,7 +114,9 @@ def _read_kept(db: sqlite3.Connection, ledger: Ledger, places: list[Place]) -> N
         while some := found.fetchmany(_LISTS_AT_ONCE):
             lists = [_rows_in(responses) for _, responses in some]
             reading = Reading(False, [], b"%d" % some[-1][0], skipped=lists.count(None))
-            ledger.add(place, path, edition, reading, bundled(r for rows in lists for r in rows or ()))
+            ledger.add(
+                place, path, edition, reading, bundled(r for rows in lists for r in rows or ())
+            )
 
 
 def _rows_in(responses: str) -> list[Row] | None:

@@ -20,12 +20,15 @@ _RUNNER = re.compile(
     r"(?:manage\.py test|(?:run[-_]?)?tests?(?:[-_]\w+)?\.\w{2,3}|\w+[._]test\.\w{2,3}))(?= |$)"
 )
 _RUNS_NONE = re.compile(
-    r" (?:-h|--help|--version|--co|--collect-only|--no-run|--list\S*|--dry-run|-DskipTests\S*)(?= |$)"
+    r" (?:-h|--help|--version|--co|--collect-only|--no-run|--list\S*|--dry-run"
+    r"|-DskipTests\S*)(?= |$)"
 )
 _DID_NOT_RUN = re.compile(
     r"command not found|: not found$|No module named '?(?:pytest|nose2|tox)|[Mm]issing script"
-    r"|no tests ran|No tests? (?:files )?found|^Ran 0 tests|No rule to make target|no test specified"
-    r"|can't open file|cd: .*No such file|^Command .{0,40}(?:timed out|background)",
+    r"|no tests ran|No tests? (?:files )?found|^Ran 0 tests|No rule to make target"
+    r"|no test specified"
+    r"|can't open file|cd: .*No such file"
+    r"|^Command .{0,40}(?:timed out|background)",
     re.MULTILINE,
 )
 _SOME = r"[1-9]\d*"
@@ -35,7 +38,7 @@ _FAILED = re.compile(
     rf"|^ *(?:Tests|Test Suites|Test Files):? +{_SOME} failed"  # Jest, Vitest
     rf"|^ *{_SOME} (?:failing|fail|failed)$|^[#ℹ] fail {_SOME}"  # Mocha, Bun, Playwright, Node
     r"|^test result: FAILED|^error: test (?:run )?failed|^FAIL(?:\t|$)|^--- FAIL: "  # Cargo, Go
-    rf"|^\d+ (?:examples?|tests?|runs), .*\b{_SOME} (?:failures?|errors?)"  # RSpec, ExUnit, Minitest
+    rf"|^\d+ (?:examples?|tests?|runs), .*\b{_SOME} (?:failures?|errors?)"  # RSpec, Minitest
     rf"|^FAILURES!|^Failed! +- Failed:|, {_SOME} tests failed out of"  # PHPUnit, .NET, CTest
     rf"|Tests run: \d+, Failures: (?:{_SOME}|0, Errors: {_SOME})|^\d+ tests completed, \d+ failed",
     re.MULTILINE,

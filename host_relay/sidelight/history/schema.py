@@ -34,15 +34,15 @@ _VERSION_1 = (
         task TEXT, project TEXT, start REAL NOT NULL, stop REAL NOT NULL,
         UNIQUE (task, project, start, stop))""",
     """CREATE VIEW task_list AS
-        SELECT tasks.*, mark, verdict, CASE WHEN verdict NOTNULL THEN summary END AS verdict_summary,
-            CASE WHEN verdict NOTNULL THEN judge END AS judge
-        FROM tasks LEFT JOIN marks ON marks.task = id LEFT JOIN verdicts ON verdicts.task = id""",
+        SELECT tasks.*, mark, verdict, summary AS verdict_summary, judge FROM tasks
+        LEFT JOIN marks ON marks.task = id
+        LEFT JOIN verdicts ON verdicts.task = id AND verdict NOTNULL""",
     # How far each thing has been read. Without a row, it is read again.
     """CREATE TABLE progress (
         name TEXT PRIMARY KEY, signature TEXT NOT NULL, read_again_at REAL)""",
     "CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL)",
     "INSERT INTO counters VALUES ('revision', 0), ('store', abs(random() % 1000000000000))",
-    # For `usage`: a transcript's responses on one UTC day, as a JSON list, and those of deleted ones.
+    # For `usage`: each transcript's responses by UTC day, as JSON, and those of deleted ones.
     """CREATE TABLE transcripts (
         path BLOB PRIMARY KEY, client TEXT NOT NULL, directory BLOB NOT NULL,
         signature TEXT NOT NULL)""",

@@ -23,7 +23,8 @@ _READERS = re.compile(
 )
 _EDITORS = re.compile(
     r"(?:sed|perl) (?:\S+ )*?(?:-[a-zA-Z]*i|--in-place)|(?:patch|apply_patch)(?: |$)"
-    r"|git (?:apply|am|restore|revert|merge|rebase|pull|cherry-pick|stash|reset --hard|checkout --) ?"
+    r"|git (?:apply|am|restore|revert|merge|rebase|pull|cherry-pick|stash(?! list| show)"
+    r"|reset --hard|checkout (?:\S+ )?--)(?: |$)"
 )
 _SCRATCH = re.compile(r"/dev/|/tmp/|/var/|\$TMP|.*\.(?:log|out)$")
 _GIT_OPTIONS = re.compile(r"^git(?: -[Cc] \S+| --\S+)+")
@@ -79,7 +80,9 @@ def success_proves(steps: list[Step], index: int) -> bool:
     operators = [step.then for step in steps[index:-1]]
     allowed = ("&&", "|") if any("pipefail" in step.text for step in steps[:index]) else ("&&",)
     maybe_skipped = index > 0 and steps[index - 1].then == "||"
-    return all(then in allowed for then in operators) and steps[-1].then != "&" and not maybe_skipped
+    return (
+        all(then in allowed for then in operators) and steps[-1].then != "&" and not maybe_skipped
+    )
 
 
 def failure_proves(steps: list[Step], index: int) -> bool:

@@ -23,9 +23,13 @@ def history_file() -> Path:
     return state_dir() / "history.db"
 
 
-def damaged_files() -> list[Path]:
-    """Those that were set aside, and that the user has not yet removed."""
-    return sorted(state_dir().glob("history-damaged-*.db"))
+def damage_notes() -> list[str]:
+    """A sentence for each file that was set aside, until the user removes it."""
+    return [
+        f"A damaged history was set aside as {file}, and what could be read was kept. "
+        "Move or delete that file to end this message."
+        for file in sorted(state_dir().glob("history-damaged-*.db"))
+    ]
 
 
 def with_store(work: Callable[Concatenate[sqlite3.Connection, P], T]) -> Callable[P, T]:

@@ -40,7 +40,9 @@ def tasks_after(db: sqlite3.Connection, cursor: str) -> dict[str, object]:
     details = [rows.detail_of(db, task) for task in rows.select(db, clauses, [revision])]
     query = f"SELECT max(revision) FROM (SELECT revision FROM tasks {clauses})"
     revision = db.execute(query, [revision]).fetchone()[0] or revision
-    tasks = [TaskDetail(d.task, d.turns[:_MOST_ROWS_EACH], d.files[:_MOST_ROWS_EACH]) for d in details]
+    tasks = [
+        TaskDetail(d.task, d.turns[:_MOST_ROWS_EACH], d.files[:_MOST_ROWS_EACH]) for d in details
+    ]
     message = _Message(1, f"{store}:{revision}", len(tasks) == _TASKS_AT_ONCE, tasks)
     return dict(msgspec.to_builtins(message))
 
@@ -66,8 +68,12 @@ def _merge(db: sqlite3.Connection, machine: str, detail: TaskDetail, rules: list
     if not 0 < task.started_at <= task.ended_at < _LAST_TIME:
         return
     # Where two machines share the clients' files, the task is already here.
-    is_ours = db.execute("SELECT 1 FROM tasks WHERE id = ? AND machine ISNULL", [task.id]).fetchone()
+    is_ours = db.execute(
+        "SELECT 1 FROM tasks WHERE id = ? AND machine ISNULL", [task.id]
+    ).fetchone()
     if not is_ours and not any(rule.covers(task) for rule in rules):
         rows.write(db, structs.replace(detail, task=task))
         if task.mark:
-            db.execute("INSERT OR IGNORE INTO marks VALUES (?, ?, ?)", (task.id, task.mark, task.ended_at))
+            db.execute(
+                "INSERT OR IGNORE INTO marks VALUES (?, ?, ?)", (task.id, task.mark, task.ended_at)
+            )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sidelight.errors import UserError
 from sidelight.history import rows
-from sidelight.history.model import Mark, Task, TaskDetail
+from sidelight.history.model import LOST_SECONDS, Mark, Task, TaskDetail
 from sidelight.history.store import transaction, with_store
 from sidelight.usage.dates import Period
 
@@ -70,6 +70,13 @@ def needs_attention(task: Task, now: float) -> bool:
     return went_wrong and task.mark is None and task.started_at > now - ATTENTION_SECONDS
 
 
+@with_store
+def open_tasks(db: sqlite3.Connection, now: float) -> list[Task]:
+    """This machine's, the latest activity first."""
+    clauses = "WHERE NOT closed AND machine ISNULL AND ended_at > ? ORDER BY ended_at DESC"
+    return [task for task in rows.select(db, clauses, [now - LOST_SECONDS]) if task.is_open(now)]
+
+
 def tasks_of_day(day: date) -> list[Task]:
     return find_tasks(Filter(Period(day, day)))
 
@@ -117,6 +124,15 @@ def turn_endings(db: sqlite3.Connection, wanted: Filter) -> dict[str, Counter[st
     for client, ending, count in db.execute(query, values):
         found.setdefault(client, Counter())[ending] = count
     return found
+
+
+@with_store
+def judge_agreement(db: sqlite3.Connection) -> tuple[int, int]:
+    """Of the tasks with both a mark and a clear verdict, how many agree, and how many there are."""
+    query = """SELECT total((verdict = 'done') = (mark = 'good')), count(*)
+        FROM marks JOIN verdicts USING (task) WHERE verdict != 'unclear'"""
+    agreed, count = db.execute(query).fetchone()
+    return int(agreed), count
 
 
 def _named(db: sqlite3.Connection, typed: str) -> Task:

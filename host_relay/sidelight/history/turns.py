@@ -39,7 +39,9 @@ class TurnActivity:
         if any(at > last + _SAME_ENDING_SECONDS for at in later):
             return None
         # A client may note the end of a turn once more, without its cause.
-        answered = max((c.at for c in self.charges if c.agent == MAIN and c.tokens.output), default=0)
+        answered = max(
+            (c.at for c in self.charges if c.agent == MAIN and c.tokens.output), default=0
+        )
         close = [end for end in self.ends if end.at >= max(last - _SAME_ENDING_SECONDS, answered)]
         return next((end.ending for end in close if end.ending != "stop"), self.ends[-1].ending)
 
@@ -61,7 +63,10 @@ class TurnActivity:
         free: dict[str, float] = {}  # an agent's calls queue behind each other
         for call in self.calls:
             asked = call.kind in ("ask", "plan") or call.outcome == "denied"
-            start, end = max(call.started, free.get(call.agent, 0)), call.ended if asked else call.allowed
+            start, end = (
+                max(call.started, free.get(call.agent, 0)),
+                call.ended if asked else call.allowed,
+            )
             if end is not None and end - start >= _SHORTEST_WAIT:
                 yield start, end
             free[call.agent] = max(call.ended or 0, free.get(call.agent, 0))

@@ -71,6 +71,12 @@ class ModelPrice(Struct, kw_only=True):
     cache_write_1h: Price | None = None
 
 
+class HistorySettings(Struct, kw_only=True):
+    enabled: bool = True
+    judge_url: str | None = None  # of a chat-completions server
+    judge_model: str | None = None
+
+
 class RemoteSettings(Struct, kw_only=True):
     command: list[str] = field(default_factory=list)
     wsl: str | None = None  # a distribution, in place of the command
@@ -84,6 +90,7 @@ class Settings(Struct, kw_only=True):
     privacy: bool = False
     follow_subagents: bool = False
     notices: NoticeSettings = field(default_factory=NoticeSettings)
+    history: HistorySettings = field(default_factory=HistorySettings)
     clients: dict[ClientName, ClientSettings] = field(default_factory=dict)
     prices: dict[str, ModelPrice] = field(default_factory=dict)
     displays: dict[str, DisplaySettings] = field(default_factory=dict)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 if TYPE_CHECKING:
     from sidelight.fleet.events import ToolUse
+    from sidelight.sources.archive import Archive
     from sidelight.sources.base import Source
     from sidelight.sources.history import History
     from sidelight.sources.hook_commands import Wiring
@@ -49,6 +50,10 @@ class Client(ABC):
     @abstractmethod
     def history(self) -> History:
         """The reader of every response that it ever recorded."""
+
+    @abstractmethod
+    def archive(self) -> Archive:
+        """The reader of its past sessions, for history."""
 
     @abstractmethod
     def installer(self) -> Installer:

@@ -27,6 +27,13 @@ CACHE_READ: Final = 8
 CACHE_WRITE: Final = 9
 
 
+class Place(NamedTuple):
+    """One of a client's directories."""
+
+    client: str
+    directory: Path
+
+
 class Response(NamedTuple):
     id: str
     model: str

@@ -12,7 +12,8 @@ from typing import TypeVar
 import msgspec
 
 from sidelight.paths import cache_dir
-from sidelight.usage.ledger import VERSION, Ledger, Place
+from sidelight.sources.history import Place
+from sidelight.usage.ledger import VERSION, Ledger
 
 T = TypeVar("T")
 

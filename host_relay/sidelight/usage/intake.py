@@ -1,19 +1,20 @@
 """Bringing the ledger up to date with the clients' files."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from sidelight.sources.clients import CLIENTS
-from sidelight.sources.history import History, Reading, Stamp
+from sidelight.settings.schema import Settings
+from sidelight.sources.clients import CLIENTS, client_dirs
+from sidelight.sources.history import History, Place, Reading, Stamp
+from sidelight.usage.batches import batches_of, worked
 from sidelight.usage.bundles import Bundle, bundled
-from sidelight.usage.ledger import KEPT, Ledger, Place
+from sidelight.usage.ledger import KEPT, Ledger
 
 Packed = tuple[Reading, list[Bundle]]  # the bundles have taken its rows
 
-_BATCH_BYTES = 8_000_000
 _BATCHES_WORTH_SHARING = 16
 
 
@@ -22,6 +23,10 @@ class Job(NamedTuple):
     file: str
     stamp: Stamp
     bookmark: bytes | None
+
+
+def places_of(settings: Settings) -> list[Place]:
+    return [Place(name, path) for name in CLIENTS for path in client_dirs(name, settings)]
 
 
 def find_jobs(
@@ -50,30 +55,14 @@ def find_jobs(
 
 def do_jobs(ledger: Ledger, jobs: list[Job], in_parallel: bool) -> list[str]:
     """Returns the files that could not be read. Only a long read is done in parallel."""
-    batches = list(_batches(jobs))
-    results: Iterable[tuple[list[Job], list[Packed | None]]]
-    if in_parallel and len(batches) >= _BATCHES_WORTH_SHARING:
-        from sidelight.usage.parallel import share
-
-        results = share(_read_all, batches)
-    else:
-        results = ((batch, _read_all(batch)) for batch in batches)
+    batches = list(batches_of(jobs, lambda job: 0 if job.bookmark else job.stamp.size))
+    results = worked(_read_all, batches, in_parallel and len(batches) >= _BATCHES_WORTH_SHARING)
     return sorted(
         job.file
         for batch, readings in results
         for job, reading in zip(batch, readings, strict=True)
         if not _enter(ledger, job, reading)
     )
-
-
-def _batches(jobs: list[Job]) -> Iterator[list[Job]]:
-    batch, size = [], 0
-    for job in jobs:
-        batch.append(job)
-        size += 0 if job.bookmark else job.stamp.size
-        if size >= _BATCH_BYTES or job is jobs[-1]:
-            yield batch
-            batch, size = [], 0
 
 
 def _enter(ledger: Ledger, job: Job, packed: Packed | None) -> bool:

@@ -4,12 +4,11 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, timedelta
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-from sidelight.sources.history import AT, ID, Reading, Row
+from sidelight.sources.history import AT, ID, Place, Reading, Row
 from sidelight.usage.bundles import (
     Bundle,
     bundled,
@@ -37,13 +36,6 @@ _TABLES = (
 _OVERLAPPING = """day BETWEEN CAST(:start / 86400 AS INTEGER) AND CAST(:stop / 86400 AS INTEGER)
     AND last >= :start AND first < :stop"""
 _SUMS = msgspec.msgpack.Decoder(list[Sum])
-
-
-class Place(NamedTuple):
-    """One of a client's directories."""
-
-    client: str
-    directory: Path
 
 
 class Known(NamedTuple):
@@ -118,7 +110,7 @@ class Ledger:
 
     def days(self, since: date | None, prices: Prices) -> list[tuple[date, list[Sum]]]:
         """Local days, oldest first."""
-        self._drop_touched_sums()
+        self.drop_touched_sums()
         signature = prices.signature()
         query = "SELECT sums FROM days WHERE start = ? AND stop = ? AND prices = ?"
         days, stale = {}, []
@@ -184,8 +176,8 @@ class Ledger:
                         own.append(row)
         return found
 
-    def _drop_touched_sums(self) -> None:
-        """Those of each day that holds any copy of a response that was touched."""
+    def drop_touched_sums(self) -> None:
+        """Those of each day with any copy of a response that changed. Due before each commit."""
         if self._touched:
             bundles = self._db.execute("SELECT first, last, hashes FROM bundles").fetchall()
             for first, last, hashes in bundles:
@@ -195,6 +187,10 @@ class Ledger:
 
     def _drop_sums(self, first: float, last: float) -> None:
         self._db.execute("DELETE FROM days WHERE stop > ? AND start <= ?", (first, last))
+
+
+def kept_path(place: Place) -> bytes:
+    return KEPT + place.client.encode() + b":" + bytes(place.directory)
 
 
 def _bounds(day: date) -> dict[str, float]:

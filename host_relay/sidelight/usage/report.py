@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from sidelight.fleet.model import Spend
 from sidelight.settings.schema import Settings
-from sidelight.sources.clients import CLIENTS, client_dirs
+from sidelight.sources.history import Place
 from sidelight.sources.places import project_of
 from sidelight.usage.cache import Cache, cache_file
 from sidelight.usage.dates import Period
-from sidelight.usage.intake import do_jobs, find_jobs
-from sidelight.usage.ledger import KEPT, Ledger, Place
+from sidelight.usage.intake import do_jobs, find_jobs, places_of
+from sidelight.usage.ledger import Ledger, kept_path
 from sidelight.usage.prices import CATALOGUE, Prices
 from sidelight.usage.summary import Report, Week, dearest_first, summed, total
 from sidelight.usage.sums import Sum, with_session_totals_shared
@@ -34,10 +34,6 @@ class _Read(NamedTuple):
     sums: list[tuple[date, Sum]]  # oldest first
     skipped_files: dict[str, int]
     unread_files: list[str]
-
-
-def places_of(settings: Settings) -> list[Place]:
-    return [Place(name, path) for name in CLIENTS for path in client_dirs(name, settings)]
 
 
 def read_report(
@@ -59,6 +55,18 @@ def read_report(
         skipped_files=read.skipped_files,
         unread_files=read.unread_files,
     )
+
+
+def update_ledger(settings: Settings, keep: Keep) -> None:
+    """Reads what is new, on one processor, and prices nothing."""
+    places = places_of(settings)
+
+    def work(ledger: Ledger, behind: bool) -> None:
+        do_jobs(ledger, find_jobs(ledger, places, None, 0, keep_older=True), in_parallel=False)
+        keep(ledger, places)
+        ledger.drop_touched_sums()
+
+    _cache_at(cache_file("usage", places)).use(work)
 
 
 def read_week(settings: Settings, now: float, changed_paths: set[Path] | None) -> Week:
@@ -104,7 +112,3 @@ def _read(
 
     with closing(CATALOGUE):
         return _cache_at(cache_file("week" if for_relay else "usage", places)).use(work)
-
-
-def kept_path(place: Place) -> bytes:
-    return KEPT + place.client.encode() + b":" + bytes(place.directory)

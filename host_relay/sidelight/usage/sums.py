@@ -48,7 +48,7 @@ def sums_of(client: str, rows: Iterable[Row], prices: Prices) -> Iterator[Sum]:
                 continue
             tokens = Tokens(*row[INPUT:])
             if not billing.is_session_total:
-                spends.append(_spend(tokens, prices.cost(model, tokens, row[AT], billing)))
+                spends.append(Spend.of(tokens, prices.cost(model, tokens, row[AT], billing)))
             elif billing.client_usd and prices.tariff(model) is None:
                 yield Sum(client, *key, Spend(tokens, billing.client_usd), True)
         if ordinary:
@@ -83,8 +83,4 @@ def _priced_together(rows: list[Row], tariff: Tariff | None) -> Iterator[Spend]:
             bands[band_index(tariff, context, row[AT])].append(row)
     for band, alike in bands.items():
         tokens = Tokens(*map(sum, list(zip(*alike, strict=True))[INPUT:]))
-        yield _spend(tokens, tariff[band].rates.cost(tokens) if tariff else None)
-
-
-def _spend(tokens: Tokens, cost: float | None) -> Spend:
-    return Spend(tokens, cost or 0.0, tokens.total if cost is None else 0)
+        yield Spend.of(tokens, tariff[band].rates.cost(tokens) if tariff else None)

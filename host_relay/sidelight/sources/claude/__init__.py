@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from sidelight.fleet.events import ToolUse
+    from sidelight.sources.archive import Archive
     from sidelight.sources.base import Source
     from sidelight.sources.history import History
     from sidelight.sources.waiting import Waiting
@@ -31,6 +32,11 @@ class Claude(Client):
         from sidelight.sources.claude import history
 
         return history
+
+    def archive(self) -> Archive:
+        from sidelight.sources.claude import archive
+
+        return archive
 
     def installer(self) -> Installer:
         from sidelight.sources.claude import install

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -13,8 +14,7 @@ from sidelight.sources.archive import Recording, recordings_of, replayed
 from sidelight.sources.claude import history
 from sidelight.sources.claude.records import RECORD
 from sidelight.sources.claude.session import ClaudeSession
-from sidelight.sources.claude.side_calls import SideCallEvents
-from sidelight.sources.claude.spend import SIDE_CALLS_FILE
+from sidelight.sources.claude.side_calls import SIDE_CALLS_FILE, SideCalls
 from sidelight.sources.claude.transcript import Transcript
 from sidelight.sources.lines import LONGEST_LINE
 from sidelight.sources.records import Unreadable, decode, unix_time
@@ -46,7 +46,7 @@ def events(recording: Recording) -> Iterator[ev.Event]:
     session.transcript = paths[0]
     for path in paths:
         if path.name == SIDE_CALLS_FILE:
-            yield from replayed(path, SideCallEvents(session.key).events)
+            yield from replayed(path, partial(session.side_call, SideCalls()))
         else:
             yield from replayed(path, _Replay(session, path, recording.modified).events)
 

@@ -9,13 +9,11 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Struct, field
 
+from sidelight.sources.claude.side_calls import SIDE_CALLS_FILE, SideCalls
 from sidelight.sources.claude.spend import (
-    SIDE_CALLS_FILE,
     SYNTHETIC,
     ModelCost,
     ResponseIds,
-    SideCallLine,
-    SideCalls,
     Usage,
     advisor_calls,
 )
@@ -62,7 +60,6 @@ class _Bookmark(Struct, array_like=True):
 
 
 _LINE = msgspec.json.Decoder(_Line)
-_SIDE_CALL = msgspec.json.Decoder(SideCallLine)
 _USER_LINE = _Line("user")  # stands for one that was not decoded
 
 
@@ -152,13 +149,10 @@ def _read_side_calls(file: str, stream: BinaryIO, place: _Bookmark) -> tuple[lis
     rows, skipped = [], 0
     for text in place.cursor.lines(stream):
         try:
-            line = decode(_SIDE_CALL, text or b"")
+            if call := place.side_calls.read(text or b""):
+                rows.append(row(*call, session_of(file) or ""))
         except Unreadable:
             skipped += not (text and text.isspace())
-            continue
-        if call := place.side_calls.read(line):
-            at = unix_time(line.timestamp) or stamp(file).modified
-            rows.append(row(call, at, line.cwd, session_of(file) or ""))
     return rows, skipped
 
 

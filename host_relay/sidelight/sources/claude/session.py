@@ -9,6 +9,7 @@ from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Ending
 from sidelight.sources.claude.jobs import Jobs
 from sidelight.sources.claude.prompts import Prompt
+from sidelight.sources.claude.side_calls import SideCalls
 from sidelight.sources.claude.tools import describe
 from sidelight.sources.records import string_at
 from sidelight.sources.session import ClientSession, remember
@@ -115,6 +116,13 @@ class ClaudeSession(ClientSession):
             yield from self._task_ended(at, str(read.get("task_id")), str(read.get("status")))
         elif ok and caller == MAIN:
             yield from self._todos(at, tool, given, result)
+
+    def side_call(self, calls: SideCalls, line: bytes) -> list[ev.Event]:
+        """From a line of its record of compaction calls."""
+        if not (call := calls.read(line)):
+            return []
+        (id, model, tokens, billing), at, _ = call
+        return [ev.Spent(self.key, at, id, model, tokens, MAIN, billing)]
 
     def join(self, agent: str, tool_use_id: str) -> None:
         self._agent_of_call[tool_use_id] = agent

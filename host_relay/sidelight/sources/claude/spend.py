@@ -1,13 +1,12 @@
 """What Claude Code's responses cost: their tokens, and which lines are one response."""
 
-from msgspec import Struct, field, structs
+from msgspec import Struct, field
 
 from sidelight.fleet.model import Billing, Tokens
 from sidelight.sources.history import Response, looks_unique
 from sidelight.sources.records import Count, Dollars
 
 SYNTHETIC = "<synthetic>"  # the "model" of lines that the client makes up
-SIDE_CALLS_FILE = "calls.jsonl.record"  # in a session's subagents/model-calls
 
 
 class CacheCreation(Struct, gc=False):
@@ -129,43 +128,6 @@ def advisor_calls(id: str, usage: Usage) -> list[Response]:
         for index, step in enumerate(usage.iterations or ())
         if step.type == "advisor_message"
     ]
-
-
-class _Sent(Struct):
-    model: str = ""
-
-
-class _Came(Struct):
-    usage: Usage | None = None
-
-
-class _SideCall(Struct):
-    sent: _Sent | None = None
-    came: _Came | None = None
-
-
-class SideCallLine(Struct):
-    """A line of SIDE_CALLS_FILE, which records the calls that compact a conversation."""
-
-    uuid: str = ""
-    timestamp: str | None = None
-    cwd: str | None = None
-    attachment: _SideCall | None = None
-
-
-class SideCalls(Struct, array_like=True):
-    """Fed that file's lines in order: one names the model, and a later one has the usage."""
-
-    model: str = "unknown"
-
-    def read(self, line: SideCallLine) -> Response | None:
-        call = line.attachment
-        if call and call.sent:
-            self.model = call.sent.model or self.model
-        if not (call and call.came and (usage := call.came.usage)):
-            return None
-        billing = structs.replace(usage.billing() or Billing(), side_tokens=usage.tokens)
-        return Response(line.uuid, self.model, Tokens(), billing)
 
 
 class ModelCost(Struct, rename="camel"):

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from sidelight.fleet.events import ToolUse
+    from sidelight.sources.archive import Archive
     from sidelight.sources.base import Source
     from sidelight.sources.history import History
     from sidelight.sources.waiting import Waiting
@@ -33,6 +34,11 @@ class Codex(Client):
         from sidelight.sources.codex import history
 
         return history
+
+    def archive(self) -> Archive:
+        from sidelight.sources.codex import archive
+
+        return archive
 
     def installer(self) -> Installer:
         from sidelight.sources.codex import install
