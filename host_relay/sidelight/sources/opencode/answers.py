@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from sidelight.sources.opencode.hooks import HOOK
-from sidelight.sources.records import decode
+from sidelight.sources.opencode.hooks import Hook
+from sidelight.sources.opencode.requests import Permission
 from sidelight.sources.waiting import Choices, Waiting
 
 
@@ -19,6 +19,5 @@ class _Permission:
 
 
 def waiting(body: bytes, dirs: list[Path]) -> Waiting | None:
-    hook = decode(HOOK, body)
-    asked = hook.properties.id if hook.type == "permission.asked" else None
-    return _Permission(asked) if asked else None
+    request = Hook(body, 0).request
+    return _Permission(request.id) if isinstance(request, Permission) else None

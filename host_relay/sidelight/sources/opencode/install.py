@@ -8,7 +8,7 @@ from sidelight.errors import UserError
 from sidelight.paths import in_utf8
 from sidelight.sources.hook_commands import Wiring
 
-NEXT_STEP = "OpenCode loads the plugin when it next starts."
+NEXT_STEP = "OpenCode loads the plugin when it next starts; version 2 after `opencode service restart`."
 
 _HEADER = "// Written by `sidelight hooks install`, which also replaces and removes it.\n"
 _PLACEHOLDER = '"__SIDELIGHT_HOOK_JSON__"'
@@ -16,7 +16,8 @@ _PLACEHOLDER = '"__SIDELIGHT_HOOK_JSON__"'
 
 def files(dirs: list[Path], project: Path | None) -> list[Path]:
     """Plugins lie with its configuration, which all of its data directories share."""
-    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+    usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+    config = Path(os.environ.get("OPENCODE_CONFIG_DIR") or usual)  # version 2 then reads only that
     return [(project / ".opencode" if project else config) / "plugins" / "sidelight.js"]
 
 

@@ -1,18 +1,24 @@
-"""OpenCode's sessions, messages and parts, as both its database and its events hold them."""
+"""What both versions of OpenCode say alike about a session and a response."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from msgspec import Struct, field
 
+from sidelight.fleet.model import Billing, Tokens
+from sidelight.sources.history import Response
 from sidelight.sources.records import Count, Id, Millis
+
+Cost = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
 
 
 class Times(Struct, frozen=True, gc=False):
     created: Millis = 0
     updated: Millis = 0
+    streamed: Millis | None = None
     completed: Millis | None = None
     archived: Millis | None = None
+    busy: Millis | None = None  # when a version 2 session last began to work
     start: Millis | None = None
     end: Millis | None = None
 
@@ -23,7 +29,8 @@ class Info(Struct, frozen=True):
     id: Id
     parent_id: str | None = field(default=None, name="parentID")
     directory: str | None = None
-    title: str = ""
+    title: str | None = None
+    agent: str | None = None
     time: Times = Times()
 
 
@@ -38,50 +45,10 @@ class Usage(Struct, frozen=True, gc=False):
     reasoning: Count = 0
     cache: Cache = Cache()
 
-
-class Failure(Struct):
-    name: str = ""
-    data: dict[str, Any] = field(default_factory=dict)
-
-
-class Message(Struct):
-    role: str
-    time: Times
-    id: str = ""  # the database has these two in columns
-    session_id: str = field(default="", name="sessionID")
-    model_id: str | None = field(default=None, name="modelID")
-    agent: str | None = None
-    variant: str | None = None
-    cost: Annotated[float, msgspec.Meta(ge=0, le=1e6)] | None = None
-    tokens: Usage = Usage()
-    finish: str | None = None
-    error: Failure | None = None
-    summary: Any = None  # true for the response that compacts a session
-
-
-class ToolState(Struct):
-    status: str
-    input: dict[str, Any] = field(default_factory=dict)
-    output: str = ""
-    error: str = ""
-    metadata: dict[str, Any] | None = None
-    time: Times = Times()
-
-
-class Part(Struct):
-    type: str
-    id: str = ""
-    session_id: str = field(default="", name="sessionID")
-    message_id: str = field(default="", name="messageID")
-    text: str = ""
-    synthetic: bool = False
-    auto: bool = False
-    time: Times = Times()
-    tool: str = ""
-    call_id: str = field(default="", name="callID")
-    state: ToolState | None = None
-    metadata: dict[str, Any] | None = None
-
-
-MESSAGE = msgspec.json.Decoder(Message)
-PART = msgspec.json.Decoder(Part)
+    def response(
+        self, id: str, model: str | None, provider: str, cost: float | None
+    ) -> Response | None:
+        """None if nothing was spent."""
+        tokens = Tokens(self.input, self.output + self.reasoning, self.cache.read, self.cache.write)
+        billing = Billing(provider=provider, client_usd=cost)
+        return Response(id, model or "unknown", tokens, billing) if tokens.total else None

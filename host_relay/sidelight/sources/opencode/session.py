@@ -1,28 +1,25 @@
-"""One OpenCode session with its subagents: what its rows and its events both say."""
+"""One OpenCode session with its subagents, as fleet events. Both versions' readers use it."""
 
 import re
-from collections import deque
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Ending, Outcome, Problem, Text
-from sidelight.sources.opencode.records import Failure, Info, Message, Part, ToolState, Usage
-from sidelight.sources.opencode.spend import response
+from sidelight.sources.history import Response
+from sidelight.sources.opencode.records import Info
 from sidelight.sources.opencode.tools import describe
+from sidelight.sources.opencode.v1 import records as v1
+from sidelight.sources.opencode.v2 import records as v2
 from sidelight.sources.session import ClientSession, remember
 from sidelight.sources.tools import text_of
 
-_SUBAGENT = re.compile(r"(.*) \(@(\S+) subagent\)", re.DOTALL)
-_PLACEHOLDER = re.compile(r"(New|Child) session - \d{4}-")
+_SUBAGENT_TITLE = re.compile(r"(.*) \(@(\S+) subagent\)", re.DOTALL)
+_DEFAULT_TITLE = re.compile(r"(New|Child) session - \d{4}-")
 _LIMIT = re.compile(r"usage.?limit|quota", re.IGNORECASE)
-# OpenCode gives the user's "no" only in words. The first two also end the turn.
-_REJECTED = (
-    "The user rejected permission to use this specific tool call.",
-    "The user dismissed this question",
-)
-_DENIED = ("The user rejected permission", "The user dismissed", "The user has specified a rule")
-_MOST_REJECTED = 50
+_SUBAGENT_PREFACE = "You are a subagent spawned by another session.\n"
+_REMINDER_START, _REMINDER_END = "<system-reminder>", "</system-reminder>"
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"\s*', re.DOTALL)  # `opencode run` quotes its argument
 
 
 class OpenCodeSession(ClientSession):
@@ -30,7 +27,8 @@ class OpenCodeSession(ClientSession):
 
     def __init__(self, id: str) -> None:
         super().__init__(id)
-        self.agents: set[str] = set()
+        self.threads: dict[str, Thread] = {}
+        self.hooked = False  # a plugin has told of it
         self._costs: dict[str, float] = {}
         self._cost: float | None = None
 
@@ -44,155 +42,123 @@ class OpenCodeSession(ClientSession):
         self._costs[message] = cost
 
 
+class ToolResult(NamedTuple):
+    at: float
+    outcome: Outcome
+    text: Text
+
+
 class Thread:
     """What OpenCode calls a session: the main thread, or one subagent."""
 
     def __init__(self, session: OpenCodeSession, info: Info) -> None:
         self.session = session
+        self.key = session.key
         self.info = info
         self.agent = MAIN if info.id == session.id else info.id
-        self.busy = False  # as its events say
-        self.end: ev.Finished | None = None  # None while a turn runs
+        self.active_at = 0.0
+        self.end: ev.Finished | None = None  # of its latest turn to have ended
+        self.has_jobs = False
         self.inputs: dict[str, dict[str, Any]] = {}  # of running calls
-        self._key = session.key
-        self._messages: dict[str, Message] = {}
-        self._prompted_at = 0.0
-        self._calling: dict[str, str] = {}  # responses that made a call, with its target
-        self._rejected: deque[str] = deque(maxlen=_MOST_REJECTED)
-        self._compacts_midway = False
+        self.v1, self.v2 = v1.Recent(), v2.Recent()
+
+    @property
+    def running(self) -> bool:
+        return self.active_at > (self.end.at if self.end else 0)
+
+    def is_copied(self, created: float) -> bool:
+        """A fork copies messages under new ids, with their old times."""
+        return created < self.info.time.created
 
     def described(self, info: Info, via: ev.Via) -> Iterator[ev.Event]:
         session, at, self.info = self.session, info.time.created / 1000, info
         session.written_at = max(session.written_at, info.time.updated / 1000)
-        title = None if _PLACEHOLDER.match(info.title) else info.title or None
+        title = info.title if info.title and not _DEFAULT_TITLE.match(info.title) else None
         if self.agent == MAIN:
             session.cwd = info.directory or session.cwd
             yield session.seen(at, via, title=title)
-            if info.time.archived:
-                yield ev.Exited(self._key, info.time.archived / 1000)
-            return
-        session.agents.add(self.agent)
-        named = _SUBAGENT.fullmatch(info.title)
-        task, kind = named.groups() if named else (title, None)
-        parent = None if info.parent_id == session.id else info.parent_id
-        yield session.seen(at, via, info.directory)
-        yield ev.AgentSeen(self._key, at, self.agent, kind, task, parent)
-
-    def begun(self, message: Message) -> Iterator[ev.Event]:
-        """Before its parts."""
-        if message.time.created < self.info.time.created:  # copied into a fork
-            return
-        at, news = message.time.created / 1000, message.id not in self._messages
-        remember(self._messages, message.id, message)
-        if message.role == "user":
-            self._prompted_at = max(self._prompted_at, at)
-        elif news:
-            if self.end and at > self.end.at:
-                self.end = None
-            model = None if message.summary is True else message.model_id
-            yield ev.AgentSeen(self._key, at, self.agent, model=model, effort=message.variant)
-            yield ev.Active(self._key, at, self.agent)
-
-    def settled(self, message: Message) -> Iterator[ev.Event]:
-        """After its parts."""
-        if message.role != "assistant" or message.id not in self._messages:
-            return
-        began, completed = message.time.created / 1000, message.time.completed
-        if spent := response(message.id, message, self.info.time.created):
-            self.session.charge(message.id, message.cost or 0)
-            yield self.session.seen(began, None)
-            id, model, tokens, billing = spent
-            yield ev.Spent(self._key, began, id, model, tokens, self.agent, billing)
-            fill = spent.tokens.output if message.summary is True else spent.tokens.total
-            yield ev.ContextFilled(self._key, began, fill, self.agent)
-        if completed:
-            yield from self._completed(message, completed / 1000)
-
-    def part(self, part: Part, via: ev.Via) -> Iterator[ev.Event]:
-        message = self._messages.get(part.message_id)
-        if part.state and (part.state.time.start or 0) >= self.info.time.created:
-            yield from self._call(part, part.state)
-        elif message and part.type == "compaction":
-            at, self._compacts_midway = message.time.created / 1000, part.auto
-            if self.agent == MAIN:
-                if not part.auto:
-                    yield ev.Prompted(self._key, at, message.id, Text("/compact"), via)
-                yield ev.Compaction(self._key, at, done=False)
-        elif message and part.type == "text" and part.text and not part.synthetic:
-            at, text = message.time.created / 1000, text_of(part.text)
-            if message.role == "user" and self.agent == MAIN:
-                yield ev.Prompted(self._key, at, message.id, text, via)
-            elif message.role == "user":
-                yield ev.Said(self._key, at, part.id, "prompt", text, self.agent)
-            elif part.time.end and message.summary is not True:
-                yield ev.Said(self._key, part.time.end / 1000, part.id, "reply", text, self.agent)
-
-    def failed(self, at: float, failure: Failure, model: str | None) -> Iterator[ev.Event]:
-        cause = text_of(failure.data.get("message")).first_line or failure.name or "API error"
-        if failure.name == "MessageAbortedError":
-            yield self.finish(at, "interrupt")
-        elif failure.name == "ContentFilterError":
-            yield self.finish(at, "refusal", _filtered(at, model))
-        elif _LIMIT.search(cause):
-            yield self.finish(at, "error", Problem(kind="limit", cause=cause, at=at))
         else:
-            yield self.finish(at, "error", Problem(kind="error", cause=cause, at=at, model=model))
+            named = _SUBAGENT_TITLE.fullmatch(title or "")
+            task, kind = named.groups() if named else (title, info.agent)
+            parent = None if info.parent_id == session.id else info.parent_id
+            yield session.seen(at, via, info.directory)
+            yield ev.AgentSeen(self.key, at, self.agent, kind, task, parent)
+        if info.time.archived and self.agent == MAIN:
+            yield ev.Exited(self.key, info.time.archived / 1000)
+
+    def act(self, at: float) -> ev.Active:
+        self.active_at = max(self.active_at, at)
+        return ev.Active(self.key, at, self.agent)
+
+    def prompted(self, at: float, id: str, prompt: str, via: ev.Via) -> Iterator[ev.Event]:
+        text = text_of(_as_typed(prompt))
+        if self.agent == MAIN:
+            yield ev.Prompted(self.key, at, id, text, via)
+        else:
+            yield ev.Said(self.key, at, id, "prompt", text, self.agent)
+        yield self.act(at)
+
+    def note(self, at: float, id: str, text: str) -> ev.Said:
+        return ev.Said(self.key, at, id, "note", text_of(text), self.agent)
+
+    def spent(self, at: float, response: Response, compacts: bool) -> Iterator[ev.Event]:
+        id, model, tokens, billing = response
+        self.session.charge(id, (billing and billing.client_usd) or 0)
+        yield self.session.seen(at, None)
+        yield ev.Spent(self.key, at, id, model, tokens, self.agent, billing)
+        yield ev.ContextFilled(self.key, at, tokens.output if compacts else tokens.total, self.agent)
+
+    def called(
+        self,
+        at: float,
+        id: str,
+        tool: str,
+        given: dict[str, Any],
+        metadata: dict[str, Any],
+        result: ToolResult | None,
+    ) -> Iterator[ev.Event]:
+        use = describe(tool, given, self.session.cwd)
+        yield ev.CallStarted(self.key, at, id, use, self.agent)
+        child = metadata.get("sessionId") or metadata.get("sessionID")
+        if use.kind == "spawn" and isinstance(child, str):
+            left_running = result is not None and metadata.get("status") == "running"
+            background = bool(metadata.get("background") or left_running) or None
+            yield ev.AgentSeen(
+                self.key, at, child, None, use.description, self.agent, id, background=background
+            )
+        if result is None:
+            remember(self.inputs, id, given)
+            if use.kind == "ask" and not self.session.hooked:  # the plugin's can be answered
+                yield ev.RequestOpened(self.key, at, id, use, self.agent, id)
+            return
+        self.inputs.pop(id, None)
+        yield ev.CallEnded(self.key, result.at, id, result.outcome, result.text)
+        match given:
+            case {"todos": list(todos)} if result.outcome == "ok" and self.agent == MAIN:
+                listed = tuple(
+                    (str(todo.get("status")), str(todo.get("content")))
+                    for todo in todos
+                    if isinstance(todo, dict) and todo.get("status") != "cancelled"
+                )
+                yield ev.TasksListed(self.key, result.at, listed)
+
+    def fail(self, at: float, cause: str, model: str | None, limit: bool = False) -> ev.Finished:
+        cause = text_of(cause).first_line or "API error"
+        if limit or _LIMIT.search(cause):
+            return self.finish(at, "error", Problem(kind="limit", cause=cause, at=at))
+        return self.finish(at, "error", Problem(kind="error", cause=cause, at=at, model=model))
+
+    def refuse(self, at: float, model: str | None) -> ev.Finished:
+        cause = "The provider's content filter stopped the response."
+        problem = Problem(kind="refusal", cause=cause, at=at, category="content-filter", model=model)
+        return self.finish(at, "refusal", problem)
 
     def finish(self, at: float, ending: Ending, problem: Problem | None = None) -> ev.Finished:
-        event = ev.Finished(self._key, at, ending, self.agent, problem)
+        event = ev.Finished(self.key, at, ending, self.agent, problem)
+        self.session.written_at = max(self.session.written_at, at)
         if self.end is None or at >= self.end.at:
             self.end = event
         return event
-
-    def _completed(self, message: Message, at: float) -> Iterator[ev.Event]:
-        self.session.written_at = max(self.session.written_at, at)
-        compacted = message.summary is True and not message.error
-        if compacted and self.agent == MAIN:
-            yield ev.Compaction(self._key, at, done=True)
-        queued = message.time.created / 1000 < self._prompted_at < at
-        goes_on = queued or message.id in self._calling or (compacted and self._compacts_midway)
-        if message.error:
-            yield from self.failed(at, message.error, message.model_id)
-        elif message.finish == "content-filter":
-            yield self.finish(at, "refusal", _filtered(at, message.model_id))
-        elif message.id in self._rejected:
-            yield self.finish(at, "interrupt")
-        elif message.finish is None and message.tokens == Usage() and message.id in self._calling:
-            # No model was asked: the user ran a command with "!".
-            typed, began = Text(f"!{self._calling[message.id]}"), message.time.created / 1000
-            if self.agent == MAIN:
-                yield ev.Prompted(self._key, began, message.id, typed, "file")
-            yield self.finish(at, "stop")
-        elif message.finish not in (None, "tool-calls", "unknown") and not goes_on:
-            yield self.finish(at, "stop")
-
-    def _call(self, part: Part, state: ToolState) -> Iterator[ev.Event]:
-        key, at = self._key, (state.time.start or 0) / 1000
-        id = call_id(part.message_id, part.call_id)
-        use, facts = describe(part.tool, state.input, self.session.cwd), state.metadata or {}
-        yield ev.CallStarted(key, at, id, use, self.agent)
-        if not (part.metadata or {}).get("providerExecuted"):
-            remember(self._calling, part.message_id, use.target)  # the turn goes on
-        if use.kind == "spawn" and isinstance(child := facts.get("sessionId"), str):
-            yield ev.AgentSeen(key, at, child, None, use.description, self.agent, id)
-        if state.status == "running":
-            remember(self.inputs, id, state.input)
-            if use.kind == "ask":
-                yield ev.RequestOpened(key, at, id, use, self.agent, id)
-            return
-        self.inputs.pop(id, None)
-        if state.error.startswith(_REJECTED):
-            self._rejected.append(part.message_id)
-        ended, outcome = (state.time.end or 0) / 1000 or at, _outcome(state)
-        yield ev.CallEnded(key, ended, id, outcome, text_of(state.error or state.output))
-        match state.input:
-            case {"todos": list(given)} if outcome == "ok" and self.agent == MAIN:
-                todos = [each for each in given if isinstance(each, dict)]
-                wanted = [each for each in todos if each.get("status") != "cancelled"]
-                tasks = tuple(
-                    (str(each.get("status")), str(each.get("content"))) for each in wanted
-                )
-                yield ev.TasksListed(key, ended, tasks)
 
 
 def call_id(message: str, call: str) -> str:
@@ -200,18 +166,11 @@ def call_id(message: str, call: str) -> str:
     return call if len(call) >= 24 else f"{message}/{call}"
 
 
-def _outcome(state: ToolState) -> Outcome:
-    facts = state.metadata or {}
-    if state.status == "error":
-        if state.error.startswith(_DENIED):
-            return "denied"
-        aborted = facts.get("interrupted") or state.error == "Tool execution aborted"
-        return "interrupted" if aborted else "failed"
-    if "exit" in facts and facts["exit"] is None:  # killed: by the user, or for taking too long
-        return "interrupted" if "User aborted" in state.output[-200:] else "failed"
-    return "failed" if facts.get("exit") else "ok"
-
-
-def _filtered(at: float, model: str | None) -> Problem:
-    cause = "The provider's content filter stopped the response."
-    return Problem(kind="refusal", cause=cause, at=at, category="content-filter", model=model)
+def _as_typed(prompt: str) -> str:
+    """Without what OpenCode, an editor or a plugin put around it."""
+    text = prompt.removeprefix(_SUBAGENT_PREFACE)
+    if text.lstrip().startswith(_REMINDER_START):
+        text = text.rpartition(_REMINDER_END)[2].lstrip() or text
+    if (quoted := _QUOTED.fullmatch(text)) and " " in text:
+        return quoted[1].replace('\\"', '"')
+    return text
