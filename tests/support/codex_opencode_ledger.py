@@ -25,9 +25,9 @@ def expected(client, name):
 def tokens(by_model):
     total = Tokens()
     for each in by_model.values():
-        cached = each["cached_input"]
-        fresh = each["input_including_cached"] - cached
-        total = total.plus(Tokens(fresh, each["output_including_reasoning"], cached))
+        cached, written = each["cached_input"], each.get("cache_write", 0)
+        fresh = each["input_including_cached"] - cached - written
+        total = total.plus(Tokens(fresh, each["output_including_reasoning"], cached, written))
     return total
 
 

@@ -8,10 +8,10 @@ from sidelight.sources.opencode.source import OpenCodeSource
 from tests.support.replay import CAPTURES, Player
 
 
-def copy_database(name, directory):
-    source = CAPTURES / "opencode" / name / "home" / ".local" / "share" / "opencode" / "opencode.db"
+def copy_database(name, directory, version="opencode", file="opencode.db"):
+    source = CAPTURES / version / name / "home" / ".local" / "share" / "opencode" / "opencode.db"
     directory.mkdir(parents=True, exist_ok=True)
-    return shutil.copyfile(source, directory / "opencode.db")
+    return shutil.copyfile(source, directory / file)
 
 
 def player(directory):

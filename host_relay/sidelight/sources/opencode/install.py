@@ -2,11 +2,15 @@
 
 import json
 import os
+import sqlite3
+from contextlib import suppress
 from pathlib import Path
 
 from sidelight.errors import UserError
 from sidelight.paths import in_utf8
 from sidelight.sources.hook_commands import Wiring
+from sidelight.sources.opencode import OpenCode
+from sidelight.sources.opencode.database import databases, reading
 
 NEXT_STEP = "OpenCode loads the plugin when it next starts; version 2 after `opencode service restart`."
 
@@ -42,5 +46,18 @@ def is_unsafe(text: str) -> bool:
 
 
 def obstacle(text: str, path: Path) -> str | None:
-    """OpenCode asks for no trust, and has no setting that turns plugins off."""
-    return None
+    """OpenCode asks for no trust. Version 2 refuses a plugin with no default export, silently."""
+    if "\nexport default " in text or not _has_version_2():
+        return None
+    return (
+        "OpenCode 2 refuses the plugin that an earlier Sidelight wrote. "
+        "Run `sidelight hooks install --client opencode`, then `opencode service restart`."
+    )
+
+
+def _has_version_2() -> bool:
+    for path in databases(OpenCode().default_dir()):
+        with suppress(sqlite3.Error), reading(path) as database:
+            if "session_v2" in database.tables:
+                return True
+    return False

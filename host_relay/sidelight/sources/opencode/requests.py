@@ -6,7 +6,7 @@ from typing import Any
 
 from sidelight.fleet import events as ev
 from sidelight.sources.opencode.session import Thread
-from sidelight.sources.opencode.tools import describe
+from sidelight.sources.opencode.tools import describe, describe_request
 
 _REPEATED = ("diff", "patch", "before", "after")  # of each file, and again in the whole diff
 _SHELLS = ("bash", "shell")
@@ -34,7 +34,7 @@ class Form:
 
 def opened(thread: Thread, at: float, request: Permission | Form) -> Iterator[ev.Event]:
     if isinstance(request, Permission):
-        use = describe(request.action, _covered(thread, request), thread.session.cwd)
+        use = describe_request(request.action, _covered(thread, request), thread.session.cwd)
     else:
         use = describe("question", {"questions": request.questions}, None)
         if request.call:  # the database may have shown it first, under the call's id
@@ -51,7 +51,9 @@ def _covered(thread: Thread, request: Permission) -> dict[str, Any]:
     facts = inputs | {name: value for name, value in facts.items() if inputs.get(name) != value}
     if request.action in _SHELLS:
         return {"command": "\n".join(request.patterns)} | facts
-    return facts | {"patterns" if "pattern" in facts else "pattern": ", ".join(request.patterns)}
+    # A lone pattern is given as text, which makes it the request's name.
+    is_lone = len(request.patterns) == 1 and "pattern" not in facts
+    return facts | ({"pattern": request.patterns[0]} if is_lone else {"patterns": request.patterns})
 
 
 def _edit(facts: dict[str, Any], paths: list[str]) -> dict[str, Any] | None:
