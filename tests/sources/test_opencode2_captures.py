@@ -10,7 +10,7 @@ from tests.support.opencode2 import events, sql
 from tests.support.opencode_database import copy_database, player
 
 NAMES = truth.names("opencode2")
-FORWARDED = ("session.", "message.", "permission.", "form.")
+FORWARDED = ("session.", "message.", "permission.", "form.", "sidelight.")
 
 
 def replay(name, mode, directory):
@@ -78,7 +78,9 @@ def test_usage_and_the_archive_match_the_ledger(name, tmp_path):
     for recording in archive.recordings(tmp_path):
         for event in archive.events(recording):
             fleet.apply(event)
-    for agent in (agent for session in fleet.sessions.values() for agent in session.agents.values()):
+    for agent in (
+        agent for session in fleet.sessions.values() for agent in session.agents.values()
+    ):
         total = total.plus(agent.spend.tokens)
     assert total == expected
 
@@ -102,7 +104,9 @@ def test_what_version_1_writes_after_an_upgrade_is_read(tmp_path):
 def test_early_builds_that_kept_the_old_session_table_are_read(tmp_path):
     path = copy_database("subagents", tmp_path, "opencode2", "opencode-next.db")
     sql(path, "ALTER TABLE session_v2 RENAME TO session; DROP TABLE session_part")
-    truth.assert_matches(player(tmp_path).scan(1798281960), truth.expected("opencode2", "subagents"))
+    truth.assert_matches(
+        player(tmp_path).scan(1798281960), truth.expected("opencode2", "subagents")
+    )
 
 
 def test_a_request_shows_its_command_diff_or_question(tmp_path):

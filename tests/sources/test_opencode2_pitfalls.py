@@ -58,7 +58,9 @@ def test_a_background_subagent_and_the_turn_that_it_wakes_are_one_stretch_of_wor
     assert (child.background, child.type, child.steps[0].text.text) == (True, "general", "Count")
     client.add("idle", "ses_child", outcome="succeeded")
     client.add("synthetic", text="<subagent>", description="Count")
-    client.connection.execute(f"UPDATE session_v2 SET time_busy = {client.tick()} WHERE title IS NULL")
+    client.connection.execute(
+        f"UPDATE session_v2 SET time_busy = {client.tick()} WHERE title IS NULL"
+    )
     client.play.wait(20)
     client.respond(text("Ten."))
     client.add("idle", outcome="succeeded")

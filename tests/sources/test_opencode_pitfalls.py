@@ -193,7 +193,7 @@ def test_a_request_shows_all_that_an_allow_would_let_happen(start):
 
 @linux_only
 @pytest.mark.parametrize("hooks", [True, False])
-def test_a_session_ends_with_its_process(start, tmp_path, hooks):
+def test_a_turn_fails_with_its_process(start, tmp_path, hooks):
     client = start(hooks=hooks)
     with running_as("opencode", client.database.path, tmp_path) as process:
         client.pid = process.pid
@@ -201,7 +201,7 @@ def test_a_session_ends_with_its_process(start, tmp_path, hooks):
         client.play.wait(1800)
         assert client.seen.state == "working"
     client.play.wait(2 if hooks else 20)
-    assert (client.seen.state, client.seen.turns[0].ending) == ("ended", "exit")
+    assert (client.seen.state, client.seen.turns[0].ending) == ("failed", "error")
 
 
 @linux_only
@@ -322,7 +322,7 @@ def test_a_session_forgotten_in_mid_read_is_read_again_whole(home):
     copy_database("subagents", home)
     play = player(home)
     reading = play.source.scan(1798217050, 0)
-    play.source.forget(next(reading)[0].session)
+    play.source.forget(next(filter(None, reading))[0].session)
     for events in reading:
         for event in events:
             play.fleet.apply(event)

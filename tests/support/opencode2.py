@@ -13,9 +13,17 @@ TOKENS = {"input": 100, "output": 10, "reasoning": 1, "cache": {"read": 5, "writ
 
 def events(name):
     """With the time at which each was received. `upgraded` begins with version 1's."""
+    known = set()
     for line in json_lines(CAPTURES / "opencode2" / name / "hooks.jsonl"):
-        if "type" in line["payload"]:
-            yield line["t"], line["payload"]
+        event = line["payload"]
+        if (id := event.get("data", {}).get("sessionID")) and id not in known:
+            known.add(id)
+            if event["type"] != "session.created":  # the plugin looks it up
+                times = {"created": line["t"] * 1000 - 60_000}
+                data = {"sessionID": id, "location": {"directory": "/home/sam/blog"}, "time": times}
+                yield line["t"], {"type": "sidelight.session", "data": data}
+        if "type" in event:
+            yield line["t"], event
 
 
 def sql(path, script):

@@ -39,7 +39,7 @@ class _Place(Struct, array_like=True):
 
 
 class _Bookmark(Struct):
-    places: dict[str, _Place] = {}  # noqa: RUF012
+    places: dict[str, _Place] = {}
     is_partial: bool = False  # going on from it must not go over the earlier rows again
 
 

@@ -29,6 +29,10 @@ class Body(Struct):
     # Names the copy of the plugin that takes orders. The first release's takes none.
     plugin: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{16}\Z")] | None = None
 
+    @property
+    def is_version_2(self) -> bool:
+        return self.data is not None
+
 
 _BODY = msgspec.json.Decoder(Body)
 

@@ -12,7 +12,9 @@ from sidelight.sources.hook_commands import Wiring
 from sidelight.sources.opencode import OpenCode
 from sidelight.sources.opencode.database import databases, reading
 
-NEXT_STEP = "OpenCode loads the plugin when it next starts; version 2 after `opencode service restart`."
+NEXT_STEP = (
+    "OpenCode loads the plugin when it next starts; version 2 after `opencode service restart`."
+)
 
 _HEADER = "// Written by `sidelight hooks install`, which also replaces and removes it.\n"
 _PLACEHOLDER = '"__SIDELIGHT_HOOK_JSON__"'

@@ -63,7 +63,8 @@ class Liveness:
                 yield ev.Exited(run.session.key, now)
 
     def written(self, session: OpenCodeSession, store: Path, modified: float) -> None:
-        self._modified[store] = modified
+        # File times may stand still.
+        self._modified[store] = max(modified, session.written_at, self._modified.get(store, 0))
         if session.id not in self._runs and session.id not in self._unhooked:
             self._unhooked[session.id] = session, store
             self._surveyed = float("-inf")
@@ -87,12 +88,14 @@ class Liveness:
         held = holders("opencode")
         self._once_held |= held.keys() & self._modified.keys()
         for id, (session, store) in list(self._unhooked.items()):
+            at = session.written_at
             if holder := held.get(store):
-                ended = holder.is_newer_than(session.written_at)
+                ended = holder.is_newer_than(at)
+            elif store in self._once_held:
+                ended, at = True, now
             else:
-                silent = now - self._modified[store] > UNHELD_SECONDS
-                ended = silent or store in self._once_held
+                ended = now - self._modified[store] > UNHELD_SECONDS
             if ended:
                 del self._unhooked[id]
                 # Nobody holds JSON files open, so their silence proves no death.
-                yield ev.Exited(session.key, session.written_at, killed=store.name != FOLDER)
+                yield ev.Exited(session.key, at, killed=store.name != FOLDER)

@@ -206,7 +206,7 @@ async function server({ client, directory }) {
   const link = new Link(directory, {
     decide({ id, sessionID, isQuestion }, { response, message, answers }) {
       if (isQuestion) return call(`/question/${id}/${answers ? "reply" : "reject"}`, { answers })
-      if (message) return call(`/permission/${id}/reply`, { reply: response, message })
+      if (message && client._client) return call(`/permission/${id}/reply`, { reply: response, message })
       const path = { id: sessionID, permissionID: id }
       return client.postSessionIdPermissionsPermissionId({ path, body: { response } })
     },

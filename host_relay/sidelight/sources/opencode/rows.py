@@ -69,8 +69,9 @@ class Rows(Store):
     def extent(self, id: str) -> tuple[int, float]:
         database, count, changed = self._database(), 0, 0.0
         for table in database.message_tables:
-            query = f"""SELECT (SELECT count(*) FROM {table} WHERE session_id = ?1), time_updated + 0
-                FROM {table} WHERE session_id = ?1 ORDER BY time_created DESC LIMIT 1"""
+            its_rows = f"FROM {table} WHERE session_id = ?1"
+            query = f"""SELECT (SELECT count(*) {its_rows}), time_updated + 0 {its_rows}
+                ORDER BY time_created DESC LIMIT 1"""
             for rows, updated in database.execute(query, [id]).fetchall():
                 count, changed = count + rows, max(changed, (updated or 0) / 1000)
         return count, changed

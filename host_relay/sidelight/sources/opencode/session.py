@@ -88,6 +88,7 @@ class Thread:
 
     def act(self, at: float) -> ev.Active:
         self.active_at = max(self.active_at, at)
+        self.session.written_at = max(self.session.written_at, at)
         return ev.Active(self.key, at, self.agent)
 
     def prompted(self, at: float, id: str, prompt: str, via: ev.Via) -> Iterator[ev.Event]:
@@ -106,7 +107,9 @@ class Thread:
         self.session.charge(id, (billing and billing.client_usd) or 0)
         yield self.session.seen(at, None)
         yield ev.Spent(self.key, at, id, model, tokens, self.agent, billing)
-        yield ev.ContextFilled(self.key, at, tokens.output if compacts else tokens.total, self.agent)
+        yield ev.ContextFilled(
+            self.key, at, tokens.output if compacts else tokens.total, self.agent
+        )
 
     def called(
         self,
@@ -150,7 +153,9 @@ class Thread:
 
     def refuse(self, at: float, model: str | None) -> ev.Finished:
         cause = "The provider's content filter stopped the response."
-        problem = Problem(kind="refusal", cause=cause, at=at, category="content-filter", model=model)
+        problem = Problem(
+            kind="refusal", cause=cause, at=at, category="content-filter", model=model
+        )
         return self.finish(at, "refusal", problem)
 
     def finish(self, at: float, ending: Ending, problem: Problem | None = None) -> ev.Finished:

@@ -178,7 +178,9 @@ def _tool(thread: Thread, stage: str, given: Data, now: float) -> Iterator[ev.Ev
             item.state.metadata = given.metadata
         elif stage in ("success", "failed") and item.state:
             del calls[id]
-            item.state = ToolState(stage, item.state.input, given.content, given.metadata, given.error)
+            item.state = ToolState(
+                stage, item.state.input, given.content, given.metadata, given.error
+            )
             item.time = replace(item.time, completed=now)
         yield from call_events(thread, given.message_id, item)
 
