@@ -29,10 +29,10 @@ pytestmark = pytest.mark.needs("node")
 # Plays OpenCode's part: events come in as lines, and each answer goes out as one.
 HOST = """
 import { createInterface } from "node:readline"
-import { Sidelight } from "./plugin.mjs"
+import plugin from "./plugin.mjs"
 const print = async (sent) => console.log(JSON.stringify(sent))
 const client = { postSessionIdPermissionsPermissionId: print }
-const hooks = await Sidelight({ client, directory: "/blog" })
+const hooks = await plugin.server({ client, directory: "/blog" })
 for await (const line of createInterface({ input: process.stdin }))
   await hooks.event({ event: JSON.parse(line) })
 await hooks.dispose()

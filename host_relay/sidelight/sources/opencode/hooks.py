@@ -51,9 +51,10 @@ class Hook:
         self.info = self._event.info(self.at)
         self.request = self._event.request
 
-    def events(self, thread: Thread) -> Iterator[ev.Event]:
+    def events(self, thread: Thread, now: float) -> Iterator[ev.Event]:
         thread.session.hooked = True
-        yield from thread.described(self.info or thread.info, "hook")
+        yield from thread.described(self.info or thread.info, None)
+        yield thread.session.seen(now, "hook")  # tells the fleet the time, should the clock be set
         if self.request:
             yield from requests.opened(thread, self.at, self.request)
         yield from self._event.events(thread, self.at)

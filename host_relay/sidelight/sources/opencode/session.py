@@ -70,7 +70,7 @@ class Thread:
         """A fork copies messages under new ids, with their old times."""
         return created < self.info.time.created
 
-    def described(self, info: Info, via: ev.Via) -> Iterator[ev.Event]:
+    def described(self, info: Info, via: ev.Via | None) -> Iterator[ev.Event]:
         session, at, self.info = self.session, info.time.created / 1000, info
         session.written_at = max(session.written_at, info.time.updated / 1000)
         title = info.title if info.title and not _DEFAULT_TITLE.match(info.title) else None

@@ -98,8 +98,8 @@ class OpenCodeSource:
             return
         for early in [early for early in self._early if early.thread == hook.thread]:
             self._early.remove(early)
-            yield from early.events(thread)
-        yield from hook.events(thread)
+            yield from early.events(thread, now)
+        yield from hook.events(thread, now)
         yield from self.liveness.heard(thread.session, hook.body, now)
         if thread.end:  # by now it has certainly been stored
             yield from self._note_if_elsewhere(thread.session.id, now)

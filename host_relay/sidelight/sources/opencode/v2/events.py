@@ -125,7 +125,7 @@ class Event:
         given, now = self._given, Times(created=round(at * 1000))
         match self._type.split("."):
             case ["session", "renamed"]:
-                yield from thread.described(replace(thread.info, title=given.title), "hook")
+                yield from thread.described(replace(thread.info, title=given.title), None)
             case ["session", "deleted" | "archived"] if thread.agent == MAIN:
                 yield ev.Exited(thread.key, at)
             case ["session", "inbox", "enqueued"] if given.item and given.item.type == "user":
