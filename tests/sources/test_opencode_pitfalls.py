@@ -201,7 +201,7 @@ def test_a_turn_fails_with_its_process(start, tmp_path, hooks):
         client.play.wait(1800)
         assert client.seen.state == "working"
     client.play.wait(2 if hooks else 20)
-    assert (client.seen.state, client.seen.turns[0].ending) == ("failed", "error")
+    assert (client.seen.state, client.seen.turns[0].ending) == ("failed", "exit")
 
 
 @linux_only
