@@ -121,7 +121,8 @@ class Rows(Store):
 
     def _sessions(self, condition: str, value: object) -> list[Info]:
         """Newest first. Of a session that an upgrade copied, the row that changed last."""
-        database, rows = self._database(), []
+        database = self._database()
+        rows: list[Any] = []
         for table in database.session_tables:
             columns = "id, parent_id, directory, title, time_created, time_updated"
             query = f"SELECT {columns}, {database.optional_columns(table)} FROM {table}"

@@ -56,7 +56,7 @@ class Charge(Struct):
 
     def response(self, id: str) -> Response | None:
         model = self.model or Model()
-        return self.tokens and self.tokens.response(id, model.id, model.provider_id, self.cost)
+        return (self.tokens or Usage()).response(id, model.id, model.provider_id, self.cost)
 
 
 class Message(Charge):
