@@ -19,7 +19,7 @@ import { promisify } from "node:util"
  * @property {(request: Request, decision: Decision) => Promise<unknown>} decide
  * @property {(sessionID: string) => Promise<unknown>} stop
  * @property {(sessionID: string, text: string) => Promise<unknown>} prompt
- * @property {(sessionID: string) => void} announce Tell a relay that has just started of it.
+ * @property {(sessionID: string) => unknown} announce Tell a relay that has just started of it.
  */
 
 // Exists only while the relay runs.
@@ -144,7 +144,7 @@ class Link {
     const relay = await findRelay()
     if (relay.token !== this.token) {
       this.token = relay.token
-      for (const [id, at] of this.sessions) if (Date.now() - at < ANNOUNCED_MS) this.client.announce(id)
+      for (const [id, at] of [...this.sessions]) if (Date.now() - at < ANNOUNCED_MS) await this.client.announce(id)
       for (const { event, request } of [...this.pending.values()]) this.send(event, request)
     }
     const ours = new RegExp(`^order-${this.id}-[0-9a-f]+$`)
