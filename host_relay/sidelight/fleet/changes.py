@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from sidelight.fleet.bounded import trim
+
 _MOST_REMOVED = 10_000  # remembered, for a reader that has fallen behind
 
 
@@ -38,8 +40,7 @@ class ChangeLog:
         self.sessions.pop(key, None)
         self._agents.pop(key, None)
         _move_last(self._removed, key, self.next_revision())
-        if len(self._removed) > _MOST_REMOVED:
-            del self._removed[next(iter(self._removed))]
+        trim(self._removed, _MOST_REMOVED)
 
     def since(self, revision: int) -> Changes:
         keys = _after(self.sessions, revision)

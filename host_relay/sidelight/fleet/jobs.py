@@ -1,9 +1,8 @@
 """What a session has left running or scheduled that will wake it."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
+from sidelight.fleet.bounded import trim
 from sidelight.fleet.events import JobEnded, JobsListed, JobStarted
 from sidelight.fleet.model import Job, JobKind
 from sidelight.fleet.thread import NEVER, shifted
@@ -23,12 +22,12 @@ class Jobs:
         known = self._started.get(event.job.id)
         if known is None or event.at >= known.at:
             self._started[event.job.id] = self._open[event.job.id] = event
-            _trim(self._started)
-            _trim(self._open)
+            trim(self._started, _MOST_KEPT)
+            trim(self._open, _MOST_KEPT)
 
     def end(self, event: JobEnded) -> None:
         self._ended[event.id] = max(event.at, self._ended.get(event.id, NEVER))
-        _trim(self._ended)
+        trim(self._ended, _MOST_KEPT)
 
     def list_all(self, event: JobsListed) -> None:
         for kind in event.kinds:
@@ -60,8 +59,3 @@ class Jobs:
         if exited_at >= event.at or (listed and listed.at > event.at and job.id not in listed.ids):
             return NEVER
         return event.expires_at if event.expires_at and event.expires_at <= now else None
-
-
-def _trim(kept: dict[str, Any]) -> None:
-    if len(kept) > _MOST_KEPT:
-        del kept[next(iter(kept))]

@@ -5,6 +5,7 @@ from itertools import chain
 from msgspec import Struct, field
 
 from sidelight.fleet import limits
+from sidelight.fleet.bounded import trim
 from sidelight.fleet.changes import ChangeLog, Changes
 from sidelight.fleet.events import DataSkipped, Event, LimitRead, SessionSeen, Spent
 from sidelight.fleet.machines import Machine, distinct_limits, distinct_sessions
@@ -218,8 +219,7 @@ class Fleet:
 
     def _marks_of(self, key: str) -> Marks:
         self._marks[key] = self._marks.pop(key, Marks())  # last, so that the oldest go first
-        if len(self._marks) > _MOST_MARKED:
-            del self._marks[next(iter(self._marks))]
+        trim(self._marks, _MOST_MARKED)
         return self._marks[key]
 
     def _warn(self, event: DataSkipped) -> None:

@@ -3,19 +3,22 @@
 import hashlib
 import json
 import math
-from bisect import insort
-from collections.abc import Callable
+from bisect import bisect_right, insort
+from collections import deque
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
+from sidelight.fleet.bounded import trim
 from sidelight.fleet.events import RequestOpened, StatusRead
-from sidelight.fleet.model import MAIN, Call, Request, ToolKind
+from sidelight.fleet.model import MAIN, Call, Request, Text, ToolKind
 from sidelight.fleet.thread import NEVER, Thread
 from sidelight.fleet.threads import Threads
 from sidelight.fleet.turns import Turns
 
 _MOST_OPEN = 200
+_MOST_RECENT = 16
 _MOST_REMEMBERED = 2000
 
 
@@ -26,17 +29,20 @@ class Requests:
         self._key = key
         self._turns = turns
         self._open: list[Request] = []  # oldest first
+        self._recent: deque[Request] = deque(maxlen=_MOST_RECENT)  # closed
         self._held_until: dict[str, float] = {}  # by request: the client shows no prompt before
-        self._closed: dict[str, float] = {}  # by request
-        self._finished_at: dict[str, float] = {}  # by agent
-        self._prompted_at = self._exited_at = NEVER
+        self._answered_at: dict[str, float] = {}  # by request
+        # The recent times of what closes requests, in order.
+        self._endings: dict[str, list[float]] = {}  # by agent
+        self._prompts: list[float] = []
+        self._exits: list[float] = []
+        self._no_dialog: list[float] = []
         self._first_dialog_at = math.inf  # the process's status tells of dialogs from then on
-        self._no_dialog_at = NEVER
         self._dialog_at: float | None = None  # since when one has been up
-        self._closed_at = NEVER  # of the last to close
+        self._charged_until = NEVER
 
     def open(self, event: RequestOpened, thread: Thread) -> None:
-        known = event.id in self._closed or any(request.id == event.id for request in self._open)
+        known = any(request.id == event.id for request in (*self._open, *self._recent))
         if known or len(self._open) >= _MOST_OPEN:
             return
         use = event.use
@@ -58,51 +64,47 @@ class Requests:
             call_id=event.call_id or min(same, key=claimed.__contains__, default=None),
             cwd=event.cwd,
         )
-        if self._is_over(request):
-            _remember(self._closed, request.id, event.at)
-        else:
-            insort(self._open, request, key=lambda request: request.opened)
+        insort(self._open, request, key=lambda request: request.opened)
+        self._close_answered()
 
     def hold(self, id: str, held: bool, at: float) -> None:
         if any(request.id == id for request in self._open):
             self._held_until[id] = math.inf if held else at
 
     def close(self, id: str, at: float) -> None:
-        self._close(lambda request: request.id == id, at)
-        _remember(self._closed, id, at)
+        self._answer(id, at)
+        self._close_answered()
 
     def close_for_call(self, id: str, call: Call | None, at: float) -> bool:
-        def is_for_call(request: Request) -> bool:
-            if request.call_id or call is None:
-                return request.call_id == id
-            return (request.tool, request.target) == (
-                call.tool,
-                call.target,
-            ) and request.opened <= at
-
-        return self._close(is_for_call, at)
+        """Whether a request was waiting on it."""
+        for request in (*self._open, *self._recent):
+            same = call and (request.tool, request.target) == (call.tool, call.target)
+            if request.call_id == id or (same and not request.call_id and request.opened <= at):
+                self._answer(request.id, at)
+        return self._close_answered()
 
     def close_for_agent(self, agent: str, at: float) -> None:
-        _remember(self._finished_at, agent, at)
-        self._close(self._is_over, at)
+        _note(self._endings.setdefault(agent, []), at)
+        trim(self._endings, _MOST_REMEMBERED)
+        self._close_answered()
 
     def close_before_prompt(self, at: float) -> None:
-        self._prompted_at = max(self._prompted_at, at)
-        self._close(self._is_over, at)
+        _note(self._prompts, at)
+        self._close_answered()
 
     def close_all(self, at: float) -> None:
-        self._exited_at = max(self._exited_at, at)
+        _note(self._exits, at)
         self._end_dialog(at)
 
     def read_status(self, status: StatusRead) -> None:
         if status.status in ("permission", "question"):
             self._first_dialog_at = min(self._first_dialog_at, status.at)
-            is_new = self._dialog_at is None or self._dialog_at <= self._closed_at
-            if is_new and status.at > self._no_dialog_at:
+            is_new = self._dialog_at is None or self._dialog_at <= self._charged_until
+            if is_new and _first_after(self._no_dialog, status.at) == math.inf:
                 self._dialog_at = status.at
-            self._close(self._is_over, self._no_dialog_at)
+            self._close_answered()
         elif status.status != "alive":
-            self._no_dialog_at = max(self._no_dialog_at, status.at)
+            _note(self._no_dialog, status.at)
             self._end_dialog(status.at)
 
     def current(self, threads: Threads, status: StatusRead | None) -> list[Request]:
@@ -110,9 +112,11 @@ class Requests:
         if self._open or status is None or status.status not in ("permission", "question"):
             return list(self._open)
         turn_ended_at = NEVER if threads.running else threads.main.last_ended_at
-        if status.at <= max(self._closed_at, turn_ended_at):
+        # The status stays for a moment after its dialog has been answered.
+        closed_at = max(map(self._closed_at, self._recent), default=NEVER)
+        if status.at <= max(closed_at, turn_ended_at):
             return []
-        still_up = self._dialog_at is not None and self._dialog_at > self._closed_at
+        still_up = self._dialog_at is not None and self._dialog_at > closed_at
         opened = self._dialog_at if self._dialog_at and still_up else status.at
         request = Request(
             id=f"{self._key}@{opened}",
@@ -131,49 +135,60 @@ class Requests:
         return [request]
 
     def shift(self, seconds: float) -> None:
-        for request in self._open:
+        for request in (*self._open, *self._recent):
             request.opened += seconds
-        for times in (self._held_until, self._finished_at):
-            for key in times:
-                times[key] += seconds
-        self._prompted_at += seconds
-        self._exited_at += seconds
+        for by_id in (self._held_until, self._answered_at):
+            for id in by_id:
+                by_id[id] += seconds
+        for times in (*self._endings.values(), self._prompts, self._exits, self._no_dialog):
+            times[:] = [at + seconds for at in times]
         self._first_dialog_at += seconds
-        self._no_dialog_at += seconds
         self._dialog_at = self._dialog_at and self._dialog_at + seconds
-        self._closed_at += seconds
+        self._charged_until += seconds
 
-    def _is_over(self, request: Request) -> bool:
-        if request.opened <= max(self._finished_at.get(request.agent_id, NEVER), self._exited_at):
-            return True
-        # Until the tool has run, only the dialog's going tells of a "yes" in the terminal.
-        dialog_gone = self._held_until.get(request.id, request.opened) < self._no_dialog_at
-        if request.agent_id == MAIN:
-            return dialog_gone or request.opened < self._prompted_at
-        return dialog_gone and self._first_dialog_at < self._no_dialog_at
+    def _answer(self, id: str, at: float) -> None:
+        self._answered_at[id] = min(at, self._answered_at.get(id, math.inf))
+        trim(self._answered_at, _MOST_REMEMBERED)
+
+    def _closed_at(self, request: Request) -> float:
+        """The first thing that closed it; infinite while it is open."""
+        is_main, just_before = request.agent_id == MAIN, math.nextafter(request.opened, NEVER)
+        shown_at = self._held_until.get(request.id, request.opened)
+        if not is_main:  # some clients are "idle" while a subagent asks
+            shown_at = max(shown_at, self._first_dialog_at)
+        return min(
+            self._answered_at.get(request.id, math.inf),
+            _first_after(self._endings.get(request.agent_id, []), just_before),
+            _first_after(self._exits, just_before),
+            _first_after(self._prompts, request.opened) if is_main else math.inf,
+            # Until the tool has run, only the dialog's going tells of a "yes" in the terminal.
+            _first_after(self._no_dialog, shown_at),
+        )
+
+    def _close_answered(self) -> bool:
+        """Whether any was."""
+        closing = [(at, r) for r in self._open if (at := self._closed_at(r)) < math.inf]
+        for at, request in sorted(closing, key=lambda item: item[0]):
+            self._charge_wait(self._open[0].opened, at)  # the oldest began the wait
+            self._open.remove(request)
+            self._held_until.pop(request.id, None)
+            self._answer(request.id, at)
+            self._recent.append(replace(request, content=Text()))
+        return bool(closing)
 
     def _end_dialog(self, at: float) -> None:
-        closed = self._close(self._is_over, at)
+        closed = self._close_answered()
         if self._dialog_at is not None and self._dialog_at <= at:
-            if not closed and self._dialog_at > self._closed_at:
+            if not closed and self._dialog_at > self._charged_until:
                 self._charge_wait(self._dialog_at, at)
             self._dialog_at = None
 
-    def _close(self, which: Callable[[Request], bool], at: float) -> bool:
-        closing = [request for request in self._open if which(request)]
-        for request in closing:
-            self._open.remove(request)
-            self._held_until.pop(request.id, None)
-            _remember(self._closed, request.id, at)
-        if closing:  # one that is still open may have begun the wait
-            self._charge_wait(min(request.opened for request in (closing[0], *self._open[:1])), at)
-        return bool(closing)
-
     def _charge_wait(self, opened: float, closed: float) -> None:
         """Requests that overlap cost the user's time once."""
-        if turn := self._turns.at(max(opened, self._closed_at)):
-            turn.waited += max(0.0, closed - max(opened, self._closed_at))
-        self._closed_at = max(self._closed_at, closed)
+        opened = max(opened, self._charged_until)
+        if turn := self._turns.at(opened):
+            turn.waited += max(0.0, closed - opened)
+        self._charged_until = max(self._charged_until, closed)
 
 
 def _only_call(threads: Threads) -> tuple[Call, str] | None:
@@ -188,10 +203,15 @@ def _only_call(threads: Threads) -> tuple[Call, str] | None:
     return None if next(calls, None) else first
 
 
-def _remember(times: dict[str, float], key: str, at: float) -> None:
-    times[key] = max(at, times.get(key, NEVER))
-    if len(times) > _MOST_REMEMBERED:
-        del times[next(iter(times))]
+def _note(times: list[float], at: float) -> None:
+    if at not in times:
+        insort(times, at)
+        del times[:-_MOST_RECENT]
+
+
+def _first_after(times: list[float], at: float) -> float:
+    index = bisect_right(times, at)
+    return times[index] if index < len(times) else math.inf
 
 
 def fingerprint(request: Request) -> str:

@@ -5,6 +5,7 @@ from collections import deque
 
 from msgspec.structs import replace
 
+from sidelight.fleet.bounded import trim
 from sidelight.fleet.events import CallEnded, CallStarted, Said
 from sidelight.fleet.model import MAIN, Call, Message, Text
 from sidelight.fleet.thread import Thread
@@ -59,8 +60,7 @@ class Steps:
             self._early_results[event.id] = replace(
                 event, result=event.result.clipped(LONGEST_TEXT)
             )
-            if len(self._early_results) > _MOST_EARLY_RESULTS:
-                del self._early_results[next(iter(self._early_results))]
+            trim(self._early_results, _MOST_EARLY_RESULTS)
             return None
         call, thread = known
         reported = call.outcome not in ("pending", "interrupted")

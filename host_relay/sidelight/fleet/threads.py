@@ -1,5 +1,6 @@
 """A session's agents: which of them run, and which have changed."""
 
+from sidelight.fleet.bounded import trim
 from sidelight.fleet.events import Finished
 from sidelight.fleet.model import MAIN, Agent, Session
 from sidelight.fleet.steps import Steps
@@ -38,8 +39,7 @@ class Threads:
         kept = self._early_endings.setdefault(ending.agent, [])
         if ending not in kept:
             kept[:] = [*kept[-8:], ending]
-        if len(self._early_endings) > MOST_AGENTS:
-            del self._early_endings[next(iter(self._early_endings))]
+        trim(self._early_endings, MOST_AGENTS)
 
     def classify(self, thread: Thread) -> None:
         id = thread.agent.id

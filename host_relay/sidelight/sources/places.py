@@ -47,8 +47,8 @@ def dir_holding(file: str | None, dirs: Collection[Path]) -> Path | None:
     """By the path that a client used, since two accounts may link to one history."""
     if len(dirs) == 1 or not file:
         return None
-    above = (Path(os.path.realpath(each)) for each in Path(file.replace("\0", "")).parents)
-    return next((each for each in above if each in dirs), None)
+    above = (Path(os.path.realpath(parent)) for parent in Path(file.replace("\0", "")).parents)
+    return next((parent for parent in above if parent in dirs), None)
 
 
 def account_names(dirs: list[Path]) -> dict[Path, str | None]:

@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar, TypeVar
 
+from sidelight.fleet.bounded import trim
 from sidelight.fleet.events import SessionSeen, Via
 from sidelight.sources.places import project_of
 
@@ -34,5 +35,4 @@ class ClientSession:
 def remember(kept: dict[str, T], id: str, value: T, most: int = 50) -> None:
     """Past `most`, the oldest goes."""
     kept[id] = value
-    if len(kept) > most:
-        del kept[next(iter(kept))]
+    trim(kept, most)

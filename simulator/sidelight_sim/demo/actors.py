@@ -148,11 +148,12 @@ class Claude(Actor):
 
 class Codex(Actor):
     client = "codex"
+    source: object = "cli"  # a subagent's names its parent
     _turn = ""
 
     def prompt(self, text: str) -> None:
         if not self._turn:
-            self._line("session_meta", id=self.id, cwd=self.cwd, source="cli")
+            self._line("session_meta", id=self.id, cwd=self.cwd, source=self.source)
         self._turn = self.new_id()
         self.hook("UserPromptSubmit", prompt=text, turn_id=self._turn)
         self._line("event_msg", type="task_started", turn_id=self._turn)
