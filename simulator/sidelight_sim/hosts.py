@@ -12,7 +12,7 @@ import msgspec
 from sidelight.api.client import RelayClient, RelayGone
 from sidelight.errors import UserError
 from sidelight.frontends.board.connection import Connection
-from sidelight.frontends.board.display import Desk, Display
+from sidelight.frontends.board.display import Display, DisplayHost
 from sidelight.frontends.board.ports import Ports
 from sidelight.frontends.board.radios import Radios
 from sidelight.frontends.board.screens.page import Route
@@ -33,7 +33,7 @@ class Host:
 
 @contextmanager
 def on_desk(
-    port: str, desk: Desk, screen: str = "deck", pairing: Pairing | None = None
+    port: str, desk: DisplayHost, screen: str = "deck", pairing: Pairing | None = None
 ) -> Iterator[Host]:
     """Serve a desk over the relay's own links, with no relay behind it."""
     host = Host()

@@ -13,7 +13,7 @@ CHATTER = {"silent": b"", "printer": b'ok T:21.3 /0.0\n#H{"protocol":1,"call":7,
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr("sidelight.frontends.board.connection.SILENT_SECONDS", 0.3)
+    monkeypatch.setattr("sidelight.frontends.board.connection.SILENT_SECONDS", 0.05)
 
 
 def test_a_port_that_was_never_set_up_is_never_opened(usb, monkeypatch):

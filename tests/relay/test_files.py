@@ -6,10 +6,11 @@ import os
 import platform
 import shutil
 import time
+from contextlib import asynccontextmanager
 from pathlib import Path
 
-from sidelight.live import watcher
-from sidelight.live.store import FleetStore
+from sidelight.live import reader
+from sidelight.relay.app import Options, Relay
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import settings_path, update_settings
 from tests.support.claude_session import Story
@@ -17,6 +18,14 @@ from tests.support.codex_thread import Thread
 from tests.support.named_process import linux_only, running_as, tell
 from tests.support.relay import relay_process, until
 from tests.support.replay import Player
+
+
+@asynccontextmanager
+async def watching():
+    relay = Relay(Settings(), Options())
+    async with relay.running():
+        await relay.store.until(lambda: not relay.store.loading)
+        yield relay
 
 
 def writer(directory, id="s1"):
@@ -38,7 +47,7 @@ def test_a_config_directory_that_appears_later_or_is_made_anew_is_followed(home)
         until(lambda: relay.states().get("s2") == "working")
 
 
-def test_broken_settings_change_nothing_and_a_new_directory_is_taken_up(home):
+def test_broken_settings_are_left_alone_and_a_new_directory_is_taken_up(home):
     writer(home / "work").user("Fix the cart")
     with relay_process() as relay:
         settings_path().write_text("approvals = [")
@@ -51,7 +60,7 @@ def test_broken_settings_change_nothing_and_a_new_directory_is_taken_up(home):
 
 @linux_only
 def test_a_yes_in_codex_does_not_wait_for_the_slow_poll(home, monkeypatch):
-    monkeypatch.setattr(watcher, "_POLL_SECONDS", 3600)
+    monkeypatch.setattr(reader, "POLL_SECONDS", 3600)
     (home / "elsewhere").mkdir()
     (home / ".codex").mkdir(exist_ok=True)
     (home / ".codex" / "sessions").symlink_to(home / "elsewhere")
@@ -63,19 +72,14 @@ def test_a_yes_in_codex_does_not_wait_for_the_slow_poll(home, monkeypatch):
     body = json.dumps(asked | {"tool_input": {"command": "sleep 60"}}).encode()
 
     async def states(codex):
-        hub = FleetStore(Settings())
-        source = hub.sources["codex"]
-        watching = asyncio.create_task(watcher.Watcher(hub, lambda paths: None).run())
-        while hub.loading:
-            await asyncio.sleep(0.02)
-        hub.apply(source.hook(body, time.time()))
-        (session,) = hub.fleet.sessions.values()
-        before = session.state
-        tell(codex, "sleep 60")
-        while source.awaits_answer:
-            await asyncio.sleep(0.02)
-        watching.cancel()
-        return before, session.state
+        async with watching() as relay:
+            reader = relay.watcher.readers["codex"]
+            await reader.hook(body)
+            (session,) = relay.store.fleet.sessions.values()
+            before = session.state
+            tell(codex, "sleep 60")
+            await relay.store.until(lambda: session.state != before)
+            return before, session.state
 
     with running_as("codex", thread.path, home) as codex:
         assert asyncio.run(asyncio.wait_for(states(codex), 30)) == ("needs_you", "working")
@@ -91,12 +95,8 @@ def test_in_wsl_its_own_files_are_watched_and_not_polled(home, monkeypatch):
         return sum("inotify" in os.path.realpath(each) for each in Path("/proc/self/fd").iterdir())
 
     async def added():
-        hub, before = FleetStore(Settings()), watches()
-        watching = asyncio.create_task(watcher.Watcher(hub, lambda paths: None).run())
-        while hub.loading:
-            await asyncio.sleep(0.02)
-        during = watches()
-        watching.cancel()
-        return during - before
+        before = watches()
+        async with watching():
+            return watches() - before
 
     assert asyncio.run(added()) == 1

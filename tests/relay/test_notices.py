@@ -7,12 +7,13 @@ import pytest
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import Text
-from sidelight.frontends.board.announcer import TONES, Announcer, Speaker, is_quiet
+from sidelight.frontends.board.announcer import TONES, Announcer, Speaker
 from sidelight.frontends.board.connection import Connection, Hello
 from sidelight.frontends.board.display import Display
-from sidelight.frontends.board.manager import Desk
-from sidelight.live.store import FleetStore
+from sidelight.frontends.board.manager import DisplayManager
+from sidelight.live.notices import is_quiet
 from sidelight.settings.schema import DisplaySettings, NoticeSettings, Settings
+from tests.support.parts import Parts
 from tests.support.relay import relay_process, until
 from tests.support.simulated import simulated
 
@@ -22,10 +23,10 @@ class Unplugged:
 
 
 class Listener(Display):
-    def __init__(self, desk, id="a", **hello):
-        super().__init__(Connection(Unplugged(), Hello(1, 1, id, **hello)), desk)
+    def __init__(self, manager, id="a", **hello):
+        super().__init__(Connection(Unplugged(), Hello(1, 1, id, **hello)), manager)
         self.toasts, self.tones = [], []
-        desk.displays[self] = "port"
+        manager.displays[self] = "port"
 
     def toast(self, state, text, seconds=4, is_notice=False):
         self.toasts.append(text)
@@ -36,26 +37,32 @@ class Listener(Display):
 
 class Office:
     def __init__(self, **notices):
-        self.hub = FleetStore(Settings(notices=NoticeSettings(**notices)))
-        self.desk = Desk(self.hub, False)
-        self.display = Listener(self.desk, buzzer=True)
+        parts = Parts(Settings(notices=NoticeSettings(**notices)))
+        self.store, self.notices, self.manager = (
+            parts.store,
+            parts.notices,
+            DisplayManager(parts.services),
+        )
+        self.display = Listener(self.manager, buzzer=True)
         self.speaker = []
-        self.announcer = Announcer(self.hub, self.desk, self.speaker.append)
+        self.announcer = Announcer(self.manager, self.speaker.append)
         self.now = time.time() + 1
 
     def tell(self, kind, *fields, key="shop", ago=0, **named):
         at = self.now - ago
         seen = ev.SessionSeen(key, at, key, "claude", "Claude", project=key)
-        self.hub.apply([seen, kind(key, at, *fields, **named)])
+        self.store.apply([seen, kind(key, at, *fields, **named)])
 
     def prompt(self, **named):
         self.tell(ev.Prompted, str(self.now), Text("Go"), "hook", **named)
 
     def wait(self, seconds):
-        for _ in range(int(seconds * 4)):
-            self.now += 0.25
-            self.hub.fleet.tick(self.now)
-            self.announcer.step(self.now, self.now)
+        with self.notices.listening(self.announcer.hear):
+            for _ in range(int(seconds * 4)):
+                self.now += 0.25
+                self.store.fleet.tick(self.now)
+                self.notices.look(self.now)
+                self.announcer.sound_if_due(self.now)
         return self.display.toasts
 
 
@@ -79,14 +86,14 @@ def test_a_batch_is_announced_once_at_its_real_end():
         "shop: Explore refused",
         "shop done · 1 refused · 15 agents · 4m 12s",
     ]
-    assert (office.display.tones, office.speaker) == ([TONES["done"]], [])
+    assert (office.display.tones, office.speaker) == ([TONES["failed"], TONES["done"]], [])
 
 
 @pytest.mark.parametrize(("mode", "count"), [("every-agent", 16), ("errors", 1), ("off", 0)])
 def test_modes(mode, count):
     office = Office(mode=mode)
     assert len(run_a_batch(office)) == count
-    assert office.desk.led == (mode != "off")
+    assert office.notices.are_on == (mode != "off")
 
 
 def test_tool_calls_raise_nothing_and_queued_requests_raise_one():
@@ -125,7 +132,7 @@ def test_history_and_repeats_raise_none():
     office.tell(ev.LimitRead, 300, 95, None, ago=60)
     office.tell(ev.Finished, "stop", key="blog")
     office.wait(2)
-    office.hub.fleet.drop({"blog"})
+    office.store.fleet.drop({"blog"})
     office.wait(1)
     office.tell(ev.Finished, "stop", key="blog", ago=3)
     assert office.wait(30) == ["blog done"]
@@ -141,8 +148,8 @@ def test_a_limit_is_announced_once_when_it_is_nearly_used():
 
 def test_filters_e_paper_and_a_desk_without_a_buzzer():
     office = Office()
-    office.hub.settings.displays["left"] = DisplaySettings(id="a", projects=["blog"])
-    paper = Listener(office.desk, "b", kind="epaper")
+    office.store.settings.displays["left"] = DisplaySettings(id="a", projects=["blog"])
+    paper = Listener(office.manager, "b", kind="epaper")
     office.tell(ev.Finished, "stop")
     assert office.wait(2) == paper.toasts == office.display.tones == paper.tones == []
     assert office.speaker == [TONES["done"]]
@@ -154,7 +161,11 @@ def test_sound_off_and_quiet_hours():
         office.tell(ev.Finished, "stop")
         office.wait(2)
         assert office.display.tones == []
-    assert (mute.display.toasts, night.display.toasts, night.desk.led) == (["shop done"], [], False)
+    assert (mute.display.toasts, night.display.toasts, night.notices.are_on) == (
+        ["shop done"],
+        [],
+        False,
+    )
     moments = [datetime(2026, 1, 1, *at) for at in ((21, 59), (22, 0), (7, 29), (7, 30))]
     assert [is_quiet("22:00-07:30", moment) for moment in moments] == [False, True, True, False]
 

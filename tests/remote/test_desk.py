@@ -6,13 +6,13 @@ import signal
 import subprocess
 import time
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 
 from sidelight.acts import Answer
 from sidelight.api.published import only_relay
 from sidelight.control.audit import audit_path
-from sidelight.fleet.requests import fingerprint
 from sidelight.relay.app import Options, Relay
 from sidelight.settings.store import load_settings, update_settings
 from sidelight.setup.doctor import examine
@@ -128,7 +128,7 @@ async def relay(far):
     relay, stop = Relay(load_settings(), Options()), asyncio.Event()
     with only_relay():
         running = asyncio.create_task(relay.run(stop, lambda port: None))
-        await soon(lambda: far.takes_hooks() and relay.hub.fleet.sessions and relay.desk.week)
+        await soon(lambda: far.takes_hooks() and relay.store.fleet.sessions and relay.store.week)
         yield relay
         stop.set()
         await running
@@ -142,48 +142,51 @@ async def soon(condition):
 
 
 async def offered(relay, verdict):
-    (id,) = await soon(relay.desk.approvals.offers)
-    (asking,) = [each for each in relay.hub.fleet.sessions.values() if each.requests]
-    return Answer(asking.key, id, verdict, subject=fingerprint(asking.requests[0]))
+    ((session, id, offer),) = await soon(relay.holds.offers)
+    return Answer(session.key, id, verdict, subject=offer.subject)
+
+
+@pytest.fixture
+def attended(relay):
+    user = SimpleNamespace(attends=lambda session: True, has_in_front=lambda subject: True)
+    with relay.holds.viewed_by(user):
+        yield
 
 
 @needs_hooks
 async def test_a_hidden_prompt_does_not_wait_for_a_desk_with_no_display(far, relay):
     with far.asking("make") as hook:
         assert await asyncio.to_thread(hook.verdict) is None
-    assert relay.hub.fleet.sessions["far/claude:far1"].state == "needs_you"
+    assert relay.store.fleet.sessions["far/claude:far1"].state == "needs_you"
 
 
 @needs_hooks
-async def test_an_offer_outlasts_other_news_and_its_answer_is_logged_once(far, relay):
-    relay.desk.attended_elsewhere = lambda: True
+async def test_an_offer_outlasts_other_news_and_its_answer_is_logged_once(far, relay, attended):
     with far.asking("make") as hook:
         answer = await offered(relay, "allow")
         far.hook("SubagentStart", agent_id="a1", agent_type="Explore")
-        await soon(lambda: "a1" in relay.hub.fleet.sessions[answer.session].agents)
-        assert relay.desk.approvals.answer("desk", answer)
+        await soon(lambda: "a1" in relay.store.fleet.sessions[answer.session].agents)
+        relay.holds.answer("desk", answer)
         assert await asyncio.to_thread(hook.verdict) == "allow"
-    await soon(lambda: not relay.hub.fleet.sessions[answer.session].requests)
+    await soon(lambda: not relay.store.fleet.sessions[answer.session].requests)
     (entry,) = map(json.loads, audit_path().read_text().splitlines())
     assert (entry["machine"], entry["content"], entry["taken"]) == ("far", "make", True)
 
 
 @posix_only
 @needs_hooks
-async def test_an_answer_into_a_dead_line_is_reported_and_decides_nothing(far, relay):
-    relay.desk.attended_elsewhere = lambda: True
+async def test_an_answer_into_a_dead_line_is_reported_and_decides_nothing(far, relay, attended):
     with far.asking("make") as hook:
         answer = await offered(relay, "allow")
         far.signal(signal.SIGKILL)
-        assert relay.desk.approvals.answer("desk", answer)
+        relay.holds.answer("desk", answer)
         assert await asyncio.to_thread(hook.verdict) is None
     await soon(lambda: "Not confirmed by far" in audit_path().read_text())
-    assert not relay.desk.approvals.offers()
+    assert not relay.holds.offers()
 
 
 @pytest.mark.needs(*real_claude.NEEDS)
-async def test_the_real_client_runs_a_command_that_the_desk_allows(far, relay):
-    relay.desk.attended_elsewhere = lambda: True
+async def test_the_real_client_runs_a_command_that_the_desk_allows(far, relay, attended):
     install = far.command("hooks", "install", "--client", "claude", "--yes")
     await asyncio.to_thread(subprocess.run, install, check=True, capture_output=True)
     with ExitStack() as stack:
@@ -191,20 +194,21 @@ async def test_the_real_client_runs_a_command_that_the_desk_allows(far, relay):
             stack.enter_context(real_claude.running_claude(far.home, "touch built", allowed=False))
         answer = await offered(relay, "allow")
         assert not (far.home / "shop-api" / "built").exists()
-        assert relay.desk.approvals.answer("desk", answer)
+        relay.holds.answer("desk", answer)
         await soon((far.home / "shop-api" / "built").exists)
-        await soon(lambda: relay.hub.fleet.sessions[answer.session].state == "done")
+        await soon(lambda: relay.store.fleet.sessions[answer.session].state == "done")
 
 
 async def test_the_deck_names_a_machine_that_was_never_reached(relay):
     update_settings({("remotes", "gone", "command"): ["no-such-program"]})
-    await soon(lambda: relay.desk.warning == "Cannot reach gone")
-    assert relay.hub.machines["far"].state == "connected"
+    await soon(lambda: relay.store.snapshot().warning == "Cannot reach gone")
+    assert relay.store.fleet.machines["far"].state == "connected"
 
 
-async def test_its_sessions_and_week_outlast_a_fleet_that_is_read_anew(relay):
-    before = relay.hub.fleet
-    update_settings({("prices", "mine"): {"input": 1, "output": 2}})
-    await soon(lambda: relay.hub.fleet is not before and relay.desk.other_weeks)
-    assert list(relay.hub.fleet.sessions) == ["far/claude:far0"]
-    assert relay.desk.other_weeks[0].today.tokens.output == 25
+async def test_the_displays_totals_count_a_machine_only_while_count_usage_is_on(relay):
+    await soon(lambda: relay.store.snapshot().week.today.tokens.output == 25)
+    update_settings({("remotes", "far", "count_usage"): False})
+    await soon(lambda: not relay.store.settings.remotes["far"].count_usage)
+    await soon(lambda: (far := relay.remotes.by_name["far"]).week and not far.settings.count_usage)
+    assert relay.store.snapshot().week.today.tokens.output == 0
+    assert list(relay.store.fleet.sessions) == ["far/claude:far0"]

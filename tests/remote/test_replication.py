@@ -17,13 +17,13 @@ from sidelight.fleet.model import Limit, Spend, Text, Tokens
 from sidelight.fleet.reducer import Fleet
 from sidelight.fleet.steps import MOST_STEPS
 from sidelight.frontends.board.manager import shows
-from sidelight.remote import lines, messages
+from sidelight.live.totals import joined_week
+from sidelight.remote import lines, messages, records
 from sidelight.remote.changes import Changes
 from sidelight.remote.clock import TIMES, corrected
 from sidelight.remote.lines import BrokenFeed, LineReader, LineWriter
 from sidelight.remote.messages import Beat, FromFeed, Round
 from sidelight.remote.mirror import Mirror
-from sidelight.remote.totals import joined_week
 from sidelight.settings.schema import DisplaySettings
 from sidelight.usage.summary import Week
 from tests.support import claude_captures
@@ -49,6 +49,7 @@ class Line:
                 each,
                 key=f"far/{key}",
                 machine="far",
+                unread=False,
                 requests=[replace(ask, id=f"far/{ask.id}") for ask in each.requests],
             )
             for key, each in fleet.sessions.items()
@@ -93,12 +94,29 @@ def test_one_more_step_costs_little_however_long_the_session_and_old_steps_leave
     assert line.carry(fleet) == 0
 
 
-def test_sessions_leave_and_a_fleet_that_is_read_anew_replaces_the_old():
-    line = Line()
-    line.carry(fleet_of("a", "b"))
-    anew = fleet_of("a", via="file")
-    line.carry(anew)
-    line.assert_equals(anew)
+def test_sessions_leave():
+    fleet, line = fleet_of("a", "b"), Line()
+    line.carry(fleet)
+    fleet.drop({"b"})
+    line.carry(fleet)
+    line.assert_equals(fleet)
+
+
+def test_the_format_carries_every_field_and_value_of_the_model():
+    """Add a new field to remote/format.py with a default. A new value needs an older stand-in."""
+
+    def values(hint):
+        if typing.get_origin(hint) is typing.Literal:
+            return set(typing.get_args(hint))
+        if hint is model.State:
+            return set(hint)
+        return set().union(*map(values, typing.get_args(hint)))
+
+    the_desks_own = {"unread", "dismissed", "muted", "prompts"}
+    for ours, record in records.PAIRS:
+        hints, carried = typing.get_type_hints(ours), typing.get_type_hints(record)
+        assert hints.keys() - the_desks_own == carried.keys(), ours
+        assert all(values(hints[name]) <= values(carried[name]) for name in carried), ours
 
 
 def test_times_come_onto_our_clock_and_a_waiting_request_stays_the_same_one():
@@ -154,6 +172,7 @@ def test_every_number_in_the_model_is_known_to_be_a_time_or_not():
         if float in (hint, *typing.get_args(hint))
     }
     others = {"priced_usd", "client_cost_usd", "used_percent", "waited", "resets_at", "stale_since"}
+    others.add("client_usd")
     assert floats - others == TIMES
 
 

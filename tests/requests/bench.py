@@ -1,4 +1,4 @@
-"""A real hub, desk and displays on a clock that costs nothing, with boards that do as told.
+"""The real gate and displays on a clock that costs nothing, with boards that do as told.
 
 These boards have none of the firmware's guards, so whatever holds here holds on the relay alone.
 """
@@ -12,21 +12,30 @@ from unittest.mock import patch
 
 from msgspec.structs import replace
 
+from sidelight.acts import Extras
 from sidelight.fleet import events as ev
-from sidelight.fleet.model import MAIN
+from sidelight.fleet.model import MAIN, Text
 from sidelight.frontends.board.connection import serve_connections
-from sidelight.frontends.board.manager import Desk
+from sidelight.frontends.board.manager import DisplayManager
 from sidelight.frontends.board.screens.prompts import ENROL
-from sidelight.live.store import FleetStore
 from sidelight.settings.store import load_settings
 from sidelight.sources.claude.tools import describe
+from sidelight.sources.steering import Routes, Steerer
 from sidelight_fw import wire
 from sidelight_layouts.capacity import capacity
 from tests.support.answering import turn_on_approvals
 from tests.support.drawing import panel_named
+from tests.support.fast_clock import AtOnce
+from tests.support.parts import Parts
 
 WAIT = 20
-_TIMED = ("control.approvals", "frontends.board.manager", "frontends.board.display")
+_TIMED = (
+    "control.holds",
+    "control.gate",
+    "live.store",
+    "frontends.board.manager",
+    "frontends.board.display",
+)
 
 
 class _Clock(selectors.DefaultSelector):
@@ -54,7 +63,7 @@ class Board:
         hello = {"protocol": wire.PROTOCOL, "call": call, "id": self._id, "board": "cyd"}
         hello |= {"kind": self._panel.kind, "capacity": capacity(self._panel)}
         self._out.put_nowait(wire.hello_line(hello | {"enrolment": self.enrolment}))
-        talk = serve_connections(self, lambda call: self._bench.desk.serve(call, self._id))
+        talk = serve_connections(self, lambda call: self._bench.manager.serve(call, self._id))
         self.task = self._bench.start(talk)
         self._bench.wait(0.1)
         return self
@@ -107,37 +116,76 @@ class Board:
         self._out.put_nowait(self._channel.take_output())
 
 
+class Client(Steerer):
+    """An agent's client, which does as it is told."""
+
+    def __init__(self, bench):
+        self._bench = bench
+        self.offers = Routes("now", prompt=True)
+        self.problem = None
+        self.heard = []  # (session, the prompt or None for a stop)
+
+    def routes(self, session):
+        return self.offers
+
+    async def stop(self, session):
+        await self._take(session, None)
+        self._bench.tell(ev.Finished, "interrupt", project=session.key)
+
+    async def prompt(self, session, text):
+        await self._take(session, text)
+        self._bench.begin_turn(session.key)
+
+    async def _take(self, session, text):
+        if self.problem:
+            raise self.problem
+        self.heard.append((session.key, text))
+
+
 class Bench:
     def __init__(self, loop, now, simulators_may_answer):
         self._loop, self._now, self._tasks = loop, now, []
         self.numbers = count(1)
-        self.hub = FleetStore(load_settings())
-        self.hub.loading = False
-        self.desk = Desk(self.hub, simulators_may_answer)
+        self.client = Client(self)
+        parts = Parts(load_settings(), self.client, simulators_may_answer=simulators_may_answer)
+        self.store, self.holds, self.gate = parts.store, parts.holds, parts.gate
+        self.actions, self.enrolments = parts.actions, parts.enrolments
+        self.store.loading = False
+        self.manager = DisplayManager(parts.services)
 
     def board(self, id="b1", **options):
         return Board(self, id, **options).plug_in()
 
     def set(self, **settings):
-        self.hub.settings = replace(self.hub.settings, **settings)
-        self.hub.changed()
+        self.store.use_settings(replace(self.store.settings, **settings))
         self.wait(0.3)
 
     def ask(
-        self, command=None, tool="Bash", holds_up=False, id=None, project="shop", by=MAIN, **given
+        self,
+        command=None,
+        tool="Bash",
+        holds_up=False,
+        id=None,
+        project="shop",
+        by=MAIN,
+        extras=None,
+        **given,
     ):
         """The task of its hook, whose result is an Answer, or None for the terminal."""
         id = id or f"r{next(self.numbers)}"
         use = describe(tool, given or {"command": command}, None)
         self.tell(ev.RequestOpened, id, use, by, project=project)
-        hook = self.start(self.desk.approvals.decide(project, id, holds_up))
+        hook = self.start(self.holds.wait(project, id, holds_up, extras or Extras()))
         hook.id = id
         self.wait(0.1)
         return hook
 
+    def begin_turn(self, project="shop"):
+        self.tell(ev.Prompted, f"p{next(self.numbers)}", Text("Go"), "hook", project=project)
+
     def tell(self, kind, *fields, project="shop"):
         seen = ev.SessionSeen(project, self._now(), project, "claude", "Claude", project=project)
-        self.hub.apply([seen, kind(project, self._now(), *fields)])
+        self.store.apply([seen, kind(project, self._now(), *fields)])
 
     def start(self, work):
         self._tasks.append(self._loop.create_task(work))
@@ -147,7 +195,7 @@ class Bench:
         self._loop.run_until_complete(asyncio.sleep(seconds))
 
     def close(self):
-        for task in self._tasks:
+        for task in asyncio.all_tasks(self._loop):
             task.cancel()
         self.wait(0.1)
         for task in self._tasks:
@@ -160,11 +208,11 @@ def open_bench(simulators_may_answer=False):
     turn_on_approvals(WAIT)
     clock = _Clock()
     loop = asyncio.SelectorEventLoop(clock)
+    loop.set_default_executor(AtOnce())
     loop.time = lambda: clock.now
     time = SimpleNamespace(monotonic=loop.time, time=lambda: 1_800_000_000 + clock.now)
     with ExitStack() as stack:
         stack.callback(loop.close)
-        stack.callback(lambda: loop.run_until_complete(loop.shutdown_default_executor()))
         for module in _TIMED:
             stack.enter_context(patch(f"sidelight.{module}.time", time))
         bench = Bench(loop, time.time, simulators_may_answer)

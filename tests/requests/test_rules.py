@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from sidelight.acts import Answer
 from sidelight.control import audit
+from sidelight.control.checks import Refused
 from sidelight.fleet import events as ev
 from sidelight.fleet.requests import fingerprint
 from sidelight.frontends.board.screens.prompts import ENROL
@@ -32,6 +33,15 @@ def board(bench):
 
 def verdict(hook):
     return "waiting" if not hook.done() else hook.result() and hook.result().verdict
+
+
+def is_refused(bench, answer):
+    """By the holds themselves, whatever a device's own checks would say."""
+    try:
+        bench.holds.answer("b1", answer)
+    except Refused:
+        return True
+    return False
 
 
 def question(text, *labels, multiple=False):
@@ -121,7 +131,7 @@ def test_requests_queue_and_an_answer_works_once(bench, board):
     board.act(ALLOW)
     board.act(ALLOW, card)
     assert (verdict(first), verdict(second)) == ("allow", "waiting")
-    assert (board.view["text"], board.toast) == (["cmake b"], "Not taken: the request changed")
+    assert (board.view["text"], board.toast) == (["cmake b"], "Not taken: the screen changed")
 
 
 def test_the_queue_can_be_leafed_through(bench, board):
@@ -134,7 +144,7 @@ def test_the_queue_can_be_leafed_through(bench, board):
 def test_an_answer_just_after_the_card_changes_is_ignored(bench, board):
     hook = bench.ask("make")
     board.act(ALLOW, after=0.2)
-    assert (verdict(hook), board.toast) == ("waiting", "Not taken")
+    assert (verdict(hook), board.toast) == ("waiting", "Not taken: too soon")
 
 
 def test_an_answer_before_the_glass_has_the_card_is_ignored(bench):
@@ -172,24 +182,24 @@ def test_a_dialog_that_goes_takes_no_subagents_waiting_request_with_it(bench, bo
 def test_the_last_dialog_to_go_clears_all_that_the_terminal_showed(bench, board):
     for agent in ("a1", "a2"):
         bench.ask("make", holds_up=True, by=agent)
-    bench.wait(WAIT - 1)
+    bench.wait(WAIT + 1)
     waiting = bench.ask("make test", holds_up=True, by="a3")
     bench.wait(2)
     bench.tell(ev.StatusRead, "permission")
     bench.wait(2)
     bench.tell(ev.StatusRead, "busy")
-    assert [ask.id for ask in bench.hub.fleet.sessions["shop"].requests] == [waiting.id]
+    assert [ask.id for ask in bench.store.fleet.sessions["shop"].requests] == [waiting.id]
 
 
 def test_a_reused_id_does_not_carry_an_answer_over(bench, board):
     bench.ask("ls", id="same")
-    card, subject = board.view["at"], fingerprint(bench.hub.fleet.sessions["shop"].requests[0])
+    card, subject = board.view["at"], fingerprint(bench.store.fleet.sessions["shop"].requests[0])
     bench.tell(ev.RequestClosed, "same")
     bench.wait(0.3)
     hook = bench.ask("rm -r ~", id="same")
     board.act(ALLOW, card)
-    assert not bench.desk.approvals.answer("b1", Answer("shop", "same", "allow", (), subject))
-    assert verdict(hook) == "waiting"
+    assert is_refused(bench, Answer("shop", "same", "allow", (), subject))
+    assert verdict(hook) != "allow"
 
 
 def test_long_content_must_be_paged_to_its_end(bench, board):
@@ -214,8 +224,8 @@ def test_a_page_that_never_reached_the_glass_is_not_seen(bench, board):
 def test_a_page_whose_glyphs_are_still_coming_cannot_be_allowed(bench, board):
     hook = bench.ask("echo 修复")
     bench.wait(0.7)
-    (display,) = bench.desk.displays
-    display.call.inbox += [("need", [["mono13", "修复"]]), ("act", [board.view["at"], ALLOW])]
+    (display,) = bench.manager.displays
+    display.connection.inbox += [("need", [["mono13", "修复"]]), ("act", [board.view["at"], ALLOW])]
     display.wake()
     bench.wait(0.2)
     assert (verdict(hook), board.toast) == ("waiting", "Not taken")
@@ -233,10 +243,10 @@ def test_pages_read_on_one_display_count_for_no_other(bench, board):
 def test_what_is_too_long_or_hidden_can_only_be_denied(bench, board, privacy):
     bench.set(privacy=privacy)
     hook = bench.ask("secret" if privacy else "x" * (LONGEST_CONTENT + 1))
-    subject = fingerprint(bench.hub.fleet.sessions["shop"].requests[0])
+    subject = fingerprint(bench.store.fleet.sessions["shop"].requests[0])
     assert ALLOW not in board.actions
     assert "secret" not in str(board.views)
-    assert not bench.desk.approvals.answer("b1", Answer("shop", hook.id, "allow", (), subject))
+    assert is_refused(bench, Answer("shop", hook.id, "allow", (), subject))
     board.act(DENY)
     assert verdict(hook) == "deny"
 
@@ -257,8 +267,8 @@ def test_questions_are_picked_looked_over_and_sent_by_a_hold(bench, board):
 @pytest.mark.parametrize("choices", [(), ((),), ((2,),), ((-1,),), ((0, 1),), ((0,), (0,))])
 def test_choices_that_the_question_does_not_have_are_refused(bench, choices):
     hook = bench.ask(tool="AskUserQuestion", questions=[question("Store?", "a", "b")])
-    subject = fingerprint(bench.hub.fleet.sessions["shop"].requests[0])
-    assert not bench.desk.approvals.answer("b1", Answer("shop", hook.id, "allow", choices, subject))
+    subject = fingerprint(bench.store.fleet.sessions["shop"].requests[0])
+    assert is_refused(bench, Answer("shop", hook.id, "allow", choices, subject))
 
 
 def test_a_hidden_prompt_never_waits_for_a_display_that_cannot_answer(bench):
@@ -266,7 +276,7 @@ def test_a_hidden_prompt_never_waits_for_a_display_that_cannot_answer(bench):
     bench.board("b2")
     assert verdict(bench.ask("make", holds_up=True)) is None
     bench.board().enrol()
-    ((name, entry),) = bench.hub.settings.displays.items()
+    ((name, entry),) = bench.store.settings.displays.items()
     bench.set(displays={name: replace(entry, projects=["blog"])})
     assert verdict(bench.ask("make", holds_up=True)) is None
 
@@ -282,7 +292,7 @@ def test_a_hidden_prompt_goes_to_the_terminal_undecided(bench, board, ending):
     )()
     bench.wait(0.3)
     assert verdict(hook) is None
-    assert bench.hub.fleet.sessions["shop"].state == "needs_you"
+    assert bench.store.fleet.sessions["shop"].state == "needs_you"
     assert ending == "unplugged" or board.actions == {"deck"}
 
 

@@ -115,7 +115,7 @@ def test_a_sleeping_lcd_wakes_when_a_relay_brings_a_new_theme(monkeypatch):
         board.run(21 * 60, stride=10)
         assert not board.picture().getbbox()
         light = DisplaySettings(id=board.cable.wire.hello["id"], theme="light")
-        board.hub.settings = Settings(displays={"desk": light})
+        board.store.settings = Settings(displays={"desk": light})
         board.plug_in()
         board.run(15)
         assert min(board.picture().getpixel((0, 120))) > 200

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sidelight.acts import Answer
 from sidelight.sources.base import BadHook
 from sidelight.sources.claude import answers
 from sidelight.sources.claude.source import ClaudeSource
@@ -382,7 +383,9 @@ def test_only_an_interactive_main_thread_can_be_held_at_no_cost(story, tmp_path)
 def test_a_questions_answer_names_the_options_picked():
     options = [{"label": label} for label in "ABC"]
     given = {"questions": [{"question": "Which?", "options": options, "multiSelect": True}]}
-    printed = answers.waiting(asking("AskUserQuestion", given), []).decision(True, ((0, 2),))
+    printed = answers.waiting(asking("AskUserQuestion", given), []).decision(
+        Answer("", "", "allow", ((0, 2),))
+    )
     assert json.loads(printed)["hookSpecificOutput"]["decision"] == {
         "behavior": "allow",
         "updatedInput": {**given, "answers": {"Which?": "A, C"}},

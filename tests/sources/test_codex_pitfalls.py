@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sidelight.acts import Answer
 from sidelight.sources.base import BadHook
 from sidelight.sources.codex.answers import waiting
 from sidelight.sources.codex.script import calls_in
@@ -375,7 +376,8 @@ def test_only_a_permission_request_can_be_answered():
     assert waiting(b'{"session_id": "s", "hook_event_name": "PreToolUse"}', []) is None
     hook = waiting(b'{"session_id": "s", "hook_event_name": "PermissionRequest"}', [])
     allow, deny = (
-        json.loads(hook.decision(each, ()))["hookSpecificOutput"] for each in (True, False)
+        json.loads(hook.decision(Answer("", "", v)))["hookSpecificOutput"]
+        for v in ("allow", "deny")
     )
     assert allow == {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
     assert (deny["decision"]["behavior"], hook.holds_up_agent) == ("deny", True)

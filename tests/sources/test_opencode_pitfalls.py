@@ -9,6 +9,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from sidelight.acts import Answer
 from sidelight.sources.base import BadHook
 from sidelight.sources.opencode.answers import waiting
 from sidelight.sources.opencode.source import OpenCodeSource
@@ -311,7 +312,7 @@ def test_what_is_not_an_event_is_refused(home, body):
 def test_only_a_permission_request_can_be_answered():
     assert waiting(b'{"type": "question.asked", "properties": {"id": "que_1"}}', []) is None
     hook = waiting(b'{"type": "permission.asked", "properties": {"id": "per_1"}}', [])
-    assert [json.loads(hook.decision(allow, ())) for allow in (True, False)] == [
+    assert [json.loads(hook.decision(Answer("", "", v))) for v in ("allow", "deny")] == [
         {"id": "per_1", "response": "once"},
         {"id": "per_1", "response": "reject"},
     ]

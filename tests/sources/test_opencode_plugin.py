@@ -82,9 +82,7 @@ def relay():
 
     async def serve(stop, ready):
         loop = asyncio.get_running_loop()
-        made.answer = lambda given: loop.call_soon_threadsafe(
-            made.desk.approvals.answer, "t", given
-        )
+        made.answer = lambda given: loop.call_soon_threadsafe(made.holds.answer, "t", given)
         await made.run(stop, ready)
 
     with published.only_relay(), in_background(serve):
@@ -126,7 +124,7 @@ def test_what_it_sends_is_enough_for_tokens_and_outcomes(relay, tmp_path):
     (expected,) = truth.expected("opencode", "simple")["sessions"]
     with plugin(tmp_path) as process:
         send(process, *recorded("simple"))
-        session = until(lambda: relay.hub.fleet.sessions.get(f"opencode:{expected['id']}"))
+        session = until(lambda: relay.store.fleet.sessions.get(f"opencode:{expected['id']}"))
         until(lambda: session.turns and session.turns[0].ending == "stop")
         assert session.main.spend.tokens == truth.tokens(expected["tokens_by_model"])
         outcomes = [call["outcome"].split("_")[0] for call in expected["turns"][0]["tool_calls"]]
@@ -147,8 +145,8 @@ def test_reasoning_and_noise_never_leave_opencode(tmp_path):
 def test_an_answer_from_the_desk_reaches_opencode(relay, tmp_path, verdict, response):
     with plugin(tmp_path) as process:
         send(process, CREATED, ASKED)
-        until(relay.desk.approvals.offers)
-        (shown,) = relay.hub.fleet.sessions["opencode:ses_1"].requests
+        until(relay.holds.offers)
+        (shown,) = relay.store.fleet.sessions["opencode:ses_1"].requests
         relay.answer(Answer("opencode:ses_1", "per_1", verdict, subject=fingerprint(shown)))
         assert json.loads(process.stdout.readline()) == {
             "path": {"id": "ses_1", "permissionID": "per_1"},
@@ -163,10 +161,10 @@ def test_events_pass_a_held_request_so_an_answer_in_the_terminal_clears_it(relay
     }
     with plugin(tmp_path) as process:
         send(process, CREATED, ASKED)
-        until(relay.desk.approvals.offers)
+        until(relay.holds.offers)
         send(process, replied)
-        until(lambda: not relay.desk.approvals.offers())
-        assert relay.hub.fleet.sessions["opencode:ses_1"].title == "Café 🚀"
+        until(lambda: not relay.holds.offers())
+        assert relay.store.fleet.sessions["opencode:ses_1"].title == "Café 🚀"
         assert leaves_quietly(process)
 
 

@@ -24,13 +24,13 @@ import sidelight_fw
 from sidelight.boards.bundle import board_json
 from sidelight.boards.catalogue import find_board
 from sidelight.frontends.board.connection import serve_connections
-from sidelight.frontends.board.manager import Desk
-from sidelight.live.store import FleetStore
+from sidelight.frontends.board.manager import DisplayManager
 from sidelight.settings.schema import Settings
 from sidelight_sim.circuit import Circuit
 from sidelight_sim.modules.machine import Machine
 from sidelight_sim.scenes import NOW
 from sidelight_sim.standins import framebuf, neopixel
+from tests.support.parts import Parts
 from tests.support.simulated import Wiretap
 
 _TURNS = 4  # of the relay's loop, for each wait of the board's: enough to pass a chunk along
@@ -40,7 +40,7 @@ class _Pause(BaseException):
     """Leaves the firmware's endless loop at a point from which it can be entered again."""
 
 
-class _AtOnce(ThreadPoolExecutor):
+class AtOnce(ThreadPoolExecutor):
     def submit(self, work, *arguments):
         future = Future()
         future.set_result(work(*arguments))
@@ -91,9 +91,9 @@ class FastBoard:
         self._talk = None
         self._stand_in(monkeypatch)
         self.loop = asyncio.new_event_loop()
-        self.loop.set_default_executor(_AtOnce())
-        self.hub = FleetStore(Settings())
-        self.desk = Desk(self.hub, simulators_may_answer=False)
+        self.loop.set_default_executor(AtOnce())
+        parts = Parts(Settings())
+        self.store, self.manager = parts.store, DisplayManager(parts.services)
         self.circuit.reset(self.now)
         self.circuit.rotation = board.rotation
         console = SimpleNamespace(readinto=self.cable.board_reads, write=self.cable.board_writes)
@@ -105,7 +105,7 @@ class FastBoard:
 
     def plug_in(self):
         self.cable.to_relay = asyncio.Queue()
-        calls = serve_connections(self.cable, lambda call: self.desk.serve(call, "cable"))
+        calls = serve_connections(self.cable, lambda call: self.manager.serve(call, "cable"))
         self._talk = self.loop.create_task(calls)
 
     def lose_relay(self):

@@ -15,6 +15,7 @@ from sidelight.frontends.board.pacing import PaperPacing
 from sidelight.frontends.board.screens import build
 from sidelight.frontends.board.screens.page import Route
 from sidelight.live.once import start_of_interest
+from sidelight.sources.clients import open_sources
 from sidelight.usage.report import read_week
 from sidelight.usage.summary import Week
 from sidelight_sim.demo import append, write_the_past
@@ -34,8 +35,8 @@ class Desk:
 
     def __init__(self, board):
         self.board, self.stage = board, Stage()
-        board.hub.fleet, board.hub.loading = self.stage.fleet, False
-        board.desk.week = self.stage.scene().week
+        board.store.fleet, board.store.loading = self.stage.fleet, False
+        board.store.set_week(self.stage.scene().week)
         self.main = self.session("api")
         board.plug_in()
         board.run(10)
@@ -50,7 +51,7 @@ class Desk:
         board, before = self.board, len(self.refreshes)
         self.main.at = time.time()
         deed()
-        board.hub.changed()
+        board.store.changed()
         board.run(then, stride)
         return self.refreshes[before:]
 
@@ -121,7 +122,7 @@ def test_every_sixth_refresh_is_full_and_clears_the_ghosts(paper):
 def test_a_lost_relay_is_painted_once_and_then_daily(paper, goodbye):
     board, before = paper.board, paper.board.picture()
     if goodbye:
-        board.loop.create_task(board.desk.say_goodbye())
+        board.loop.create_task(board.manager.say_goodbye())
         board.run(0.2)
     board.lose_relay()
     assert len(paper.wait(15)) == 1
@@ -158,19 +159,21 @@ def test_a_limit_that_has_reset_leaves_the_paper():
 
 def play_the_demo(board, seconds, each_second=lambda: None):
     """Through the real sources, as the relay's watcher and listener would pass it on."""
-    hub, cues = board.hub, write_the_past(script(time.time()))
+    store, cues = board.store, write_the_past(script(time.time()))
+
+    sources = open_sources(store.settings)
 
     def take(batches):
         for events in batches:
-            hub.apply(events)
+            store.apply(events)
 
-    for source in hub.sources.values():
+    for source in sources.values():
         take(source.scan(time.time(), start_of_interest(time.time())))
-    hub.loading, cue, end = False, next(cues), board.now + seconds
+    store.loading, cue, end = False, next(cues), board.now + seconds
     board.plug_in()
     for second in range(seconds):
         while cue.at <= time.time():
-            source = hub.sources[cue.client]
+            source = sources[cue.client]
             if cue.file:
                 path = append(cue, cue.file)
                 os.utime(path, (cue.at, cue.at))
@@ -178,14 +181,14 @@ def play_the_demo(board, seconds, each_second=lambda: None):
             else:
                 take([source.hook(cue.data, time.time())])
             cue = next(cues)
-        for source in hub.sources.values() if second % 5 == 0 else ():
+        for source in sources.values() if second % 5 == 0 else ():
             take(source.poll(time.time()))
         if second % 120 == 0:
-            board.desk.week = read_week(hub.settings, time.time(), None)
-        hub.tick()
+            store.set_week(read_week(store.settings, time.time(), None))
+        store.tick()
         each_second()
         board.run(end - seconds + second + 1 - board.now, stride=0.5)
-    assert hub.faults == 0
+    assert not any(part.diagnostics.faults for part in (store, *sources.values()))
 
 
 def test_an_hour_of_the_demo_refreshes_paper_at_most_60_times_besides_requests(monkeypatch):
@@ -193,7 +196,7 @@ def test_an_hour_of_the_demo_refreshes_paper_at_most_60_times_besides_requests(m
         asked, states = {}, set()
 
         def watch():
-            for session in board.hub.fleet.sessions.values():
+            for session in board.store.fleet.sessions.values():
                 states.add(session.state)
                 for ask in session.requests:
                     asked.setdefault(ask.id, board.now)
@@ -238,7 +241,7 @@ def test_a_tap_shows_before_the_relay_answers(lcd):
 
 
 def test_a_notice_waits_for_the_receipt_of_an_answer(lcd):
-    (display,) = lcd.board.desk.displays
+    (display,) = lcd.board.manager.displays
     display.toast(State.DONE, "Allow sent", seconds=2)
     display.notify(State.DONE, "api done")
     shown = []
@@ -249,7 +252,7 @@ def test_a_notice_waits_for_the_receipt_of_an_answer(lcd):
 
 
 def test_a_screenshot_waits_for_a_notice_to_leave_the_header(lcd):
-    (display,) = lcd.board.desk.displays
+    (display,) = lcd.board.manager.displays
     display.notify(State.DONE, "api done")
     lcd.wait(2, 0.1)
     assert not display.settled

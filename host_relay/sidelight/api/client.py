@@ -24,8 +24,8 @@ class RelayClient:
         self._token = token
         self._socket_path = socket_path
 
-    def get(self, path: str) -> Any:
-        with self._request(path) as response:
+    def get(self, path: str, timeout: float = _TIMEOUT) -> Any:
+        with self._request(path, timeout=timeout) as response:
             return json.load(response)
 
     def post(self, path: str, body: object) -> Any:
@@ -47,13 +47,15 @@ class RelayClient:
             yield
 
     @contextmanager
-    def _request(self, path: str, body: object = None) -> Iterator[HTTPResponse]:
+    def _request(
+        self, path: str, body: object = None, timeout: float = _TIMEOUT
+    ) -> Iterator[HTTPResponse]:
         headers = {"Authorization": f"Bearer {self._token}"}
-        with closing(HTTPConnection(self._url.removeprefix("http://"), timeout=_TIMEOUT)) as http:
+        with closing(HTTPConnection(self._url.removeprefix("http://"), timeout=timeout)) as http:
             try:
                 if self._socket_path and sys.platform != "win32":
                     http.sock = socket.socket(socket.AF_UNIX)
-                    http.sock.settimeout(_TIMEOUT)
+                    http.sock.settimeout(timeout)
                     http.sock.connect(self._socket_path.encode(errors="surrogateescape"))
                 if body is None:
                     http.request("GET", path, headers=headers)

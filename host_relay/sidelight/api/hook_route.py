@@ -1,107 +1,99 @@
-"""POST /v1/hooks/{client}: take an event, and hold a request open while it can be answered."""
+"""POST /v1/hooks/{client}: take an event, and hold a hook open while it can be answered."""
 
 import asyncio
 import logging
+import os
 import secrets
-import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Mapping
 from contextlib import suppress
-from typing import Any
 
 from aiohttp import web
 
 from sidelight.acts import Answer
 from sidelight.api.published import answers_dir
-from sidelight.control.approvals import HandOver
-from sidelight.files import write_atomically
+from sidelight.control.holds import Holds
+from sidelight.control.steerers import Steerers
 from sidelight.fleet.events import RequestOpened
-from sidelight.live.store import FleetStore
+from sidelight.live.reader import Overloaded, Reader
 from sidelight.sources.base import BadHook
-from sidelight.sources.clients import CLIENTS, client_dirs
 from sidelight.sources.waiting import Waiting
 
 log = logging.getLogger(__name__)
 
-# Session key, request id, and whether waiting holds up the agent.
-Decide = Callable[[str, str, bool, HandOver], Coroutine[Any, Any, Answer | None]]
-
 _KEEPALIVE_SECONDS = 0.25  # curl gives up on a relay that falls silent
 _ANSWER_LIFE_SECONDS = 10
+_WAIT_HEADER = "X-Sidelight-Wait"
 
 
 class HookRoute:
-    def __init__(self, hub: FleetStore, decide: Decide, answering: Callable[[], bool]) -> None:
-        self._hub = hub
-        self._decide = decide
-        self._answering = answering
+    def __init__(self, readers: Mapping[str, Reader], holds: Holds, steerers: Steerers) -> None:
+        self._readers = readers
+        self._holds = holds
+        self._steerers = steerers
 
     async def handle(self, request: web.Request) -> web.StreamResponse:
         client = request.match_info["client"]
-        source = self._hub.sources.get(client)
-        if source is None:
+        reader = self._readers.get(client)
+        if reader is None:
             raise web.HTTPNotFound(text="No such client.")
         try:
             body = await request.read()
         except web.HTTPRequestEntityTooLarge:
-            source.diagnostics.refused_hooks += 1
+            reader.diagnostics.refused_hooks += 1
             raise
         try:
-            events = source.hook(body, time.time())
+            asked = (await reader.hook(body)).asked
         except BadHook as error:
             raise web.HTTPBadRequest(text=f"Not a hook event: {error}") from error
-        opened = [event for event in events if isinstance(event, RequestOpened)]
-        asks = len(opened) == 1 and self._is_new(opened[0])
-        self._hub.apply(events)
-        if asks and self._answering():
-            dirs = client_dirs(client, self._hub.settings)
-            if waiting := CLIENTS[client].waiting(body, dirs):
-                return await self._hold(request, opened[0], waiting)
+        except Overloaded as error:
+            raise web.HTTPServiceUnavailable(text="Its folder does not answer.") from error
+        if asked:
+            return await _stream(request, self._decide(*asked))
         return web.Response(status=204)
 
-    def _is_new(self, opened: RequestOpened) -> bool:
-        """Only the hook that opened a request may wait on it: another may have asked otherwise."""
-        session = self._hub.fleet.sessions.get(opened.session)
-        return not session or all(ask.id != opened.id for ask in session.requests)
-
-    async def _hold(
-        self, request: web.Request, opened: RequestOpened, waiting: Waiting
-    ) -> web.StreamResponse:
-        response = web.StreamResponse()
-        reply = b""
+    async def _decide(self, opened: RequestOpened, waiting: Waiting) -> bytes | None:
+        reply = None
 
         def hand_over(answer: Answer) -> bool:
             nonlocal reply
-            try:
-                reply = _leave_for_hook(waiting.decision(answer.verdict == "allow", answer.choices))
-            except OSError as error:
-                log.warning("Cannot pass an answer on: %s", error)
-            return bool(reply)
+            reply = _leave_for_hook(waiting.decision(answer))
+            return reply is not None
 
-        deciding = asyncio.create_task(
-            self._decide(opened.session, opened.id, waiting.holds_up_agent, hand_over)
-        )
-        try:
-            await response.prepare(request)
-            while not deciding.done():
-                await response.write(b" ")
-                await asyncio.wait([deciding], timeout=_KEEPALIVE_SECONDS)
-            if deciding.result():
-                await response.write(reply)
-        except OSError as error:  # the hook went: the terminal decides
-            log.info("A request was left to the terminal: %s", error)
-        finally:
-            deciding.cancel()
-        return response
+        holds_up, extras = waiting.holds_up_agent, waiting.extras
+        await self._holds.wait(opened.session, opened.id, holds_up, extras, hand_over)
+        return reply
 
 
-def _leave_for_hook(decision: bytes) -> bytes:
+async def _stream(request: web.Request, reply: Awaitable[bytes | None]) -> web.StreamResponse:
+    response, replying = web.StreamResponse(), asyncio.ensure_future(reply)
+    try:
+        await response.prepare(request)
+        while not replying.done():
+            await response.write(b" ")
+            await asyncio.wait([replying], timeout=_KEEPALIVE_SECONDS)
+        if name := replying.result():
+            await response.write(name)
+    except OSError as error:  # the hook went: the terminal decides
+        log.info("A request was left to the terminal: %s", error)
+    finally:
+        replying.cancel()
+    return response
+
+
+def _leave_for_hook(decision: bytes) -> bytes | None:
     """The reply only names a private file, so whoever else holds our port can decide nothing."""
     path = answers_dir() / secrets.token_hex(16)
-    write_atomically(path, decision)
 
     def remove() -> None:
         with suppress(OSError):
             path.unlink()
 
     asyncio.get_running_loop().call_later(_ANSWER_LIFE_SECONDS, remove)
+    try:
+        # Nobody knows its name until it is whole, and it need not outlive a crash: no fsync.
+        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(decision)
+    except OSError as error:
+        log.warning("Cannot pass an answer on: %s", error)
+        return None
     return path.name.encode()

@@ -1,7 +1,7 @@
 """The local HTTP listener, and who may use it."""
 
 import secrets
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -19,16 +19,25 @@ _BROWSER_HEADERS = ("Origin", "Sec-Fetch-Site")
 
 
 @asynccontextmanager
-async def listening(routes: Iterable[web.AbstractRouteDef], port: int) -> AsyncIterator[int]:
-    """Serve on loopback, and publish how to get there. Needs `published.only_relay()`."""
+async def listening(
+    routes: Iterable[web.AbstractRouteDef], port: int, own_tokens: Mapping[str, tuple[str, ...]]
+) -> AsyncIterator[int]:
+    """Serve on loopback, and publish how to get there. Needs `published.only_relay()`.
+
+    `own_tokens` gives, by name, the paths that take only a token of their own.
+    """
     hook_token, control_token = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
+    tokens = {name: secrets.token_urlsafe(24) for name in own_tokens}
+    by_path = {f"{path}/": tokens[name] for name, paths in own_tokens.items() for path in paths}
+    by_path["/v1/hooks/"] = hook_token
 
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         from_browser = any(header in request.headers for header in _BROWSER_HEADERS)
         if from_browser or request.host.partition(":")[0].lower() not in _LOCAL_NAMES:
             raise web.HTTPForbidden(text="Sidelight does not answer web pages.")
-        token = hook_token if request.path.startswith("/v1/hooks/") else control_token
+        own = (token for path, token in by_path.items() if f"{request.path}/".startswith(path))
+        token = next(own, control_token)
         given = request.headers.get("Authorization", "").encode(errors="replace")
         if not secrets.compare_digest(given, f"Bearer {token}".encode()):
             raise web.HTTPUnauthorized(text="This needs the relay's token.")
@@ -49,7 +58,7 @@ async def listening(routes: Iterable[web.AbstractRouteDef], port: int) -> AsyncI
             ) from error
         port = runner.addresses[0][1]
         socket = await _also_on_a_socket(runner)
-        published.publish(CLIENTS, port, hook_token, control_token, socket)
+        published.publish(CLIENTS, port, hook_token, control_token, socket, tokens)
         yield port
     finally:
         await runner.cleanup()

@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -51,7 +51,7 @@ def is_running() -> bool:
 
 
 @contextmanager
-def only_relay() -> Iterator[None]:
+def only_relay(patience: float = 0.3) -> Iterator[None]:
     """Hold the lock that makes this the one relay, and leave no published file behind."""
     try:
         for directory in (run_dir(), answers_dir()):
@@ -62,9 +62,9 @@ def only_relay() -> Iterator[None]:
         raise UserError(f"Cannot write to {run_dir()}: {error.strerror}.") from error
     with lock:
         # is_running() holds the lock for an instant.
-        deadline = time.monotonic() + 0.3
+        deadline = time.monotonic() + patience
         while not _take(lock):
-            if time.monotonic() > deadline:
+            if time.monotonic() >= deadline:
                 raise UserError("A relay is already running. `sidelight status` shows its fleet.")
             time.sleep(0.02)
         _withdraw()
@@ -81,12 +81,15 @@ def publish(
     hook_token: str,
     control_token: str,
     socket: Path | None = None,
+    own_tokens: Mapping[str, str] = {},
 ) -> None:
     from sidelight.files import write_atomically
 
     origin = f"http://127.0.0.1:{port}"
     common = {"version": VERSION, "socket": socket and in_utf8(socket)}
     files = {control_file(): json.dumps({**common, "url": origin, "token": control_token})}
+    for name, token in own_tokens.items():
+        files[run_dir() / f"{name}.json"] = json.dumps({**common, "url": origin, "token": token})
     for client in clients:
         url = f"{origin}/v1/hooks/{client}"
         plugin = {**common, "url": url, "token": hook_token, "answers": in_utf8(answers_dir())}

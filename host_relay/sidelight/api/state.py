@@ -33,6 +33,8 @@ def state_json(fleet: "Fleet", now: float, everything: bool = False) -> Json:
         "version": VERSION,
         "sessions": [_session(each) for each in by_urgency(sessions)],
         "limits": [_limit(each) for each in fleet.limits],
+        "loading": False,
+        "warnings": fleet.warnings,
         "machines": [_machine(each) for each in fleet.machines.values()],
     }
 
@@ -79,12 +81,21 @@ def _session(session: Session) -> Json:
         "muted": session.muted,
         "dismissed": session.dismissed,
         "transcript": session.transcript,
+        "terminal": _terminal(session),
         "hooks_seen": session.hooks_seen,
         "files_seen": session.files_seen,
         "main": _agent(session.main, session),
         "agents": [_agent(each, session) for each in session.agents.values() if each.id != MAIN],
         "workflows": [_workflow(each) for each in session.workflows.values()],
     }
+
+
+def _terminal(session: Session) -> Json | None:
+    if session.pid is None:
+        return None
+    from sidelight.control.terminals import terminal_json
+
+    return terminal_json(session)
 
 
 def _spend(spend: Spend | None) -> Json:

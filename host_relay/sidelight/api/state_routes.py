@@ -1,49 +1,67 @@
-"""The routes that give the fleet as JSON."""
+"""The routes that give the fleet as JSON, and act on its sessions without enrolment."""
 
 import asyncio
 import time
 from contextlib import suppress
 
 from aiohttp import web
+from msgspec.structs import replace
 
-from sidelight.api.json_http import event_stream, json_response
-from sidelight.api.state import session_json, state_json
+from sidelight.acts import SessionAction
+from sidelight.api.json_http import event_stream, json_body, json_response
+from sidelight.api.state import Json, session_json, state_json
+from sidelight.control.actions import Actions
+from sidelight.fleet.model import Session
 from sidelight.live.store import FleetStore
 
-_LOADING_SECONDS = 5.0
+_LOADING_SECONDS = 2.0
 
 
-def state_routes(hub: FleetStore) -> list[web.RouteDef]:
+def state_routes(store: FleetStore, actions: Actions) -> list[web.RouteDef]:
     async def loaded() -> None:
-        # A fleet that is half read would pass for the whole.
         with suppress(TimeoutError):
             async with asyncio.timeout(_LOADING_SECONDS):
-                while hub.loading:
-                    await asyncio.sleep(0.02)
+                await store.until(lambda: not store.loading)
+
+    def current(everything: bool = False) -> Json:
+        state = state_json(store.fleet, time.time(), everything)
+        return state | {"loading": store.loading, "warnings": store.warnings + state["warnings"]}
+
+    def find(wanted: str) -> Session:
+        if session := store.fleet.sessions.get(wanted):
+            return session
+        known = store.fleet.sessions.values()
+        found = [s for s in known if s.id == wanted] or [
+            s for s in known if s.id.startswith(wanted)
+        ]
+        if len(found) != 1:
+            raise web.HTTPNotFound(text=f"{len(found)} sessions have an id that starts so.")
+        return found[0]
 
     async def state(request: web.Request) -> web.Response:
         await loaded()
-        return json_response(state_json(hub.fleet, time.time(), everything="all" in request.query))
+        return json_response(current(everything="all" in request.query))
 
     async def events(request: web.Request) -> web.StreamResponse:
         await loaded()
         news = asyncio.Event()
-        with hub.watching(news.set):
-            return await event_stream(request, lambda: state_json(hub.fleet, time.time()), news)
+        with store.watching(news.set):
+            return await event_stream(request, current, news)
 
     async def session(request: web.Request) -> web.Response:
         await loaded()
-        wanted = request.match_info["id"]
-        known = hub.fleet.sessions.values()
-        found = [each for each in known if each.id == wanted] or [
-            each for each in known if each.id.startswith(wanted)
-        ]
-        if len(found) != 1:
-            raise web.HTTPNotFound(text=f"{len(found)} sessions have an id that starts so.")
-        return json_response(session_json(found[0], time.time()))
+        return json_response(session_json(find(request.match_info["id"]), time.time()))
+
+    async def act(request: web.Request) -> web.Response:
+        action = await json_body(request, SessionAction)
+        await loaded()
+        return json_response(
+            await actions.perform(replace(action, session=find(action.session).key))
+        )
 
     return [
         web.get("/v1/state", state),
         web.get("/v1/events", events),
         web.get("/v1/sessions/{id}", session),
+        web.post("/v1/actions", act),
     ]

@@ -5,7 +5,7 @@ import os
 import click
 
 from sidelight.errors import UserError
-from sidelight.relay.feed import Feed
+from sidelight.relay.app import run_feed
 from sidelight.relay.signals import until_signalled
 
 
@@ -20,4 +20,4 @@ def command() -> None:
             "A feed needs pipes, not a terminal: leave -t out of the command. "
             "At your desk, run `sidelight remote add NAME -- ssh HOST sidelight feed`."
         )
-    until_signalled(lambda stop: Feed(stop).serve())
+    until_signalled(run_feed)

@@ -15,16 +15,19 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 _MOST_OFFERED = 10
+_PATIENCE_SECONDS = 4  # a relay that is still loading answers in two
+_SILENT_RELAY = "The relay does not answer, so this is from the files alone."
 
 
 def fetch_state(everything: bool) -> Json:
-    live = _from_relay(find_relay(), "/v1/state?all" if everything else "/v1/state")
+    relay = find_relay()
+    live = _from_relay(relay, "/v1/state?all" if everything else "/v1/state")
     if live and not everything:
         return live
     from sidelight.api.state import state_json
 
     stored = state_json(_from_files(everything), time.time(), everything)
-    return _merged(live, stored) if live else stored
+    return _merged(live, stored) if live else _noting_silence(stored, relay)
 
 
 def follow_state(everything: bool) -> Iterator[Json]:
@@ -72,8 +75,13 @@ def pick(sessions: list[Json], wanted: str) -> Json | None:
 
 def _from_relay(relay: RelayClient | None, path: str) -> Json | None:
     with suppress(RelayGone):
-        return relay.get(path) if relay else None
+        return relay.get(path, _PATIENCE_SECONDS) if relay else None
     return None
+
+
+def _noting_silence(state: Json, relay: RelayClient | None) -> Json:
+    """For a state read from the files."""
+    return {**state, "warnings": [_SILENT_RELAY, *state["warnings"]]} if relay else state
 
 
 def _from_files(everything: bool) -> "Fleet":
@@ -87,6 +95,7 @@ def _states() -> Iterator[Json]:
     while True:
         if relay := find_relay():
             with suppress(RelayGone):
+                yield relay.get("/v1/state", _PATIENCE_SECONDS)
                 yield from relay.stream("/v1/events")
         from sidelight.api.state import state_json
         from sidelight.live.once import watch_fleet
@@ -95,7 +104,7 @@ def _states() -> Iterator[Json]:
         for turn, fleet in enumerate(watch_fleet(load_settings())):
             if turn and find_relay():
                 break
-            yield state_json(fleet, time.time())
+            yield _noting_silence(state_json(fleet, time.time()), relay and find_relay())
 
 
 def _merged(live: Json, older: Json) -> Json:

@@ -1,4 +1,4 @@
-"""The local record of every answer given on a display."""
+"""The local record of every act on an agent, taken or not."""
 
 import json
 import logging
@@ -6,7 +6,7 @@ import os
 import time
 from pathlib import Path
 
-from sidelight.acts import Answer
+from sidelight.acts import Act, Answer, Prompt
 from sidelight.fleet.model import Request, Session
 from sidelight.paths import state_dir
 
@@ -21,22 +21,46 @@ def audit_path() -> Path:
     return state_dir() / "answers.jsonl"
 
 
-def record(display: str, session: Session, request: Request, answer: Answer, taken: bool) -> None:
-    entry = {
+def record(
+    device: str,
+    session: Session,
+    act: Act,
+    taken: bool,
+    note: str = "",
+    request: Request | None = None,
+) -> None:
+    """`note` says why it was not taken, or what became of it later."""
+    content = act.text if isinstance(act, Prompt) else request.content.text if request else ""
+    entry: dict[str, object] = {
         "version": VERSION,
         "at": round(time.time(), 3),
-        "display": display,
-        "verdict": answer.verdict,
-        "choices": answer.choices,
+        "display": device,
+        "verdict": "prompt" if isinstance(act, Prompt) else "stop",
+        "choices": (),
         "taken": taken,
+        "note": note,
         "client": session.client,
         "machine": session.machine,
         "session": session.id,
-        "cwd": request.cwd or session.cwd,
-        "tool": request.tool,
-        "content": request.content.text[:_LONGEST_CONTENT],
-        "content_length": len(request.content.text) + request.content.cut,
+        "cwd": (request and request.cwd) or session.cwd,
+        "tool": request.tool if request else "",
+        "content": content[:_LONGEST_CONTENT],
+        "content_length": len(content) + (request.content.cut if request else 0),
     }
+    if isinstance(act, Answer):
+        grant = act.grant
+        entry |= {
+            "verdict": act.verdict,
+            "choices": act.choices[:100],
+            "texts": [text[:_LONGEST_CONTENT] for text in act.texts[:100]],
+            "grant": grant and {"text": grant.text[:_LONGEST_CONTENT], "scope": grant.scope},
+            "reason": act.reason[:_LONGEST_CONTENT],
+            "stop": act.stop,
+        }
+    _append(json.dumps(entry).encode() + b"\n")
+
+
+def _append(line: bytes) -> None:
     path = audit_path()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -44,6 +68,6 @@ def record(display: str, session: Session, request: Request, answer: Answer, tak
             path.replace(path.with_suffix(".1.jsonl"))
         descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
         with os.fdopen(descriptor, "wb") as file:
-            file.write(json.dumps(entry).encode() + b"\n")
+            file.write(line)
     except OSError as error:
         log.warning("Cannot add to %s: %s", path, error.strerror)

@@ -75,6 +75,10 @@ class Fleet:
         others = {name: limits.current(m.limits, self._now) for name, m in self.machines.items()}
         return distinct_limits(own, others) if others else own
 
+    def has_own(self, key: str) -> bool:
+        """Even if another machine's copy of that session is shown in its place."""
+        return key in self._trackers
+
     def changes_since(self, revision: int) -> Changes:
         """From 0, everything. An agent that is named but gone has been dropped."""
         changes = self._log.since(revision)

@@ -80,9 +80,9 @@ def paired_displays(displays: Iterable[DisplaySettings]) -> list[Pairing]:
     wireless = [display for display in displays if display.radio]
     entries = _load().displays if wireless else {}
     return [
-        Pairing(each.id, each.radio, entry.key, each.address, entry.last_address)
-        for each in wireless
-        if each.id and each.radio and (entry := entries.get(each.id))
+        Pairing(display.id, display.radio, entry.key, display.address, entry.last_address)
+        for display in wireless
+        if display.id and display.radio and (entry := entries.get(display.id))
     ]
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import chain, product
 
 from sidelight.fleet.reducer import Fleet
+from sidelight.live.saved import restore
 from sidelight.settings.schema import Settings
 from sidelight.sources.base import Source
 from sidelight.sources.clients import open_sources
@@ -20,6 +21,7 @@ def start_of_interest(now: float) -> float:
 
 def read_fleet(settings: Settings, now: float, everything: bool) -> Fleet:
     fleet = Fleet(Prices(settings.prices).cost)
+    restore(fleet)
     since = 0 if everything else start_of_interest(now)
     _catch_up(fleet, open_sources(settings).values(), now, since)
     return fleet
@@ -28,6 +30,7 @@ def read_fleet(settings: Settings, now: float, everything: bool) -> Fleet:
 def watch_fleet(settings: Settings) -> Iterator[Fleet]:
     """The fleet, brought up to date once a second."""
     fleet = Fleet(Prices(settings.prices).cost)
+    restore(fleet)
     sources = open_sources(settings).values()
     while True:
         now = time.time()

@@ -1,50 +1,102 @@
-"""The fleet, its sources, and telling those who watch it that it has changed."""
+"""The running relay's fleet and settings, and telling the other parts when they change."""
 
 import asyncio
+import logging
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Protocol
 
+from msgspec.structs import replace
+
+from sidelight.content.snapshot import Snapshot
+from sidelight.errors import UserError
+from sidelight.fleet.changes import Changes
 from sidelight.fleet.events import Event
 from sidelight.fleet.machines import Machine
 from sidelight.fleet.reducer import Fleet
+from sidelight.live.listeners import Listeners
+from sidelight.live.totals import joined_week
 from sidelight.settings.schema import Settings
+from sidelight.settings.store import reload_settings
 from sidelight.sources.base import Diagnostics
-from sidelight.sources.clients import open_sources
 from sidelight.usage.prices import Prices
+from sidelight.usage.summary import Week
+
+log = logging.getLogger(__name__)
+
+
+class FleetView(Protocol):
+    """What a front end may know. It reads the fleet only through snapshots."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    def snapshot(self, privacy: bool = False) -> Snapshot:
+        """Redacted if the setting or `privacy` says so."""
+
+    def changes_since(self, revision: int) -> Changes: ...
+
+    def watching(self, wake: Callable[[], object]) -> AbstractContextManager[None]:
+        """Call `wake` when anything changes: the fleet, settings, offers, warnings or totals."""
 
 
 class FleetStore:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.machines: dict[str, Machine] = {}
-        self.start_afresh()
-        self._diagnostics = Diagnostics()
-        self._watchers: list[Callable[[], None]] = []
-
-    @property
-    def faults(self) -> int:
-        """Errors of our own, here and in the sources."""
-        sources = self.sources.values()
-        return self._diagnostics.faults + sum(each.diagnostics.faults for each in sources)
-
-    @property
-    def outdated(self) -> bool:
-        """Whether the settings have changed so that the fleet must be read anew."""
-        return self._read_with != (self.settings.clients, self.settings.prices)
-
-    def start_afresh(self) -> None:
-        self._read_with = self.settings.clients, self.settings.prices
-        self.fleet = Fleet(Prices(self.settings.prices).cost)
-        self.fleet.adopt(self.machines)
-        self.sources = open_sources(self.settings)
+        self.settings_problem: str | None = None
+        self.fleet = Fleet(Prices(settings.prices).cost)
         self.loading = True  # until the files have been read once
-        self.started = time.time()
+        self.own_week: Week | None = None
+        self.week: Week | None = None  # with those of other machines
+        self.marks_revision = 0  # rises when the user reads, dismisses or mutes a session
+        self.failures = Listeners[[str]]()  # of acts that were taken but reached no agent
+        self.diagnostics = Diagnostics()
+        self._file_settings = settings
+        self._privacy_was_on = settings.privacy
+        self._override: Callable[[Settings], Settings] = lambda settings: settings
+        self._reloading = asyncio.Lock()
+        self._other_weeks: list[Week] = []
+        self._warnings: dict[str, str] = {}
+        self._watchers = Listeners[[]]()
 
-    def adopt(self, machines: dict[str, Machine]) -> None:
-        self.machines = machines
-        self.fleet.adopt(machines)
+    @property
+    def warnings(self) -> list[str]:
+        """What is wrong with the relay's own parts, in a few words each."""
+        return list(self._warnings.values())
+
+    def snapshot(self, privacy: bool = False) -> Snapshot:
+        return Snapshot(
+            now=time.time(),
+            sessions=self.fleet.sessions,
+            limits=self.fleet.limits,
+            timeline=self.fleet.timeline,
+            week=self.week,
+            privacy=privacy or self.settings.privacy,
+            loading=self.loading,
+            warning=self._warnings.get("settings") or next(iter(self._warnings.values()), None),
+            unreadable=self.fleet.warnings,
+        )
+
+    def changes_since(self, revision: int) -> Changes:
+        return self.fleet.changes_since(revision)
+
+    def watching(self, wake: Callable[[], object]) -> AbstractContextManager[None]:
+        return self._watchers.listening(wake)
+
+    def changed(self) -> None:
+        self._watchers.tell()
+
+    def marks_changed(self) -> None:
+        self.marks_revision += 1
         self.changed()
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        news = asyncio.Event()
+        with self.watching(news.set):
+            while not condition():
+                news.clear()
+                await news.wait()
 
     def apply(self, events: list[Event]) -> None:
         if not events:
@@ -54,34 +106,57 @@ class FleetStore:
                 self.fleet.apply(event)
         self.changed()
 
-    async def drain(self, batches: Iterable[list[Event]]) -> None:
-        """Apply batch after batch, letting hooks and displays in between."""
-        with self.surviving_faults():
-            for events in batches:
-                self.apply(events)
-                await asyncio.sleep(0)
-
-    def tick(self) -> None:
+    def tick(self) -> list[str]:
+        """Let time pass, and return the keys of the sessions that have left."""
         revision = self.fleet.revision
         with self.surviving_faults():
             self.fleet.tick(time.time())
-        for key in self.fleet.prune(time.time()):
-            for source in self.sources.values():
-                source.forget(key)
+        pruned = self.fleet.prune(time.time())
         if self.fleet.revision != revision:
             self.changed()
+        return pruned
 
-    def changed(self) -> None:
-        for wake in self._watchers:
-            wake()
+    def warn(self, topic: str, text: str | None) -> None:
+        """None withdraws that topic's warning. It must name no prompt, command or path."""
+        if self._warnings.get(topic) != text:
+            self._warnings.pop(topic, None)
+            if text:
+                self._warnings[topic] = text
+            self.changed()
 
-    @contextmanager
-    def watching(self, wake: Callable[[], None]) -> Iterator[None]:
-        self._watchers.append(wake)
-        try:
-            yield
-        finally:
-            self._watchers.remove(wake)
+    def adopt(self, machines: dict[str, Machine], weeks: list[Week]) -> None:
+        self.fleet.adopt(machines)
+        self._other_weeks = weeks
+        self.set_week(self.own_week)
+
+    def set_week(self, own: Week | None) -> None:
+        self.own_week, self.week = own, own and joined_week(own, self._other_weeks)
+        self.changed()
+
+    def override_settings(self, override: Callable[[Settings], Settings]) -> None:
+        """Pass the file's settings through this, now and after each change."""
+        self._override = override
+        self.use_settings(self._file_settings)
+
+    async def reload_settings(self) -> None:
+        async with self._reloading:
+            try:
+                settings, warning = await asyncio.to_thread(reload_settings, self._privacy_was_on)
+                self.settings_problem, self._privacy_was_on = None, settings.privacy
+            except UserError as error:
+                settings = replace(self._file_settings, privacy=True, approvals=False)
+                warning = "The settings file has an error"
+                self.settings_problem = str(error)
+                log.warning("Privacy is on and answering is off until this is mended. %s", error)
+            self.use_settings(settings)
+            self.warn("settings", warning)
+
+    def use_settings(self, settings: Settings) -> None:
+        before, self._file_settings = self.settings, settings
+        self.settings = self._override(settings)
+        if self.settings.prices != before.prices:
+            self.fleet.reprice(Prices(self.settings.prices).cost)
+        self.changed()
 
     @contextmanager
     def surviving_faults(self) -> Iterator[None]:
@@ -89,4 +164,4 @@ class FleetStore:
         try:
             yield
         except Exception:
-            self._diagnostics.note_fault()
+            self.diagnostics.note_fault()

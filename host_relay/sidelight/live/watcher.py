@@ -1,121 +1,145 @@
-"""Keeping the sources up with the clients' files."""
+"""Keeping the fleet up with every client: their readers, one file watch, and the clock."""
 
 import asyncio
 import logging
+import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-from watchfiles import awatch
+from watchfiles import watch
 
-from sidelight.live.once import start_of_interest
+from sidelight.live.reader import Reader
 from sidelight.live.store import FleetStore
+from sidelight.live.warnings import source_warning
+from sidelight.live.worker import Worker
+from sidelight.sources.clients import CLIENTS
 from sidelight.sources.places import is_within
-from sidelight.usage.prices import CATALOGUE
 
 log = logging.getLogger(__name__)
 
-_POLL_SECONDS = 2.0
-_ANSWER_POLL_SECONDS = 0.4
-_SWEEP_SECONDS = 120.0  # a watch can miss things: network drives, an overflowing queue
+_TICK_SECONDS = 1.0
+_ROOTS_PATIENCE_SECONDS = 2.0
+_STOP_PATIENCE_SECONDS = 0.5
 
 
 class Watcher:
-    def __init__(self, hub: FleetStore, on_paths: Callable[[set[Path] | None], None]) -> None:
+    def __init__(self, store: FleetStore, on_paths: Callable[[set[Path] | None], None]) -> None:
         """`on_paths` hears which files changed, or None when any may have."""
+        self.readers = {name: Reader(client, store, self._news) for name, client in CLIENTS.items()}
         self.problem: str | None = None
-        self._hub = hub
+        self.hooks_since = time.time()  # a turn that began before then can have sent none
+        self._store = store
         self._on_paths = on_paths
-        CATALOGUE.load()  # slow once after an installation: better now than with a hook waiting
+        self._sweeps = 0
+        self._watched: dict[Path, int] | None = None
+        self._watch_again = asyncio.Event()
 
-    async def run(self) -> None:
+    async def watch(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_ROOTS_PATIENCE_SECONDS):
+                while any(reader.roots is None for reader in self.readers.values()):
+                    self._watch_again.clear()
+                    await self._watch_again.wait()
         while True:
-            if self._hub.outdated:
-                self._hub.start_afresh()
-            roots = self._roots()
-            stop = asyncio.Event()
-            async with asyncio.TaskGroup() as group:
-                group.create_task(self._watch(roots, stop))
-                expecting = group.create_task(self._poll_for_answers())
-                try:
-                    await asyncio.sleep(0)  # the watch is set first, so that nothing falls between
-                    await self._sweep()
-                    await self._poll_while_unchanged(roots)
-                finally:
-                    stop.set()
-                    expecting.cancel()
+            self._watch_again.clear()
+            self._watched = self._roots()
+            await self._watch(list(self._watched))
+
+    async def keep_time(self) -> None:
+        while True:
+            await asyncio.sleep(_TICK_SECONDS)
+            if pruned := self._store.tick():
+                for reader in self.readers.values():
+                    reader.forget(pruned)
+            self._note_loading()
+            self._store.warn("sources", source_warning(self._store, self.readers, self.hooks_since))
+
+    def close(self) -> None:
+        for reader in self.readers.values():
+            reader.close()
 
     def _roots(self) -> dict[Path, int]:
-        """Those that exist, with their inodes: a watch does not follow one that is made anew."""
-        found = {}
-        for source in self._hub.sources.values():
-            for root in source.roots():
-                try:
-                    found[root] = root.stat().st_ino
-                except OSError:
-                    continue
-        return found
+        readers = self.readers.values()
+        return {root: inode for reader in readers for root, inode in (reader.roots or {}).items()}
 
-    async def _watch(self, roots: dict[Path, int], stop: asyncio.Event) -> None:
-        self.problem = None
-        if not roots:
-            return
-        # In WSL, watchfiles would keep polling every file, which only Windows' drives need.
-        polling = None if any(is_within(root, Path("/mnt")) for root in roots) else False
+    def _news(self) -> None:
+        if self._roots() != self._watched:
+            self._watch_again.set()
+        sweeps = sum(reader.sweeps for reader in self.readers.values())
+        if sweeps != self._sweeps:
+            self._sweeps = sweeps
+            if not self._note_loading() and not self._store.loading:
+                self._on_paths(None)
+
+    def _note_loading(self) -> bool:
+        """Return whether it has just ended. A stuck reader has a warning of its own."""
+        readers = self.readers.values()
+        if not (self._store.loading and all(each.sweeps or each.is_stuck for each in readers)):
+            return False
+        self._store.tick()
+        self._store.loading = False
+        self._store.changed()
+        self._on_paths(None)
+        return True
+
+    async def _watch(self, roots: list[Path]) -> None:
+        """Until the roots change. In a thread, since setting a watch walks every folder."""
+        loop, worker = asyncio.get_running_loop(), Worker("watch")
+        stop = _Stop(lambda: loop.call_soon_threadsafe(self._began, None))
+
+        def work() -> None:
+            # In WSL, watchfiles would keep polling every file, which only Windows' drives need.
+            polling = None if any(is_within(root, Path("/mnt")) for root in roots) else False
+            try:
+                for changes in watch(
+                    *roots,
+                    watch_filter=None,
+                    debounce=50,
+                    step=25,
+                    stop_event=stop,
+                    force_polling=polling,
+                ):
+                    loop.call_soon_threadsafe(self._changed, {Path(name) for _, name in changes})
+            except (OSError, RuntimeError, UnicodeError) as error:
+                loop.call_soon_threadsafe(self._began, str(error))
+
+        working = worker.run(work if roots else stop.is_set)
+        worker.close()
         try:
-            async for changes in awatch(
-                *roots,
-                watch_filter=None,
-                debounce=50,
-                step=25,
-                stop_event=stop,
-                force_polling=polling,
-            ):
-                await self._read({Path(name) for _, name in changes})
-        except (OSError, RuntimeError, ExceptionGroup) as error:
-            self.problem = str(error.exceptions[0] if isinstance(error, ExceptionGroup) else error)
-            log.warning("Cannot watch for changes, so looking every few seconds: %s", self.problem)
+            await self._watch_again.wait()
+        finally:
+            stop.set()
+            await asyncio.wait([working], timeout=_STOP_PATIENCE_SECONDS)
 
-    async def _read(self, paths: set[Path]) -> None:
+    def _began(self, problem: str | None) -> None:
+        if problem and problem != self.problem:
+            log.warning("Cannot watch for changes, so looking every few seconds: %s", problem)
+        self.problem = problem
+        for reader in self.readers.values():
+            reader.is_watched = problem is None
+            reader.sweep_soon()
+
+    def _changed(self, paths: set[Path]) -> None:
+        # A root that is made anew may get its old inode back, and only this tells of it.
+        if not paths.isdisjoint(self._watched or ()):
+            self._watch_again.set()
         ordered = sorted(paths, key=str)
-        for source in self._hub.sources.values():
-            roots = source.roots()
-            for path in ordered:
-                if any(is_within(path, root) for root in roots):
-                    await self._hub.drain(source.changed(path, time.time()))
+        for reader in self.readers.values():
+            reader.note_changes(ordered)
         self._on_paths(paths)
 
-    async def _poll_while_unchanged(self, roots: dict[Path, int]) -> None:
-        swept = time.time()
-        while True:
-            await asyncio.sleep(_POLL_SECONDS)
-            if self._hub.outdated or self._roots() != roots:
-                return
-            # By the wall clock, so that waking from sleep brings a sweep too.
-            if self.problem or abs(time.time() - swept) > _SWEEP_SECONDS:
-                await self._sweep()
-                swept = time.time()
-            for source in self._hub.sources.values():
-                await self._hub.drain(source.poll(time.time()))
-            self._hub.tick()
 
-    async def _poll_for_answers(self) -> None:
-        news = asyncio.Event()
-        with self._hub.watching(news.set):
-            while await news.wait():
-                await asyncio.sleep(_ANSWER_POLL_SECONDS)
-                news.clear()
-                for source in self._hub.sources.values():
-                    if source.awaits_answer:
-                        news.set()
-                        await self._hub.drain(source.poll(time.time()))
+class _Stop(threading.Event):
+    """watchfiles first asks whether to stop once its watch is set, and has no other way to tell."""
 
-    async def _sweep(self) -> None:
-        now = time.time()
-        since = start_of_interest(now)
-        scans = [source.scan(now, since) for source in self._hub.sources.values()]
-        await asyncio.gather(*map(self._hub.drain, scans))
-        self._hub.tick()
-        self._hub.loading = False
-        self._hub.changed()
-        self._on_paths(None)
+    def __init__(self, on_first_look: Callable[[], object]) -> None:
+        super().__init__()
+        self._on_first_look: Callable[[], object] | None = on_first_look
+
+    def is_set(self) -> bool:
+        if self._on_first_look and not super().is_set():
+            self._on_first_look()
+            self._on_first_look = None
+        return super().is_set()

@@ -1,13 +1,12 @@
-"""The relay: every part, started and stopped together."""
+"""The relay and the feed: making the parts, joining them, and running them until told to stop."""
 
 import asyncio
-import logging
 import os
-from collections.abc import Callable, Coroutine, Iterable
-from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, asynccontextmanager, suppress
+from functools import partial
 from importlib.metadata import version
-from typing import Any
 
 from aiohttp import web
 
@@ -15,35 +14,30 @@ from sidelight.api import published
 from sidelight.api.hook_route import HookRoute
 from sidelight.api.json_http import json_response
 from sidelight.api.listener import listening
+from sidelight.api.remote_routes import remote_routes
 from sidelight.api.state_routes import state_routes
+from sidelight.control.actions import Actions
+from sidelight.control.enrolment import Enrolments
+from sidelight.control.gate import Gate
+from sidelight.control.holds import Holds
+from sidelight.control.steerers import Steerers
+from sidelight.control.steering import Steering
 from sidelight.errors import UserError
-from sidelight.frontends.board.announcer import Announcer, Speaker
-from sidelight.frontends.board.connection import Connection
-from sidelight.frontends.board.manager import Desk
-from sidelight.frontends.board.port_routes import port_routes
-from sidelight.frontends.board.ports import Ports
-from sidelight.frontends.board.radios import Radios
-from sidelight.frontends.board.screens.page import Route
-from sidelight.frontends.board.update_route import update_route
+from sidelight.frontends.base import Options, Services
+from sidelight.live import saved
+from sidelight.live.notices import Notices
+from sidelight.live.settings_file import follow_settings
 from sidelight.live.store import FleetStore
-from sidelight.live.warnings import source_warning
 from sidelight.live.watcher import Watcher
-from sidelight.relay.remotes import Remotes
-from sidelight.relay.week import WeekKeeper
-from sidelight.settings.schema import DisplaySettings, Settings
-from sidelight.settings.store import load_settings, settings_path
+from sidelight.live.week import WeekReader
+from sidelight.relay.front_ends import FrontEnds
+from sidelight.relay.supervisor import Supervisor
+from sidelight.remote.remotes import Remotes
+from sidelight.settings.schema import Settings
+from sidelight.settings.store import load_settings
+from sidelight.usage.prices import CATALOGUE
 
-log = logging.getLogger(__name__)
-
-_SETTINGS_EVERY_SECONDS = 1.0
-
-
-@dataclass(frozen=True)
-class Options:
-    listen: int = 0
-    ports: tuple[str, ...] = ()
-    simulators_may_answer: bool = False
-    use_own_displays: bool = True
+__all__ = ["Options", "Relay", "run_feed", "run_relay"]
 
 
 async def run_relay(options: Options, stop: asyncio.Event, ready: Callable[[int], None]) -> None:
@@ -53,107 +47,117 @@ async def run_relay(options: Options, stop: asyncio.Event, ready: Callable[[int]
         await Relay(settings, options).run(stop, ready)
 
 
-class Relay:
-    is_feed = False
+async def run_feed(stop: asyncio.Event) -> None:
+    """Serve another machine's desk on standard input and output, until it leaves."""
+    from sidelight.remote.feed import Feed
 
-    def __init__(self, settings: Settings, options: Options) -> None:
-        self.hub = hub = FleetStore(settings)
-        self.desk = Desk(hub, options.simulators_may_answer)
+    relay = Relay(load_settings(), Options(use_own_displays=False), is_feed=True)
+    store = relay.store
+    feed = Feed(store, relay.watcher, relay.week, relay.holds, relay.steering, relay.actions, stop)
+
+    async def take_hooks() -> None:
+        """Once no relay has them, and never where that would keep a display's relay out."""
+        with ExitStack() as lock:
+            while not feed.takes_hooks:
+                await feed.next_ping()
+                if not (store.settings.displays or published.is_running()):
+                    with suppress(UserError):
+                        lock.enter_context(published.only_relay(patience=0))
+                        feed.takes_hooks = True
+            try:
+                async with relay.listening():
+                    await saved.keep_saved(store)
+            finally:
+                feed.takes_hooks = False
+
+    async with relay.running():
+        relay.supervisor.start("hooks", take_hooks)
+        await feed.serve()
+
+
+class Relay:
+    def __init__(self, settings: Settings, options: Options, is_feed: bool = False) -> None:
+        CATALOGUE.load()  # slow once after an installation: better now than with a hook waiting
+        self.store = store = FleetStore(settings)
+        saved.restore(store.fleet)
+        self.supervisor = Supervisor(store)
+        self.week = WeekReader(store)
+        self.watcher = Watcher(store, self.week.note)
+        self.notices = Notices(store)
+        self._enrolments = Enrolments(store)
+        self.holds = Holds(store, self._enrolments)
+        self.remotes = Remotes(store, self.holds)
+        self._steerers = Steerers(store, self.watcher.readers, published.answers_dir())
+        self.steering = Steering(store, self._steerers.of, self.remotes.by_name)
+        self.actions = Actions(store, self.steering, self.remotes.by_name)
+        self.gate = Gate(store, self._enrolments, self.holds, self.steering)
+        self.services = Services(store, self.notices, self.gate, self.actions, options)
+        self.front_ends = FrontEnds(self.services, self.supervisor)
         self._options = options
-        self._week = WeekKeeper(hub, self.desk)
-        self._watcher = Watcher(hub, self._week.note)
-        self._remotes = Remotes(hub, self.desk)
-        self._homes: dict[str, Route] = {}
-        self._settings_problem: str | None = None
-        self._ports = Ports(options.ports, self._own_displays, self._serve_port)
-        self._radios = Radios(self._own_displays, self._serve_port, self._ports.is_plugged_in)
+        self._is_feed = is_feed
 
     async def run(self, stop: asyncio.Event, ready: Callable[[int], None]) -> None:
-        async with self._listen() as port:
+        async with self.listening() as port, self.running():
+            self.supervisor.start("front ends", self.front_ends.follow_settings)
+            self.supervisor.start("notices", self.notices.run)
+            self.supervisor.start("remotes", self.remotes.run)
+            self.supervisor.start("enrolment", self._enrolments.run)
+            self.supervisor.start("saving", partial(saved.keep_saved, self.store))
             ready(port)
-            announcer = Announcer(self.hub, self.desk, Speaker().play)
-            await self._run_parts([announcer.run(), self._remotes.run()], stop)
+            await stop.wait()
 
-    def _listen(self) -> AbstractAsyncContextManager[int]:
-        return listening(self._routes(), self._options.listen)
-
-    async def _run_parts(self, parts: list[Coroutine[Any, Any, Any]], stop: asyncio.Event) -> None:
-        """These and the parts that a feed has too, until one ends."""
-        parts += [self._watcher.run(), self._week.run(), self._ports.run(), self._radios.run()]
-        parts += [self._follow_settings(), stop.wait()]
-        tasks = [asyncio.create_task(part) for part in parts]
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """The parts that keep this machine's fleet current. All parts stop with them."""
+        start = self.supervisor.start
+        for reader in self.watcher.readers.values():
+            start(reader.client.title, reader.run)
+        start("file watch", self.watcher.watch)
+        start("clock", self.watcher.keep_time)
+        start("totals", self.week.run)
+        start("settings", partial(follow_settings, self.store))
         try:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            await self.desk.say_goodbye()
+            yield
+            await self.front_ends.say_goodbye()
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
-        for task in done:
-            task.result()
+            await self.supervisor.stop()
+            self.watcher.close()
 
-    def _routes(self) -> list[web.RouteDef]:
-        hooks = HookRoute(self.hub, self.desk.approvals.decide, lambda: self.hub.settings.approvals)
-        return [
+    @asynccontextmanager
+    async def listening(self) -> AsyncIterator[int]:
+        hooks = HookRoute(self.watcher.readers, self.holds, self._steerers)
+        routes = [
             web.post("/v1/hooks/{client}", hooks.handle),
             web.get("/v1/health", self._health),
-            web.get("/v1/remotes/usage", self._remotes.usage),
-            update_route(self.desk),
-            *state_routes(self.hub),
-            *port_routes(self._ports, self.desk, self._homes, self._radios),
+            *state_routes(self.store, self.actions),
+            *remote_routes(self.remotes),
+            *self.front_ends.routes(),
         ]
-
-    def _own_displays(self) -> Iterable[DisplaySettings]:
-        return self.hub.settings.displays.values() if self._options.use_own_displays else ()
-
-    async def _serve_port(self, call: Connection, port: str) -> None:
-        await self.desk.serve(call, port, self._homes.get(port))
-
-    async def _follow_settings(self) -> None:
-        seen: object = None
-        while True:
-            if (stamp := _settings_stamp()) != seen:
-                seen = stamp
-                self._reload_settings()
-            warning = "The settings file has an error" if self._settings_problem else None
-            self.desk.warning = warning or source_warning(self.hub) or self._remotes.warning
-            await asyncio.sleep(_SETTINGS_EVERY_SECONDS)
-
-    def _reload_settings(self) -> None:
-        try:
-            self.hub.settings, self._settings_problem = self._governed(load_settings()), None
-        except UserError as error:
-            self._settings_problem = str(error)
-            log.warning("Keeping the earlier settings. %s", error)
-        self._remotes.follow_settings()
-        self.hub.changed()
-
-    def _governed(self, settings: Settings) -> Settings:
-        """The settings in force. A feed takes some from its desk."""
-        return settings
+        async with listening(routes, self._options.listen, self.front_ends.token_paths()) as port:
+            self.watcher.hooks_since = time.time()
+            yield port
 
     async def _health(self, request: web.Request) -> web.Response:
+        store = self.store
+        sources = {name: reader.diagnostics for name, reader in self.watcher.readers.items()}
         return json_response(
             {
                 "version": version("sidelight"),
                 "pid": os.getpid(),
-                "loading": self.hub.loading,
-                "faults": self.hub.faults,
-                "sources": {name: each.diagnostics for name, each in self.hub.sources.items()},
-                "watch_problem": self._watcher.problem,
-                "settings_problem": self._settings_problem,
-                "ports": self._ports.states,
-                "radios": self._radios.states,
-                "displays": self.desk.health(),
-                "remotes": self._remotes.health(),
-                "feed": self.is_feed,
+                "loading": store.loading,
+                "faults": sum(counts.faults for counts in (store.diagnostics, *sources.values())),
+                "sources": sources,
+                "watch_problem": self.watcher.problem,
+                "settings_problem": store.settings_problem,
+                "warnings": store.warnings + store.fleet.warnings,
+                "failing_parts": self.supervisor.problems,
+                "front_ends": list(self.front_ends.running),
+                "enrolled": self._enrolments.exist(),
+                "ports": {},
+                "radios": {},
+                "displays": [],
+                "remotes": self.remotes.health(),
+                "feed": self._is_feed,
+                **self.front_ends.health(),
             }
         )
-
-
-def _settings_stamp() -> object:
-    try:
-        status = settings_path().stat()
-    except OSError:
-        return "missing"
-    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -1,33 +1,28 @@
-"""A feed's waiting hooks, offered to the displays as if they waited here."""
+"""A feed's waiting hooks, offered to this machine's devices as if they waited here."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from sidelight.acts import Answer
-from sidelight.fleet.model import Request, Session
-from sidelight.fleet.requests import fingerprint
+from sidelight.control import audit
+from sidelight.control.holds import Holds
+from sidelight.live.store import FleetStore
+from sidelight.remote import records
 from sidelight.remote.messages import Hold, Receipt, Verdict
 from sidelight.remote.mirror import Mirror
-
-# Session key, request id, and whether waiting holds up the agent.
-Decide = Callable[[str, str, bool], Coroutine[Any, Any, Answer | None]]
-# An answer that was not confirmed, and whether it is known not to have been taken.
-Lost = Callable[[Session, Request, Answer, bool], None]
 
 _RECEIPT_SECONDS = 5.0
 
 
 class Answers:
     def __init__(
-        self, mirror: Mirror, send: Callable[[Verdict], None], decide: Decide, lost: Lost
+        self, mirror: Mirror, send: Callable[[Verdict], None], store: FleetStore, holds: Holds
     ) -> None:
         self._mirror = mirror
         self._send = send
-        self._decide = decide
-        self._lost = lost
+        self._store = store
+        self._holds = holds
         self._offers: dict[Hold, asyncio.Task[None]] = {}
         self._settled: set[Hold] = set()
         self._receipts: dict[str, asyncio.Future[bool]] = {}
@@ -46,27 +41,28 @@ class Answers:
             waiting.set_result(receipt.taken)
 
     def _start(self, hold: Hold) -> None:
-        self._offers[hold] = task = asyncio.create_task(self._put_to_displays(hold))
+        self._offers[hold] = task = asyncio.create_task(self._pass_on(hold))
         task.add_done_callback(lambda _: self._offers.pop(hold))
 
-    async def _put_to_displays(self, hold: Hold) -> None:
-        session = self._mirror.sessions.get(hold.session)
-        requests = session.requests if session else []
-        asked = next((ask for ask in requests if ask.id == hold.request), None)
-        if session is None or asked is None:
-            return
-        answer = await self._decide(hold.session, hold.request, hold.holds_up_agent)
+    async def _pass_on(self, hold: Hold) -> None:
+        session = self._store.fleet.sessions.get(hold.session)
+        request = self._holds.find(hold.session, hold.request)
+        extras = records.from_record(hold.extras)
+        answer = await self._holds.wait(hold.session, hold.request, hold.holds_up_agent, extras)
         self._settled.add(hold)
         key, id = self._mirror.theirs(hold.session), self._mirror.theirs(hold.request)
-        if answer is None:
+        if not (session and request and answer):
             self._send(Verdict(key, id, "terminal"))
             return
         self._receipts[id] = receipt = asyncio.Future[bool]()
         # The feed checks what was shown once more, and knows the request by its own id.
-        shown = answer.subject == fingerprint(asked)
-        subject = fingerprint(replace(asked, id=id)) if shown else ""
-        self._send(Verdict(key, id, answer.verdict, answer.choices, subject))
+        subject = records.fingerprint(replace(request, id=id))
+        extra = answer.texts, records.to_record(answer.grant), answer.reason, answer.stop
+        self._send(Verdict(key, id, answer.verdict, answer.choices, subject, *extra))
         await asyncio.wait([receipt], timeout=_RECEIPT_SECONDS)
         del self._receipts[id]
         if not (receipt.done() and receipt.result()):
-            self._lost(session, asked, answer, receipt.done())
+            # The device has already said that its answer was sent.
+            news = f"{'Not taken' if receipt.done() else 'Not confirmed'} by {session.machine}"
+            audit.record(f"({news})", session, answer, False, news, request)
+            self._store.failures.tell(news)

@@ -9,6 +9,7 @@ T = TypeVar("T")
 
 # Not `resets_at`, which the vendor's server sets.
 TIMES = {"at", "started", "ended", "last_active", "since", "opened", "advisor_at", "read_at"}
+TIMES |= {"due_at", "runs_out_at", "exited_at"}
 _LATEST = 2.0**33  # the year 2242; no system can word every time
 _LARGEST = 2**53
 _CLOSE_ENOUGH_SECONDS = 0.5
@@ -24,9 +25,9 @@ def shifted(value: T, seconds: float) -> T:
     """A copy of any part of the fleet, with its times moved and no number too large to word."""
     result: Any = value
     if isinstance(value, list | set):
-        result = type(value)(shifted(each, seconds) for each in value)
+        result = type(value)(shifted(item, seconds) for item in value)
     elif isinstance(value, dict):
-        result = {key: shifted(each, seconds) for key, each in value.items()}
+        result = {key: shifted(item, seconds) for key, item in value.items()}
     elif isinstance(value, Struct):
         changes: dict[str, object] = {}
         for name in value.__struct_fields__:

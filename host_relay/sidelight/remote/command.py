@@ -1,14 +1,21 @@
 """One run of the user's command, which has a feed at its far end."""
 
 import asyncio
+import logging
+import os
+import signal
 import subprocess
+import sys
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from sidelight.content.text import clean
+from sidelight.programs import find_program
 from sidelight.remote.lines import BrokenFeed, LineReader, LineWriter
 from sidelight.remote.messages import PROTOCOL, Beat, FromDesk, FromFeed, Hello, Probe
 from sidelight.remote.wsl import NO_WINDOW
+
+log = logging.getLogger(__name__)
 
 START_SECONDS = 30.0
 _LAST_WORDS_SECONDS = 0.3
@@ -54,13 +61,14 @@ class Command(asyncio.SubprocessProtocol):
             pipe.write(self._writer.line(message))
 
     async def close(self) -> None:
-        """A feed leaves when its input ends. Whatever stays is killed."""
+        """A feed leaves when its input ends. Whatever stays is killed, children too."""
         self._end("It was stopped.")
         try:
             if pipe := self._process.get_pipe_transport(0):
                 pipe.close()
             await self._exit()
         finally:
+            _end_group(self._process.get_pid())
             self._process.close()
         await self._exit()
 
@@ -77,6 +85,9 @@ class Command(asyncio.SubprocessProtocol):
                     self._take(message)
             except BrokenFeed as error:
                 self._end(str(error))
+            except Exception:
+                log.exception("A feed's message could not be handled")
+                self._end("Something that it sent could not be handled. See the relay's log.")
             self.progress += self.lines.is_within_message
 
     def process_exited(self) -> None:
@@ -119,15 +130,25 @@ class Command(asyncio.SubprocessProtocol):
             waiting.cancel()
 
 
+def _end_group(pid: int) -> None:
+    """The command leads a process group of its own. A daemon, such as ssh's master, has left it."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
+
+
 @asynccontextmanager
 async def running(words: Sequence[str], hear: Callable[[FromFeed], None]) -> AsyncIterator[Command]:
     if not words:
         raise BrokenFeed("It has no command. `sidelight remote add` gives it one.")
+    program = await asyncio.to_thread(find_program, words[0])
+    if program is None:
+        raise BrokenFeed(f"Cannot run {words[0]!r}: there is no such program.")
     command = Command(hear)
     try:
         # With no terminal, ssh fails at once where it would ask for a password.
         await asyncio.get_running_loop().subprocess_exec(
-            lambda: command, *words, start_new_session=True, creationflags=NO_WINDOW
+            lambda: command, program, *words[1:], start_new_session=True, creationflags=NO_WINDOW
         )
     except (OSError, ValueError, subprocess.SubprocessError) as error:
         cause = error.strerror if isinstance(error, OSError) else error

@@ -1,12 +1,24 @@
-"""What a feed and a desk say to each other, one JSON object a line."""
+"""What a feed and a desk say to each other, one JSON object a line.
+
+Either end ignores a type or a field that it does not know.
+"""
 
 from datetime import date
 from typing import Any, Literal
 
 from msgspec import Struct
 
-from sidelight.fleet.model import Agent, Limit, Moment, Session, Turn
-from sidelight.usage.summary import Week
+from sidelight.remote.format import (
+    Agent,
+    Controls,
+    Extras,
+    Grant,
+    Limit,
+    Moment,
+    Session,
+    Turn,
+    Week,
+)
 
 PROTOCOL = 1
 PING_SECONDS = 2.0
@@ -21,6 +33,7 @@ class Hello(_Tagged):
     protocol: int
     version: str
     now: float
+    takes_actions: bool = False
 
 
 class Beat(_Tagged):
@@ -50,6 +63,7 @@ class Hold(Struct, frozen=True):
     session: str
     request: str
     holds_up_agent: bool
+    extras: Extras = Extras()
 
 
 class Round(_Tagged):
@@ -61,11 +75,27 @@ class Round(_Tagged):
     moments: list[Moment]
     dropped_moments: list[Moment]
     week: Week | None  # if it has changed
+    controls: dict[str, Controls] | None = None  # by session; if they have changed
+    warnings: tuple[str, ...] = ()
 
 
 class Receipt(_Tagged):
     request: str
     taken: bool
+
+
+class Outcome(_Tagged):
+    """The reply to a `Steer` or an `Action`."""
+
+    id: int
+    taken: bool
+    text: str
+
+
+class Failure(_Tagged):
+    """An act that was taken did not reach its agent."""
+
+    text: str
 
 
 class Usage(_Tagged):
@@ -91,7 +121,26 @@ class Verdict(_Tagged):
     request: str
     verdict: Literal["allow", "deny", "terminal"]
     choices: tuple[tuple[int, ...], ...] = ()
-    subject: str = ""  # the fingerprint of what the display showed
+    subject: str = ""  # the fingerprint of what the device showed
+    # These four only where the hold's extras offer them.
+    texts: tuple[str, ...] = ()
+    grant: Grant | None = None
+    reason: str = ""
+    stop: bool = False
+
+
+class Steer(_Tagged):
+    id: int
+    session: str
+    subject: str  # from its controls
+    prompt: str | None  # None stops it
+
+
+class Action(_Tagged):
+    id: int
+    kind: Literal["go", "cancel_prompt"]
+    session: str
+    prompt: str = ""
 
 
 class UsageWanted(_Tagged):
@@ -99,5 +148,5 @@ class UsageWanted(_Tagged):
     since: date | None
 
 
-FromFeed = Hello | Beat | AgentNews | SessionNews | Round | Receipt | Usage
-FromDesk = Ping | Probe | Verdict | UsageWanted
+FromFeed = Hello | Beat | AgentNews | SessionNews | Round | Receipt | Outcome | Failure | Usage
+FromDesk = Ping | Probe | Verdict | Steer | Action | UsageWanted

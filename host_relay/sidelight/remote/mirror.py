@@ -2,11 +2,13 @@
 
 from msgspec.structs import replace
 
+from sidelight.acts import Controls
 from sidelight.fleet.model import MAIN, Agent, Call, Limit, Moment, Session
 from sidelight.fleet.steps import MOST_STEPS
 from sidelight.remote.clock import shifted
 from sidelight.remote.lines import BrokenFeed
 from sidelight.remote.messages import AgentNews, Hold, Round, SessionNews
+from sidelight.remote.records import from_record
 from sidelight.usage.summary import Week
 
 MOST_SESSIONS = 5000
@@ -21,6 +23,8 @@ class Mirror:
         self.limits: list[Limit] = []
         self.holds: list[Hold] = []
         self.week: Week | None = None
+        self.controls: dict[str, Controls] = {}
+        self.warnings: tuple[str, ...] = ()
         self.ahead = 0.0  # seconds by which its clock is
         self._name = name
         self._timeline: dict[Moment, Moment] = {}  # ours by theirs
@@ -63,19 +67,22 @@ class Mirror:
         sessions = self.sessions | changed
         for key in round.dropped:
             sessions.pop(self.ours(key), None)
-        _within_limits(len(sessions), sum(len(each.agents) for each in sessions.values()))
+        _within_limits(len(sessions), sum(len(session.agents) for session in sessions.values()))
 
         self._replace_sessions(sessions)
         self._session_news, self._agent_news = {}, {}
-        self.limits = shifted(round.limits, -self.ahead)
-        self.week = shifted(round.week, 0) or self.week
+        self.limits = shifted(from_record(round.limits), -self.ahead)
+        self.week = shifted(from_record(round.week), 0) or self.week
+        self.warnings = round.warnings
+        if round.controls is not None:
+            self.controls = {self.ours(k): from_record(c) for k, c in round.controls.items()}
         self.holds = [
-            Hold(self.ours(hold.session), self.ours(hold.request), hold.holds_up_agent)
+            replace(hold, session=self.ours(hold.session), request=self.ours(hold.request))
             for hold in round.holds
         ]
-        for moment in round.dropped_moments:
+        for moment in from_record(round.dropped_moments):
             self._timeline.pop(moment, None)
-        for moment in round.moments:
+        for moment in from_record(round.moments):
             named = replace(moment, session=self.ours(moment.session))
             self._timeline[moment] = shifted(named, -self.ahead)
 
@@ -97,27 +104,29 @@ class Mirror:
         news, before = shifted(news, -self.ahead), self.sessions.get(key)
         agents, turns = (before.agents, before.turns) if before else ({}, [])
         dropped = set(news.dropped)
+        session: Session = from_record(news.session)
         return replace(
-            news.session,
+            session,
             key=key,
             machine=self._name,
             stale_since=None,
-            requests=[replace(ask, id=self.ours(ask.id)) for ask in news.session.requests],
+            requests=[replace(ask, id=self.ours(ask.id)) for ask in session.requests],
             agents={id: agent for id, agent in agents.items() if id not in dropped},
-            workflows={each.id: each for each in news.session.workflows.values() if each.id},
-            turns=turns[: news.turns_kept] + news.turns,
+            workflows={flow.id: flow for flow in session.workflows.values() if flow.id},
+            turns=turns[: news.turns_kept] + from_record(news.turns),
         )
 
 
 def _agent(news: AgentNews, before: Agent | None) -> Agent:
+    agent: Agent = from_record(news.agent)
     steps = {step.number: step for step in (before.steps if before else ())}
     for number in news.dropped:
         steps.pop(number, None)
-    steps |= {step.number: step for step in news.agent.steps}
+    steps |= {step.number: step for step in agent.steps}
     ordered = sorted(steps.values(), key=lambda step: (step.started, step.number))
-    running = news.agent.call and steps.get(news.agent.call.number)
-    call = running if isinstance(running, Call) else news.agent.call
-    return replace(news.agent, steps=ordered[-MOST_STEPS:], call=call)
+    running = agent.call and steps.get(agent.call.number)
+    call = running if isinstance(running, Call) else agent.call
+    return replace(agent, steps=ordered[-MOST_STEPS:], call=call)
 
 
 def _within_limits(sessions: int, agents: int) -> None:

@@ -6,19 +6,23 @@ import time
 from collections.abc import Callable
 from datetime import date, datetime
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
+from sidelight.acts import Controls, Prompt, Receipt, SessionAction, Stop
+from sidelight.content.text import clean
+from sidelight.control.holds import LONGEST_WAIT_SECONDS, Holds
 from sidelight.errors import UserError
 from sidelight.fleet.machines import Machine
 from sidelight.fleet.reducer import KEPT_SECONDS
+from sidelight.live.store import FleetStore
 from sidelight.remote import messages, wsl
-from sidelight.remote.answers import Answers, Decide, Lost
+from sidelight.remote.answers import Answers
 from sidelight.remote.clock import corrected
 from sidelight.remote.command import Command, running
 from sidelight.remote.lines import BrokenFeed
 from sidelight.remote.messages import PING_SECONDS, SILENCE_SECONDS, FromDesk, FromFeed
 from sidelight.remote.mirror import Mirror
-from sidelight.settings.schema import RemoteSettings, Settings
+from sidelight.settings.schema import RemoteSettings
 from sidelight.usage.summary import Week
 
 log = logging.getLogger(__name__)
@@ -28,15 +32,9 @@ _FIRST_RETRY_SECONDS = 1.0
 _LAST_RETRY_SECONDS = 60.0
 WSL_SECONDS = 5.0  # also lets `wsl --shutdown` finish before we ask what runs
 _SAME_CLOCK_SECONDS = 1.0
-
-
-class RelayServices(NamedTuple):
-    """What a remote needs of the relay."""
-
-    settings: Callable[[], Settings]
-    changed: Callable[[], None]
-    decide: Decide
-    lost: Lost
+_OUTCOME_SECONDS = 15.0
+_LONGEST_WORDS = 200
+_OUR_FAULT = "Something that it sent could not be handled. See the relay's log."
 
 
 def command_of(settings: RemoteSettings) -> list[str] | None:
@@ -47,14 +45,29 @@ def command_of(settings: RemoteSettings) -> list[str] | None:
 
 
 class Remote:
-    def __init__(self, name: str, settings: RemoteSettings, relay: RelayServices) -> None:
+    def __init__(
+        self,
+        name: str,
+        settings: RemoteSettings,
+        store: FleetStore,
+        holds: Holds,
+        changed: Callable[[], None],
+    ) -> None:
         self.settings = settings
         self.machine = Machine(name=name)
         self.week: Week | None = None
-        self._relay = relay
+        self._store = store
+        self._holds = holds
+        self._changed = changed
         self._command: Command | None = None
         self._ping: messages.Ping | None = None
         self._begin()
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is wrong there, as its own deck would say."""
+        told = self._mirror.warnings if self.machine.state == "connected" else ()
+        return [_words(text) for text in told[:10]]
 
     def health(self) -> dict[str, Any]:
         hello = self._command and self._command.hello
@@ -66,6 +79,7 @@ class Remote:
             "version": hello and hello.version,
             "sessions": len(self.machine.sessions),
             "hooks": self._hooks,
+            "warnings": self.warnings,
             "clock_ahead": round(self._mirror.ahead, 1),
             "skipped_lines": self._command.lines.skipped if self._command else 0,
         }
@@ -81,6 +95,9 @@ class Remote:
                 pause = 0
             except UserError as error:
                 self._go_stale(str(error))
+            except Exception:  # one machine's fault must not stop the others
+                log.exception("Following %s failed", self.machine.name)
+                self._go_stale(_OUR_FAULT)
             if time.monotonic() - began > _LAST_RETRY_SECONDS:
                 pause = _FIRST_RETRY_SECONDS
             pause = max(pause, WSL_SECONDS if self.settings.wsl else _FIRST_RETRY_SECONDS)
@@ -88,7 +105,7 @@ class Remote:
             pause = min(2 * pause, _LAST_RETRY_SECONDS)
 
     def follow_settings(self) -> None:
-        if self._ping and self._ping.approvals != self._relay.settings().approvals:
+        if self._ping and self._ping.approvals != self._store.settings.approvals:
             self._send_ping()
 
     async def usage(self, since: date | None) -> dict[str, Any] | None:
@@ -100,12 +117,44 @@ class Remote:
         self._send(messages.UsageWanted(id, since))
         return await self._reports[id]
 
+    def controls(self, key: str) -> Controls | None:
+        return self._mirror.controls.get(key) if self.machine.state == "connected" else None
+
+    async def steer(self, act: Stop | Prompt) -> None:
+        key, text = self._mirror.theirs(act.session), act.text if isinstance(act, Prompt) else None
+        receipt = await self._ask(messages.Steer(next(self._numbers), key, act.subject, text))
+        if not receipt.taken:
+            raise UserError(receipt.text)
+
+    async def perform(self, action: SessionAction) -> Receipt:
+        name, hello = self.machine.name, self._command and self._command.hello
+        if hello and not hello.takes_actions:
+            return Receipt(False, f"Update Sidelight on {name} to do that there")
+        id, key = next(self._numbers), self._mirror.theirs(action.session)
+        if action.kind == "go":
+            return await self._ask(messages.Action(id, "go", key))
+        return await self._ask(messages.Action(id, "cancel_prompt", key, action.prompt))
+
+    async def _ask(self, message: messages.Steer | messages.Action) -> Receipt:
+        if self.machine.state != "connected":
+            return Receipt(False, f"Cannot reach {self.machine.name}")
+        outcomes = self._outcomes
+        outcomes[message.id] = outcome = asyncio.Future[Receipt]()
+        self._send(message)
+        try:
+            return await asyncio.wait_for(outcome, _OUTCOME_SECONDS)
+        except TimeoutError:
+            return Receipt(False, f"Not confirmed by {self.machine.name}")
+        finally:
+            del outcomes[message.id]
+
     def _begin(self) -> None:
         self._mirror = Mirror(self.machine.name)
-        self._answers = Answers(self._mirror, self._send, self._relay.decide, self._relay.lost)
+        self._answers = Answers(self._mirror, self._send, self._store, self._holds)
         self._numbers = count()
         self._pinged_at: dict[int, float] = {}
         self._reports: dict[int, asyncio.Future[dict[str, Any] | None]] = {}
+        self._outcomes: dict[int, asyncio.Future[Receipt]] = {}
         self._hooks: int | None = None
         self._complete = False
         self._heard_at = time.time()
@@ -139,11 +188,10 @@ class Remote:
         raise BrokenFeed("It has fallen silent.")
 
     def _send_ping(self) -> None:
-        settings, offset = self._relay.settings(), datetime.now().astimezone().utcoffset()
+        settings, offset = self._store.settings, datetime.now().astimezone().utcoffset()
         number, seconds = next(self._numbers), int(offset.total_seconds()) if offset else 0
-        self._ping = messages.Ping(
-            number, settings.approvals, settings.approval_wait_seconds, seconds
-        )
+        # This end keeps each wait, since it can grow, and says when it is over.
+        self._ping = messages.Ping(number, settings.approvals, LONGEST_WAIT_SECONDS, seconds)
         self._pinged_at = dict(list(self._pinged_at.items())[-10:]) | {number: time.monotonic()}
         self._send(self._ping)
 
@@ -167,6 +215,11 @@ class Remote:
                 self._show()
             case messages.Receipt():
                 self._answers.hear(message)
+            case messages.Outcome():
+                if (outcome := self._outcomes.get(message.id)) and not outcome.done():
+                    outcome.set_result(Receipt(message.taken, _words(message.text)))
+            case messages.Failure():
+                self._store.failures.tell(_words(message.text))
             case messages.Usage():
                 if (report := self._reports.pop(message.id, None)) and not report.done():
                     report.set_result(message.report)
@@ -189,7 +242,7 @@ class Remote:
         machine.state, machine.problem, machine.stale_since = "connected", None, None
         machine.sessions, machine.limits = mirror.sessions, mirror.limits
         machine.timeline, self.week = mirror.timeline, mirror.week or self.week
-        self._relay.changed()
+        self._changed()
         self._answers.offer(mirror.holds)
 
     def _go_stale(self, problem: str | None) -> None:
@@ -205,4 +258,8 @@ class Remote:
             log.warning("%s is offline. %s", machine.name, problem)
         machine.state, machine.problem = "offline" if problem else "stopped", problem
         self._answers.offer([])
-        self._relay.changed()
+        self._changed()
+
+
+def _words(text: str) -> str:
+    return clean(text[:_LONGEST_WORDS])

@@ -4,6 +4,7 @@ import os
 import subprocess
 
 from sidelight.errors import UserError
+from sidelight.programs import find_program
 
 # Otherwise a relay with no console, such as the service, opens one for each command.
 NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
@@ -30,9 +31,11 @@ def is_running(distribution: str) -> bool:
 def _listed(*options: str) -> list[str]:
     # Without this variable, every version writes UTF-16.
     environment = {name: value for name, value in os.environ.items() if name != "WSL_UTF8"}
+    if (program := find_program("wsl.exe")) is None:
+        raise UserError("Cannot run wsl.exe: there is no such program.")
     try:
         result = subprocess.run(
-            ["wsl.exe", "--list", *options, "--quiet"],
+            [program, "--list", *options, "--quiet"],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             env=environment,

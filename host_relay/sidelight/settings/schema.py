@@ -19,6 +19,10 @@ Folders = Annotated[
     list[Annotated[str, Meta(pattern=r"^([~/\\]|[A-Za-z]:)[^\x00]*\Z")]],
     Meta(description='a list of whole paths, like ["~/.claude"]'),
 ]
+SavedTexts = Annotated[
+    list[Annotated[str, Meta(pattern=r"\A\s*\S[^\x00-\x08\x0b-\x1f\x7f-\x9f]*\Z")]],
+    Meta(max_length=20, description='a list of up to 20 texts, like ["Go on", "Commit"]'),
+]
 MachineName = Annotated[
     str,
     Meta(pattern=r"^\w[\w.-]{0,39}\Z", description="up to 40 letters, digits, dots and dashes"),
@@ -55,6 +59,7 @@ class NoticeSettings(Struct, kw_only=True):
     mode: Literal["batch-and-errors", "every-agent", "errors", "off"] = "batch-and-errors"
     sound: bool = True
     quiet_hours: Hours | None = None  # local time
+    remind_seconds: Annotated[int, Meta(ge=10, le=86400)] | None = None  # of a waiting request
 
 
 class ClientSettings(Struct, kw_only=True):
@@ -87,6 +92,10 @@ class Settings(Struct, kw_only=True):
     version: int = VERSION
     approvals: bool = False
     approval_wait_seconds: Annotated[int, Meta(ge=1, le=600)] = 20
+    away: bool = False
+    away_wait_seconds: Annotated[int, Meta(ge=1, le=1800)] = 300
+    prompts: SavedTexts = field(default_factory=lambda: ["Go on", "Commit", "Review"])
+    deny_reasons: SavedTexts = field(default_factory=lambda: ["Try another way", "Explain first"])
     privacy: bool = False
     follow_subagents: bool = False
     notices: NoticeSettings = field(default_factory=NoticeSettings)
@@ -99,3 +108,6 @@ class Settings(Struct, kw_only=True):
     @property
     def has_displays(self) -> bool:
         return any(display.has_link for display in self.displays.values())
+
+    def display_name(self, id: str) -> str | None:
+        return next((name for name, display in self.displays.items() if display.id == id), None)

@@ -7,6 +7,7 @@ from typing import Any
 
 from sidelight.errors import UserError
 from sidelight.paths import settings_dir
+from sidelight.settings import privacy
 from sidelight.settings.check import Key, check_lines, checked
 from sidelight.settings.schema import VERSION, Settings
 
@@ -20,7 +21,17 @@ def settings_path() -> Path:
 
 def load_settings() -> Settings:
     """The defaults if there is no file; UserError if it cannot be understood."""
-    return _understood(_parsed(_read() or ""))
+    table = _parsed(_read() or "")
+    return _understood(table if "privacy" in table else {"privacy": privacy.was_on(), **table})
+
+
+def reload_settings(privacy_was_on: bool) -> tuple[Settings, str | None]:
+    """For the relay, which also notes the state of privacy. Gives a warning if it was kept on."""
+    table = _parsed(_read() or "")
+    kept_on = "privacy" not in table and (privacy_was_on or privacy.was_on())
+    settings = _understood({"privacy": kept_on, **table})
+    privacy.remember(settings.privacy)
+    return settings, "Privacy stays on until set to false" if kept_on else None
 
 
 def update_settings(changes: Mapping[Key, object]) -> None:
@@ -31,16 +42,22 @@ def update_settings(changes: Mapping[Key, object]) -> None:
     from sidelight.settings.edit import edited
 
     path = settings_path()
+    if changes.get(("privacy",), False) is None:
+        changes = {**changes, ("privacy",): False}  # a missing key would leave it on
     try:
         with FileLock(path.with_suffix(".lock"), _LOCK_SECONDS):
             before = _read()
             if before is None:
                 before = Path(__file__).with_name("template.toml").read_text("utf-8")
+                changes = {("privacy",): privacy.was_on(), **changes}
             _parsed(before)
             # Only the result must be valid, so that a change can mend a bad value.
             after = edited(before, changes)
-            _understood(_parsed(after))
+            table = _parsed(after)
+            settings = _understood(table)
             write_atomically(path, after.encode())
+            if "privacy" in table:
+                privacy.remember(settings.privacy)
     except UnicodeEncodeError as error:
         raise UserError("That value is not valid text.") from error
     except Timeout as error:

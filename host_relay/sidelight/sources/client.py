@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sidelight.sources.base import Source
     from sidelight.sources.history import History
     from sidelight.sources.hook_commands import Wiring
+    from sidelight.sources.steering import Steerer, SteeringContext
     from sidelight.sources.waiting import Waiting
 
 
@@ -62,6 +63,10 @@ class Client(ABC):
     @abstractmethod
     def waiting(self, body: bytes, dirs: list[Path]) -> Waiting | None:
         """The hook that sent `body`, if it waits for a decision."""
+
+    def steerer(self, context: SteeringContext) -> Steerer | None:
+        """What stops and prompts its sessions, if anything can."""
+        return None
 
     @abstractmethod
     def describe(self, tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:

@@ -1,10 +1,12 @@
-"""A hook that waits for a decision. Each client's `answers.waiting(body, dirs)` finds one."""
+"""A hook that waits for a decision. `Client.waiting` finds one."""
 
 from typing import Any, Protocol
 
 import msgspec
 
-Choices = tuple[tuple[int, ...], ...]  # the options picked, for each question
+from sidelight.acts import Answer, Extras
+
+_DENIED = "The user denied this in Sidelight."
 
 
 class Waiting(Protocol):
@@ -12,13 +14,17 @@ class Waiting(Protocol):
     def holds_up_agent(self) -> bool:
         """Whether the user has no other way to answer for as long as the hook waits."""
 
-    def decision(self, allow: bool, choices: Choices) -> bytes:
-        """What the hook must print."""
+    @property
+    def extras(self) -> Extras: ...
+
+    def decision(self, answer: Answer) -> bytes:
+        """What the hook must print. The answer is an allow or a deny, within `extras`."""
 
 
-def hook_output(allowance: dict[str, Any] | None) -> bytes:
-    """A PermissionRequest hook's, in Claude Code and Codex alike. None denies."""
-    denial = {"behavior": "deny", "message": "The user denied this on their Sidelight display."}
-    decision = denial if allowance is None else {"behavior": "allow", **allowance}
+def hook_output(answer: Answer, **more: Any) -> bytes:
+    """A PermissionRequest hook's, in Claude Code and Codex alike."""
+    decision = {"behavior": answer.verdict, **more}
+    if answer.verdict == "deny":
+        decision["message"] = f"{_DENIED} They said: {answer.reason}" if answer.reason else _DENIED
     output = {"hookEventName": "PermissionRequest", "decision": decision}
     return msgspec.json.encode({"hookSpecificOutput": output})

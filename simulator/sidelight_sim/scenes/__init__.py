@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from sidelight.acts import Answer, Offer
+from sidelight.acts import Offer
 from sidelight.frontends.board.screens.page import Context
 from sidelight.settings.schema import Settings
 from sidelight_sim.scenes.design import design, one, two
@@ -50,19 +50,8 @@ class SceneDesk:
 
     def __init__(self, name: str, answering: bool = False) -> None:
         self.settings = Settings()
-        self.answers: list[Answer] = []
         self._context = scene_context(name, {}, answering=answering)
 
     def context(self, display: "Display") -> Context:
         hello = display.hello
         return replace(self._context, capacity=hello.capacity, epaper=hello.kind == "epaper")
-
-    def may_enrol(self, display: "Display") -> bool:
-        return False
-
-    def enrol(self, display: "Display") -> None:
-        """There is nothing to enrol with: no answer reaches an agent."""
-
-    def answer(self, display: "Display", answer: Answer) -> bool:
-        self.answers.append(answer)
-        return True

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from sidelight.boards.tracebacks import NameRestorer
 from sidelight.links.link import Link
 from sidelight_fw import wire
 
@@ -48,7 +49,7 @@ class Dropped(Exception):
 
 
 class Connection:
-    """One stretch of talk with a board, from its hello until it says hello anew."""
+    """One conversation with a board, from its hello until it says hello anew."""
 
     def __init__(self, link: Link, hello: Hello) -> None:
         self.link = link
@@ -58,6 +59,7 @@ class Connection:
         self.abandoned = False
         self._channel = wire.Channel(hello.call, wire.RELAY)
         self._heard = asyncio.Event()
+        self._names: NameRestorer | None = None
 
     @property
     def answered(self) -> bool:
@@ -98,26 +100,35 @@ class Connection:
             self.inbox.append(message)
             self.news.set()
 
+    def log_console(self, line: bytes) -> None:
+        """Most likely a traceback, whose names the compiler shortened."""
+        self._names = self._names or NameRestorer(self.hello.firmware.build)
+        text = self._names.restore(line[:400].decode(errors="replace").rstrip())
+        log.info("%s said %r", self.hello.id, text)
+
     async def _flush(self) -> None:
         if output := self._channel.take_output():
             await self.link.write(output)
 
 
-async def serve_connections(link: Link, talk: Callable[[Connection], Awaitable[None]]) -> None:
-    """Run `talk` for each call, until one returns. Nothing is written before a hello.
+async def serve_connections(
+    link: Link, talk: Callable[[Connection], Awaitable[None]], patience: float = 1.0
+) -> None:
+    """Run `talk` for each connection, until one returns. Nothing is written before a hello.
 
-    Raises OSError when the link is gone, and Silent when no board is on it.
+    Raises OSError when the link is gone, and Silent when no board is on it. `patience` multiplies
+    the wait for a hello.
     """
-    calls: asyncio.Queue[Connection] = asyncio.Queue()
-    reading = asyncio.create_task(_read(link, calls))
-    waiting = asyncio.create_task(calls.get())
+    connections: asyncio.Queue[Connection] = asyncio.Queue()
+    reading = asyncio.create_task(_read(link, connections))
+    waiting = asyncio.create_task(connections.get())
     talking: asyncio.Future[None] | None = None
     try:
         while True:
             tasks: list[asyncio.Future[Any]] = [reading, waiting, *([talking] if talking else [])]
             done, _ = await asyncio.wait(
                 tasks,
-                timeout=None if talking else SILENT_SECONDS,
+                timeout=None if talking else SILENT_SECONDS * patience,
                 return_when=asyncio.FIRST_COMPLETED,
             )
             if not done:
@@ -131,7 +142,7 @@ async def serve_connections(link: Link, talk: Callable[[Connection], Awaitable[N
             if waiting in done:
                 await _end(talking)
                 talking = asyncio.ensure_future(talk(waiting.result()))
-                waiting = asyncio.create_task(calls.get())
+                waiting = asyncio.create_task(connections.get())
     finally:
         for task in (talking, waiting, reading):
             await _end(task)
@@ -143,20 +154,24 @@ async def _end(task: "asyncio.Future[Any] | None") -> None:
         await asyncio.gather(task, return_exceptions=True)
 
 
-async def _read(link: Link, calls: "asyncio.Queue[Connection]") -> None:
+async def _read(link: Link, connections: "asyncio.Queue[Connection]") -> None:
     lines = wire.LineReader(_LONGEST_HELLO)
-    call: Connection | None = None
+    connection: Connection | None = None
     while True:
         for line in lines.feed(await link.read()):
             if hello := _hello_in(line):
-                if call is None or hello.call != call.hello.call or call.abandoned:
-                    call = Connection(link, hello)
-                    calls.put_nowait(call)
+                if (
+                    connection is None
+                    or hello.call != connection.hello.call
+                    or connection.abandoned
+                ):
+                    connection = Connection(link, hello)
+                    connections.put_nowait(connection)
             elif line.startswith(b"#"):
-                if call:
-                    await call.hear(line)
-            elif call and line.strip():
-                log.info("%s said %r", call.hello.id, line[:200])
+                if connection:
+                    await connection.hear(line)
+            elif connection and line.strip():
+                connection.log_console(line)
 
 
 def _hello_in(line: bytes) -> Hello | None:

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 Place = TypeVar("Place")
 
 
-class Keepers(Generic[Place]):
+class LinkTasks(Generic[Place]):
     def __init__(self) -> None:
         self._tasks: dict[Place, asyncio.Task[None]] = {}
         self._changed = asyncio.Event()

@@ -4,7 +4,7 @@ import msgspec
 from aiohttp import web
 
 from sidelight.api.json_http import event_stream, json_body
-from sidelight.frontends.board.manager import Desk
+from sidelight.frontends.board.manager import DisplayManager
 from sidelight.frontends.board.ports import Ports
 from sidelight.frontends.board.radios import Radios
 from sidelight.frontends.board.screens import SCREENS
@@ -20,7 +20,7 @@ class PortRequest(msgspec.Struct):
 
 
 def port_routes(
-    ports: Ports, desk: Desk, homes: dict[str, Route], radios: Radios
+    ports: Ports, manager: DisplayManager, homes: dict[str, Route], radios: Radios
 ) -> list[web.RouteDef]:
     """`homes` receives the screen that each simulator asked to start on."""
 
@@ -34,7 +34,7 @@ def port_routes(
         places = [wish.port, *(pairing.place for pairing in pairings)]
 
         def progress() -> dict[str, bool]:
-            there = (display for display, place in desk.displays.items() if place in places)
+            there = (display for display, place in manager.displays.items() if place in places)
             return {"settled": any(display.settled for display in there)}
 
         homes.update(dict.fromkeys(places, Route(wish.screen)))

@@ -10,7 +10,7 @@ from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
 from sidelight.frontends.board.connection import Connection, Silent, serve_connections
-from sidelight.frontends.board.link_tasks import Keepers
+from sidelight.frontends.board.link_tasks import LinkTasks
 from sidelight.links.serial_link import device_of, open_serial
 from sidelight.settings.schema import DisplaySettings
 
@@ -18,6 +18,9 @@ log = logging.getLogger(__name__)
 
 LOOK_EVERY_SECONDS = 1.0
 _LONGEST_PAUSE_SECONDS = 60.0
+# Opening a port resets most boards, so closing it early would only start a slow boot again.
+_BOOT_PATIENCE = 6.0
+_S3_USB_ID = "303a:4001"  # MicroPython there ends its serial number in uninitialised memory
 
 
 def usb_id(port: ListPortInfo) -> str | None:
@@ -26,7 +29,9 @@ def usb_id(port: ListPortInfo) -> str | None:
 
 def is_remembered(port: ListPortInfo, display: DisplaySettings) -> bool:
     """A USB id alone proves nothing: a 3D printer has the same bridge chip."""
-    marks = ((display.usb_serial, port.serial_number), (display.usb_location, port.location))
+    digits = 12 if usb_id(port) == _S3_USB_ID else None
+    serials = (display.usb_serial or "")[:digits], (port.serial_number or "")[:digits]
+    marks = (serials, (display.usb_location, port.location))
     known = [stored == found for stored, found in marks if stored]
     return bool(known) and all(known) and (display.usb_id or "").lower() == usb_id(port)
 
@@ -43,36 +48,39 @@ class Ports:
         self._displays = displays
         self._talk = talk
         self._lent: Counter[str] = Counter()
-        self._keepers: Keepers[str] = Keepers()
-        self._calls: set[Connection] = set()
+        self._tasks: LinkTasks[str] = LinkTasks()
+        self._connections: set[Connection] = set()
         self._sought: list[DisplaySettings] = []  # when the ports were last listed
 
     def is_plugged_in(self, display_id: str) -> bool:
-        return any(call.hello.id == display_id and call.answered for call in self._calls)
+        return any(
+            connection.hello.id == display_id and connection.answered
+            for connection in self._connections
+        )
 
     async def run(self) -> None:
-        await self._keepers.run(self._look, LOOK_EVERY_SECONDS)
+        await self._tasks.run(self._look, LOOK_EVERY_SECONDS)
 
     @asynccontextmanager
     async def also(self, port: str) -> AsyncIterator[None]:
         self._named[port] += 1
-        self._keepers.look_now()
+        self._tasks.look_now()
         try:
             yield
         finally:
             self._named -= Counter([port])
-            self._keepers.look_now()
+            self._tasks.look_now()
 
     @asynccontextmanager
     async def lend(self, port: str) -> AsyncIterator[None]:
         names = {port, device_of(port)}
         self._lent.update(names)
         try:
-            await self._let_go([kept for kept in self._keepers if self._is_lent(kept)])
+            await self._let_go([kept for kept in self._tasks if self._is_lent(kept)])
             yield
         finally:
             self._lent -= Counter(names)
-            self._keepers.look_now()
+            self._tasks.look_now()
 
     def _is_lent(self, port: str) -> bool:
         return port in self._lent or device_of(port) in self._lent
@@ -92,13 +100,13 @@ class Ports:
                 for display in on_usb:
                     if is_remembered(found, display):
                         certain.setdefault(found.device, not display.usb_location)
-        await self._let_go([port for port in self._keepers if port not in certain])
-        for port in certain.keys() - self._keepers:
+        await self._let_go([port for port in self._tasks if port not in certain])
+        for port in certain.keys() - self._tasks:
             if not self._is_lent(port):
-                self._keepers.start(port, self._keep(port, certain[port]))
+                self._tasks.start(port, self._keep(port, certain[port]))
 
     async def _let_go(self, ports: list[str]) -> None:
-        await self._keepers.stop(ports)
+        await self._tasks.stop(ports)
         for port in ports:
             self.states.pop(port, None)
 
@@ -106,20 +114,20 @@ class Ports:
         """`certain` is false for a port known only by its place, where anything may be plugged."""
         pause = 1.0
 
-        async def talk(call: Connection) -> None:
+        async def talk(connection: Connection) -> None:
             nonlocal certain, pause
             certain, pause = True, 1.0
             self._note(port, "connected")
-            self._calls.add(call)
+            self._connections.add(connection)
             try:
-                await self._talk(call, port)
+                await self._talk(connection, port)
             finally:
-                self._calls.remove(call)
+                self._connections.remove(connection)
 
         while True:
             try:
                 async with open_serial(port) as link:
-                    await serve_connections(link, talk)
+                    await serve_connections(link, talk, _BOOT_PATIENCE)
             except Silent:
                 self._note(port, "silent")
                 if not certain:

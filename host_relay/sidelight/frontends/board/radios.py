@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from sidelight.errors import UserError
 from sidelight.frontends.board.connection import Connection, serve_connections
-from sidelight.frontends.board.link_tasks import Keepers
+from sidelight.frontends.board.link_tasks import LinkTasks
 from sidelight.links.dial import dial
 from sidelight.links.pairings import Pairing, note_address, paired_displays
 from sidelight.settings.schema import DisplaySettings
@@ -41,41 +41,41 @@ class Radios:
         self._is_plugged_in = is_plugged_in
         self._paired: list[Pairing] = []
         self._attached: list[Pairing] = []
-        self._keepers: Keepers[Pairing] = Keepers()
+        self._tasks: LinkTasks[Pairing] = LinkTasks()
 
     async def run(self) -> None:
-        await self._keepers.run(self._look, _LOOK_EVERY_SECONDS)
+        await self._tasks.run(self._look, _LOOK_EVERY_SECONDS)
 
     @contextmanager
     def also(self, pairings: list[Pairing]) -> Iterator[None]:
         self._attached += pairings
-        self._keepers.look_now()
+        self._tasks.look_now()
         try:
             yield
         finally:
             for pairing in pairings:
                 self._attached.remove(pairing)
-            self._keepers.look_now()
+            self._tasks.look_now()
 
     async def _look(self) -> None:
-        displays = list(self._displays())
+        wireless = [display for display in self._displays() if display.radio]
         keyless = "it has no key on this computer; pair it again"
         try:
-            self._paired = paired_displays(displays)
+            self._paired = await asyncio.to_thread(paired_displays, wireless) if wireless else []
         except UserError as error:  # the keys that were read before still serve
             keyless = str(error)
         known = {pairing.id: pairing for pairing in (*self._attached, *self._paired)}
-        # A keeper follows the address itself, and need not start again for a new one.
+        # Its task follows the address itself, and need not start again for a new one.
         wanted = {
             replace(pairing, last_address=None): pairing
             for pairing in known.values()
             if not self._is_plugged_in(pairing.id)
         }
-        await self._keepers.stop(each for each in self._keepers if each not in wanted)
-        for each in wanted.keys() - self._keepers:
-            self._keepers.start(each, self._keep(wanted[each]))
+        await self._tasks.stop(pairing for pairing in self._tasks if pairing not in wanted)
+        for pairing in wanted.keys() - self._tasks:
+            self._tasks.start(pairing, self._keep(wanted[pairing]))
         dialled = {pairing.id for pairing in wanted}
-        lacking = {each.id for each in displays if each.id and each.radio} - known.keys()
+        lacking = {display.id for display in wireless if display.id} - known.keys()
         for display_id in self.states.keys() - dialled - lacking:
             del self.states[display_id]
         for display_id in lacking:
@@ -88,16 +88,15 @@ class Radios:
             nonlocal pairing
             if not pairing.address and address != pairing.last_address:
                 pairing = replace(pairing, last_address=address)
-                with suppress(UserError):  # its name will find it next time too
-                    note_address(pairing.id, address)
+                asyncio.get_running_loop().run_in_executor(None, _save_address, pairing.id, address)
 
-        async def talk(call: Connection) -> None:
+        async def talk(connection: Connection) -> None:
             nonlocal seen_at
-            if call.hello.id != pairing.id:
+            if connection.hello.id != pairing.id:
                 raise OSError("another display has its key; pair both again")
             self._note(pairing.id, "connected")
             try:
-                await self._talk(call, pairing.place)
+                await self._talk(connection, pairing.place)
             finally:
                 seen_at = time.monotonic()
 
@@ -117,3 +116,8 @@ class Radios:
         if self.states.get(display_id) != state:
             self.states[display_id] = state
             log.info("Display %s by radio: %s", display_id, state)
+
+
+def _save_address(display_id: str, address: str) -> None:
+    with suppress(UserError):  # its name will find it next time too
+        note_address(display_id, address)

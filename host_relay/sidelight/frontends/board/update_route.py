@@ -13,7 +13,7 @@ from aiohttp import web
 
 from sidelight.api.json_http import json_body, json_response
 from sidelight.frontends.board.display import Display
-from sidelight.frontends.board.manager import Desk
+from sidelight.frontends.board.manager import DisplayManager
 from sidelight.frontends.board.screens.page import Page, Route
 
 _ANSWER_SECONDS = 10.0
@@ -33,24 +33,24 @@ class Step(msgspec.Struct):
     cover: bool = False
 
 
-def update_route(desk: Desk) -> web.RouteDef:
+def update_route(manager: DisplayManager) -> web.RouteDef:
     async def carry(request: web.Request) -> web.Response:
         """Null if the display is away or does not answer."""
         wish = await json_body(request, Step)
         if len(msgspec.json.encode(wish)) > _LONGEST_STEP_BYTES:
             raise web.HTTPBadRequest(text=f"A step is at most {_LONGEST_STEP_BYTES} bytes.")
         # Only one that has drawn a view counts, so that an answer shows that its firmware works.
-        found = [each for each in desk.displays if each.hello.id == wish.display and each.has_shown]
+        found = [d for d in manager.displays if d.hello.id == wish.display and d.has_shown]
         if not found:
             return json_response(None)
         if found[-1].on_updated:
             raise web.HTTPConflict(text="Another `sidelight flash` is updating that display.")
-        return json_response(await _ask(desk, found[-1], wish))
+        return json_response(await _ask(manager, found[-1], wish))
 
     return web.post("/v1/updates", carry)
 
 
-async def _ask(desk: Desk, display: Display, wish: Step) -> dict[str, Any] | None:
+async def _ask(manager: DisplayManager, display: Display, wish: Step) -> dict[str, Any] | None:
     number, loop = secrets.randbelow(2**29), asyncio.get_running_loop()
     answer: asyncio.Future[dict[str, Any]] = loop.create_future()
 
@@ -64,7 +64,7 @@ async def _ask(desk: Desk, display: Display, wish: Step) -> dict[str, Any] | Non
             display.cover = (_UPDATING, time.monotonic() + _COVER_SECONDS)
         display.post("update", [number, *wish.step])
         deadline = loop.time() + _ANSWER_SECONDS
-        while not answer.done() and display in desk.displays and loop.time() < deadline:
+        while not answer.done() and display in manager.displays and loop.time() < deadline:
             await asyncio.wait([answer], timeout=_LOOK_SECONDS)
         return answer.result() if answer.done() else None
     finally:

@@ -2,16 +2,18 @@
 
 from pathlib import Path
 
+from sidelight.acts import Answer, Extras
 from sidelight.sources.codex.hooks import HOOK
 from sidelight.sources.records import decode
-from sidelight.sources.waiting import Choices, Waiting, hook_output
+from sidelight.sources.waiting import Waiting, hook_output
 
 
 class _Permission:
     holds_up_agent = True  # the terminal shows its own prompt only after the hook has returned
+    extras = Extras(reason=True)
 
-    def decision(self, allow: bool, choices: Choices) -> bytes:
-        return hook_output({} if allow else None)
+    def decision(self, answer: Answer) -> bytes:
+        return hook_output(answer)
 
 
 def waiting(body: bytes, dirs: list[Path]) -> Waiting | None:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct, field
 from msgspec.structs import force_setattr
 
-from sidelight.acts import Answer, Offer
+from sidelight.acts import Act, Controls, Offer, Part, SessionAction
 from sidelight.content.parts import Link
 from sidelight.content.snapshot import Snapshot
 from sidelight_layouts.panel import Panel
@@ -44,6 +44,7 @@ class Context(Snapshot, frozen=True, kw_only=True):
     frozen: bool = False  # a fixed scene: ages are worded here, so that none ticks
     led: bool = True  # false while notices are off, and in quiet hours
     offers: Mapping[str, Offer] = field(default_factory=dict)  # by request id
+    controls: Mapping[str, Controls] = field(default_factory=dict)  # by session key
     seen: frozenset[str] = frozenset()  # each `Page.page_id` that this display has painted
 
     def __post_init__(self) -> None:
@@ -65,9 +66,10 @@ class Page(Struct, kw_only=True):
     view: View
     route: Route  # as resolved: the session, item and page really shown
     # By action. "back" needs none. A route to the same screen replaces this one in the history.
-    links: dict[str, Route | Answer] = field(default_factory=dict)
+    links: dict[str, Route | Act | SessionAction] = field(default_factory=dict)
     # For e-paper: it refreshes at once when `urgent` changes, soon when `change_key` does, and
     # otherwise rarely. Neither may hold a timer, a running total or the current tool.
     urgent: object = None
     change_key: object = None
     page_id: str | None = None  # names one page of one request's content, which must be seen
+    parts: tuple[Part, ...] = ()  # what it shows, for the gate

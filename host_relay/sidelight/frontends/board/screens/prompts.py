@@ -1,6 +1,6 @@
 """What the relay itself has to say to a display, apart from the fleet."""
 
-from sidelight.acts import Answer
+from sidelight import acts
 from sidelight.fleet.model import State
 from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Page, Route
@@ -18,7 +18,7 @@ def invitation() -> Page:
         "button": ["Hold to enrol", ENROL],
         "back": 1,
     }
-    return Page(view=view, route=ENROLMENT)
+    return Page(view=view, route=ENROLMENT, parts=(acts.Part(acts.ENROLMENT),))
 
 
 def mismatch(board_is_older: bool) -> Page:
@@ -29,12 +29,3 @@ def mismatch(board_is_older: bool) -> Page:
     )
     view = {"shape": "notice", "state": None, "title": title, "lines": [fix]}
     return Page(view=view, route=Route("mismatch"))
-
-
-def receipt(answer: Answer, taken: bool) -> tuple[State, str]:
-    """Say "sent", since only the client knows whether its terminal was quicker."""
-    if not taken:
-        return State.FAILED, "Not taken"
-    if answer.verdict == "terminal":
-        return State.NEEDS_YOU, "Answer in the terminal"
-    return State.DONE, "Answer sent" if answer.choices else f"{answer.verdict.title()} sent"

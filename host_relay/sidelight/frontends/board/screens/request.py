@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from sidelight.acts import Answer
+from sidelight.acts import Answer, Part
 from sidelight.content import words
 from sidelight.content.parts import Block
 from sidelight.content.request import OBSTACLES, FullRequest, full_request, request_queue
@@ -42,8 +42,10 @@ class _RequestPage:
     def __init__(self, sheet: Sheet, route: Route, request: FullRequest) -> None:
         self.route, self._sheet, self._request = route, sheet, request
         self._offer = None if request.obstacle == "offline" else sheet.ctx.offers.get(request.id)
+        self._subject = self._offer.subject if self._offer else request.fingerprint
         self._panel = sheet.panel
         self._plan = Plan(self._panel)
+        self._pages = 1
 
     def build(self) -> Page:
         sheet, request = self._sheet, self._request
@@ -66,11 +68,19 @@ class _RequestPage:
         view |= {"shape": "request", **head(sheet, request, self._offer, key)}
         page_id = self._page_id(self.route.page or 0)
         urgent = (page_id, list(sheet.links), request.place)
-        return Page(view=view, route=self.route, links=sheet.links, urgent=urgent, page_id=page_id)
+        part = Part(self._subject, self.route.page or 0, self._pages, self._page_id(0))
+        return Page(
+            view=view,
+            route=self.route,
+            links=sheet.links,
+            urgent=urgent,
+            page_id=page_id,
+            parts=(part,),
+        )
 
     def _answer(self, action: str, verdict: Literal["allow", "deny", "terminal"]) -> str:
         request, choices = self._request, self.route.choices if verdict == "allow" else ()
-        answer = Answer(request.session, request.id, verdict, choices, request.fingerprint)
+        answer = Answer(request.session, request.id, verdict, choices, self._subject)
         return self._sheet.link(action, answer)
 
     def _chosen(self) -> list[Block]:
@@ -166,6 +176,7 @@ class _RequestPage:
         return view | {"tool": [name, fitted(detail, panel.body, spare)]}
 
     def _turn_to(self, pages: list[list[Row]]) -> int:
+        self._pages = len(pages)
         index = min(self.route.page or 0, len(pages) - 1)
         self.route = replace(self.route, page=index)
         return index

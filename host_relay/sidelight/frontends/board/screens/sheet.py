@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sidelight.acts import Answer
+from sidelight.acts import Act, SessionAction
 from sidelight.content import words
 from sidelight.content.names import Name, fit_names, session_names
 from sidelight.content.order import is_listed
@@ -35,7 +35,7 @@ class Sheet:
         self.route, self.ctx = route, ctx
         self.panel = ctx.panel
         self.title_room = self.panel.width * 3 // 5
-        self.links: dict[str, Route | Answer] = {}
+        self.links: dict[str, Route | Act | SessionAction] = {}
         self._pager: list[int] | None = None
 
     @cached_property
@@ -58,7 +58,7 @@ class Sheet:
         texts = fit_names(names, listed + names, room, lambda text: font.width(drawable(text)))
         return list(map(drawable, texts))
 
-    def link(self, action: str, route: Route | Answer) -> str:
+    def link(self, action: str, route: Route | Act | SessionAction) -> str:
         """Give the action that now leads there, which differs if this one is taken."""
         while action in self.links:
             action += "'"

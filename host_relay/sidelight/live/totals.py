@@ -1,4 +1,4 @@
-"""Adding other machines' tokens and cost to this one's."""
+"""Adding other machines' weeks to this one's."""
 
 from sidelight.usage.summary import Week, dearest_first, summed, total
 
@@ -10,7 +10,7 @@ def joined_week(own: Week, others: list[Week]) -> Week:
     for week in others:
         shared = {day: spend for day, spend in week.days.items() if day in own.days}
         days += shared.items()
-        if all(day in shared or not each.tokens.total for day, each in week.days.items()):
+        if all(day in shared or not spend.tokens.total for day, spend in week.days.items()):
             models += week.models.items()
         elif (rest := total(shared.values())).tokens.total:
             # A week that was read before midnight does not say which models the days left had.

@@ -1,0 +1,162 @@
+"""Requests whose hooks are held open for an answer. Only an answer ever decides one."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from sidelight.acts import Answer, Extras, Offer
+from sidelight.control import audit
+from sidelight.control.checks import Refused, check_answer
+from sidelight.control.enrolment import Enrolments
+from sidelight.fleet.events import RequestClosed, RequestHeld
+from sidelight.fleet.model import Request, Session
+from sidelight.fleet.requests import fingerprint
+from sidelight.live.store import FleetStore
+
+LONGEST_WAIT_SECONDS = 1800  # however it is extended; well inside the hooks' own timeout
+UNSEEN_SECONDS = 3.0  # for which an agent waits on a request that no device has in front
+_REVIEW_SECONDS = 0.25
+
+HandOver = Callable[[Answer], bool]  # puts an allow or a deny where the hook will get it
+
+
+class Viewer(Protocol):
+    """Somewhere that a user could answer from."""
+
+    def attends(self, session: Session) -> bool: ...
+
+    def has_in_front(self, subject: str) -> bool: ...
+
+
+@dataclass
+class _Hold:
+    """Its times are monotonic."""
+
+    session: str
+    request: Request
+    subject: str
+    extras: Extras
+    hand_over: HandOver
+    began: float
+    in_front_at: float
+    wait_from: float | None  # None if the terminal shows its own prompt meanwhile
+    answered: "asyncio.Future[Answer]" = field(default_factory=asyncio.Future)
+
+
+class Holds:
+    def __init__(self, store: FleetStore, enrolments: Enrolments) -> None:
+        self._store = store
+        self._enrolments = enrolments
+        self._holds: dict[str, _Hold] = {}  # by request id
+        self._viewers: list[Viewer] = []
+
+    @contextmanager
+    def viewed_by(self, viewer: Viewer) -> Iterator[None]:
+        self._viewers.append(viewer)
+        try:
+            yield
+        finally:
+            self._viewers.remove(viewer)
+
+    def offers(self) -> list[tuple[Session, str, Offer]]:
+        """With each request's id. Those that hold up an agent come first, then the oldest."""
+        standing = [hold for hold in self._holds.values() if self._stands(hold)]
+        standing.sort(key=lambda hold: hold.wait_from is None)
+        sessions = self._store.fleet.sessions
+        return [(sessions[hold.session], hold.request.id, self._offer(hold)) for hold in standing]
+
+    async def wait(
+        self,
+        session: str,
+        request_id: str,
+        holds_up_agent: bool,
+        extras: Extras,
+        hand_over: HandOver = lambda _: True,
+    ) -> Answer | None:
+        """Wait for an allow or a deny. None leaves the request to the terminal."""
+        request = self.find(session, request_id)
+        if request is None or request_id in self._holds:
+            return None
+        now = time.monotonic()
+        wait_from = now if holds_up_agent else None
+        hold = _Hold(session, request, fingerprint(request), extras, hand_over, now, now, wait_from)
+        if holds_up_agent:
+            self._store.apply([RequestHeld(session, time.time(), request_id, held=True)])
+        self._holds[request_id] = hold
+        self._store.changed()
+        try:
+            while self._stands(hold):
+                await asyncio.wait([hold.answered], timeout=_REVIEW_SECONDS)
+        finally:
+            del self._holds[request_id]
+            if holds_up_agent:
+                self._store.apply([RequestHeld(session, time.time(), request_id, held=False)])
+            self._store.changed()
+        answer = hold.answered.result() if hold.answered.done() else None
+        return answer if answer and answer.verdict != "terminal" else None
+
+    def extend(self, subject: str) -> None:
+        """The user is reading it, so its wait starts again."""
+        for hold in self._holds.values():
+            if hold.subject == subject and hold.wait_from is not None and self._stands(hold):
+                hold.wait_from = time.monotonic()
+                self._store.changed()
+
+    def answer(self, device: str, answer: Answer) -> None:
+        """Hand it to the hook that asked, and log it. Raises Refused."""
+        hold = self._holds.get(answer.request)
+        if not (hold and hold.session == answer.session and self._stands(hold)):
+            raise Refused("the request has gone")
+        check_answer(answer, hold.request, self._offer(hold))
+        if answer.verdict != "terminal" and not hold.hand_over(answer):
+            raise Refused("it cannot be passed on")
+        session = self._store.fleet.sessions[hold.session]
+        audit.record(device, session, answer, taken=True, request=hold.request)
+        hold.answered.set_result(answer)
+        self._store.changed()
+        if answer.verdict != "terminal":
+            self._store.apply([RequestClosed(answer.session, time.time(), id=answer.request)])
+
+    def find(self, session: str, request_id: str) -> Request | None:
+        known = self._store.fleet.sessions.get(session)
+        requests = known.requests if known else []
+        return next((request for request in requests if request.id == request_id), None)
+
+    def _offer(self, hold: _Hold) -> Offer:
+        request, settings = hold.request, self._store.settings
+        unanswerable = request.kind == "question" and not request.questions
+        can_allow = not (request.content.cut or settings.privacy or unanswerable)
+        extras = hold.extras
+        if not can_allow:
+            extras = Extras(reason=extras.reason, stop=extras.stop)
+        end = self._end_of_wait(hold)
+        # Rounded, so that the same wait gives the same offer.
+        deadline = None if end is None else round(end + time.time() - time.monotonic(), 1)
+        reasons = tuple(settings.deny_reasons) if extras.reason else ()
+        return Offer(deadline, hold.subject, can_allow, extras, reasons)
+
+    def _end_of_wait(self, hold: _Hold) -> float | None:
+        if hold.wait_from is None:
+            return None
+        settings = self._store.settings
+        wait = max(settings.approval_wait_seconds, settings.away * settings.away_wait_seconds)
+        return min(hold.wait_from + wait, hold.began + LONGEST_WAIT_SECONDS)
+
+    def _stands(self, hold: _Hold) -> bool:
+        settings, now = self._store.settings, time.monotonic()
+        if hold.answered.done() or not settings.approvals:
+            return False
+        if self.find(hold.session, hold.request.id) is not hold.request:
+            return False
+        if (end := self._end_of_wait(hold)) is None:
+            return True
+        if settings.away and self._enrolments.exist():
+            return now < end
+        session = self._store.fleet.sessions[hold.session]
+        viewers = [viewer for viewer in self._viewers if viewer.attends(session)]
+        if any(viewer.has_in_front(hold.subject) for viewer in viewers):
+            hold.in_front_at = now
+        return bool(viewers) and now < min(end, hold.in_front_at + UNSEEN_SECONDS)

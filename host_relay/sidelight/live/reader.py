@@ -1,0 +1,220 @@
+"""Reading one client's hooks and files, in a thread of its own."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from sidelight.fleet.events import Event, RequestOpened
+from sidelight.live.once import start_of_interest
+from sidelight.live.store import FleetStore
+from sidelight.live.worker import Worker
+from sidelight.sources.base import Diagnostics, Source
+from sidelight.sources.client import Client
+from sidelight.sources.clients import client_dirs
+from sidelight.sources.places import is_within
+from sidelight.sources.waiting import Waiting
+
+POLL_SECONDS = 1.0
+_ANSWER_POLL_SECONDS = 0.4
+_SWEEP_SECONDS = 120.0  # a watch can miss things: network drives, an overflowing queue
+_UNWATCHED_SWEEP_SECONDS = 2.0
+_WATCH_PATIENCE_SECONDS = 3.0
+_STUCK_SECONDS = 5.0
+_FIRST_BATCHES = 4  # a file that needs more is finished later, behind the others' changes
+_LONGEST_BACKLOG = 500
+
+Batches = Iterator[list[Event]]
+
+
+class Overloaded(Exception):
+    """Too many hooks wait on a thread that is stuck."""
+
+
+class Heard(NamedTuple):
+    events: list[Event]
+    asked: tuple[RequestOpened, Waiting] | None  # the request on which this hook may wait
+
+
+class Reader:
+    """The source is used only in the worker's thread, and the fleet only on the loop."""
+
+    def __init__(self, client: Client, store: FleetStore, on_news: Callable[[], None]) -> None:
+        """`on_news` hears when its roots have changed, and when it has finished a sweep."""
+        self.client = client
+        self.source: Source | None = None
+        self.dirs: list[Path] = []
+        self.roots: dict[Path, int] | None = None  # with inodes: a watch does not follow a new one
+        self.sweeps = 0
+        self.is_watched = True
+        self._store = store
+        self._on_news = on_news
+        self._worker = Worker(client.name)
+        self._settings = store.settings.clients.get(client.name)
+        self._changed: dict[Path, None] = {}
+        self._long_reads = asyncio.Queue[Batches]()
+        self._has_changed, self._sweep_wanted = asyncio.Event(), asyncio.Event()
+        self._asked = asyncio.Event()
+        self._hooks: set[asyncio.Task[Heard]] = set()
+
+    @property
+    def diagnostics(self) -> Diagnostics:
+        return self.source.diagnostics if self.source else Diagnostics()
+
+    @property
+    def is_stuck(self) -> bool:
+        return self._worker.busy_seconds > _STUCK_SECONDS
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            for loop in (self._poll, self._sweep, self._read_changed, self._read_long):
+                group.create_task(loop())
+
+    def close(self) -> None:
+        self._worker.close()
+
+    async def hook(self, body: bytes) -> Heard:
+        """Raises BadHook. What it tells is applied even if the hook gives up waiting."""
+        if self._worker.backlog > _LONGEST_BACKLOG:
+            raise Overloaded
+        self._hooks.add(task := asyncio.create_task(self._hear(body)))
+        task.add_done_callback(self._hooks.discard)
+        return await asyncio.shield(task)
+
+    def note_changes(self, paths: list[Path]) -> None:
+        ours = (path for path in paths if any(is_within(path, root) for root in self.roots or ()))
+        self._changed |= dict.fromkeys(ours)
+        if self._changed:
+            self._has_changed.set()
+
+    def sweep_soon(self) -> None:
+        self._sweep_wanted.set()
+
+    def forget(self, keys: list[str]) -> None:
+        def forget() -> None:
+            for key in keys:
+                self._opened().forget(key)
+
+        self._worker.run(forget)
+
+    async def _hear(self, body: bytes) -> Heard:
+        answering = self._store.settings.approvals
+
+        def hear() -> Heard:
+            events = self._opened().hook(body, time.time())
+            opened = [event for event in events if isinstance(event, RequestOpened)]
+            waiting = self.client.waiting(body, self.dirs) if answering and opened else None
+            return Heard(events, (opened[0], waiting) if waiting and len(opened) == 1 else None)
+
+        events, asked = await self._worker.run(hear)
+        # Only the hook that opened a request may wait on it: another may have asked otherwise.
+        session = asked and self._store.fleet.sessions.get(asked[0].session)
+        if asked and session and any(request.id == asked[0].id for request in session.requests):
+            asked = None
+        self._store.apply(events)
+        if any(isinstance(event, RequestOpened) for event in events):
+            self._asked.set()
+        return Heard(events, asked)
+
+    async def _poll(self) -> None:
+        while True:
+            self._asked.clear()
+            await self._follow_settings()
+            roots, awaits_answer = await self._worker.run(self._look)
+            if roots != self.roots:
+                self.roots = roots
+                self._on_news()
+            await self._drain(self._start(lambda source: source.poll(time.time())))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_ANSWER_POLL_SECONDS if awaits_answer else POLL_SECONDS):
+                    await self._asked.wait()
+
+    async def _sweep(self) -> None:
+        # The watch is set first, so that nothing falls between.
+        patience = _WATCH_PATIENCE_SECONDS
+        while True:
+            await self._wait_for_sweep(patience)
+            self._sweep_wanted.clear()
+            await self._drain(self._start(_scan))
+            self.sweeps += 1
+            self._on_news()
+            patience = _SWEEP_SECONDS if self.is_watched else _UNWATCHED_SWEEP_SECONDS
+
+    async def _wait_for_sweep(self, seconds: float) -> None:
+        """By the wall clock, so that waking from sleep brings a sweep too."""
+        began = time.time()
+        while not self._sweep_wanted.is_set() and abs(time.time() - began) < seconds:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(seconds, 5.0)):
+                    await self._sweep_wanted.wait()
+
+    async def _read_changed(self) -> None:
+        while await self._has_changed.wait():
+            self._has_changed.clear()
+            paths, self._changed = self._changed, {}
+            for path in paths:
+                batches = self._start(partial(_changed, path))
+                if not await self._drain(batches, _FIRST_BATCHES):
+                    self._long_reads.put_nowait(batches)
+
+    async def _read_long(self) -> None:
+        while True:
+            await self._drain(await self._long_reads.get())
+
+    async def _drain(self, batches: Batches, most: float = float("inf")) -> bool:
+        """Return whether they came to their end."""
+        while most > 0:
+            if (events := await self._worker.run(lambda: next(batches, None))) is None:
+                return True
+            self._store.apply(events)
+            most -= 1
+        return False
+
+    def _start(self, read: Callable[[Source], Batches]) -> Batches:
+        """A generator, so that even its first step is taken in the worker's thread."""
+        source = self._opened()
+        try:
+            for events in read(source):
+                if self.source is not source:
+                    return
+                yield events
+        except Exception:
+            source.diagnostics.note_fault()
+
+    async def _follow_settings(self) -> None:
+        wanted = self._store.settings.clients.get(self.client.name)
+        if wanted == self._settings:
+            return
+        self._settings = wanted
+        await self._worker.run(lambda: setattr(self, "source", None))
+        # Its sessions are read anew from the new folders. No file would tell of a waiting request.
+        sessions = self._store.fleet.sessions.values()
+        ours = [s for s in sessions if s.client == self.client.name and not s.machine]
+        self._store.fleet.drop({session.key for session in ours if not session.requests})
+        self._store.changed()
+        self.sweep_soon()
+
+    def _look(self) -> tuple[dict[Path, int], bool]:
+        source, roots = self._opened(), {}
+        for root in source.roots():
+            with suppress(OSError):
+                roots[root] = root.stat().st_ino
+        return roots, source.awaits_answer
+
+    def _opened(self) -> Source:
+        if self.source is None:
+            self.dirs = client_dirs(self.client.name, self._store.settings)
+            self.source = self.client.source(self.dirs)
+        return self.source
+
+
+def _scan(source: Source) -> Batches:
+    now = time.time()
+    return source.scan(now, start_of_interest(now))
+
+
+def _changed(path: Path, source: Source) -> Batches:
+    return source.changed(path, time.time())
