@@ -51,3 +51,12 @@ def usage(*arguments):
 
 def outputs(group):
     return {key: entry["output"] for key, entry in group.items()}
+
+
+def history(*arguments):
+    return json.loads(sidelight("history", *arguments, "--json").stdout)
+
+
+def tasks(*arguments):
+    """Oldest first."""
+    return history(*arguments)["tasks"][::-1]
