@@ -16,6 +16,8 @@ from tests.support.histories import (
 )
 from tests.support.transcripts import Codex, Transcript
 
+NO_TURN = ("local_command", "merged_into_running_turn")
+INTERRUPTS = ("interrupted",)
 EVERY_CAPTURE = [(path.parts[-3], path.parts[-2]) for path in CAPTURES.glob("*/*/expected.json")]
 
 
@@ -26,7 +28,9 @@ def titles():
 @pytest.mark.parametrize(("client", "name"), sorted(EVERY_CAPTURE))
 def test_a_captures_tasks_hold_its_prompts_tokens_and_interrupts(home, client, name):
     expected = install_capture(home, client, name)
-    turns = expected.get("turns") or [t for s in expected["sessions"] for t in s.get("turns", [])]
+    sessions = [s for s in expected.get("sessions", [expected]) if not s.get("subagent_of")]
+    turns = [turn for session in sessions for turn in session["turns"]]
+    endings = [turn.get("ended") or turn["end"] for turn in turns]
     prompts = [turn["prompt"] for turn in turns]
     found, totals = tasks(), usage()["totals"]
     assert found[0]["title"] == prompts[0]
@@ -34,9 +38,9 @@ def test_a_captures_tasks_hold_its_prompts_tokens_and_interrupts(home, client, n
     for kind in ("input", "output", "cache_read", "cache_write"):
         assert sum(task["tokens"][kind] for task in found) == totals[kind]
     assert sum(task["cost_usd"] or 0 for task in found) == approx(totals["cost_usd"] or 0)
-    typed = [prompt for prompt in prompts if not prompt.startswith("/")]
-    assert len(typed) - 1 <= sum(task["turns"] for task in found) <= len(prompts)
-    assert history("health")["recovered"] == 0
+    assert sum(task["turns"] for task in found) == sum(end not in NO_TURN for end in endings)
+    assert sum(task["interrupts"] for task in found) == sum(end in INTERRUPTS for end in endings)
+    assert history("health")["recovered"] == endings.count("killed")
 
 
 def test_clear_exit_resume_and_fork_in_the_real_client(home):
@@ -46,7 +50,7 @@ def test_clear_exit_resume_and_fork_in_the_real_client(home):
         ("Fresh start here", 1),
         ("Back again by resume", 1),
         ("Back again by continue", 1),
-        ("Branch off with a fork", 1),
+        ("Try it on a fork", 1),
     ]
 
 

@@ -51,7 +51,7 @@ def activity_of(events: Iterable[ev.Event]) -> Activity:
         match event:
             case ev.Spent():
                 known = found.charges.get(event.id)
-                if not known or event.tokens.output >= known.tokens.output:
+                if not known or event.tokens.output > known.tokens.output:
                     charge = Charge(event.at, event.agent, event.model, event.tokens, event.billing)
                     found.charges[event.id] = charge
             case ev.CallStarted() if event.id not in found.calls:
@@ -78,6 +78,8 @@ def activity_of(events: Iterable[ev.Event]) -> Activity:
                 found.efforts.append((event.at, event.effort))
             case ev.Inherited():
                 found.copied_until = max(found.copied_until, event.at)
+                # A fork gives the prompts that it copies the id of its own first.
+                found.prompts = {id: p for id, p in found.prompts.items() if p.at > event.at}
             case ev.Exited():
                 found.exits.append(event.at)
     return found

@@ -32,6 +32,7 @@ class CallFacts(Struct, gc=False):
     outcome: Outcome = "pending"
     files: tuple[ChangedFile, ...] = ()
     steps: list[Step] | None = None  # only of a command that tests or commits
+    command: str = ""  # likewise
     in_background: bool = False
     test_run: TestRun | None = None
     commits: tuple[str, ...] = ()
@@ -51,7 +52,7 @@ class CallFacts(Struct, gc=False):
             elif only_reads(steps):
                 call.kind = "read"
             if runner_index(steps) is not None or any(_COMMIT.match(step.text) for step in steps):
-                call.steps = steps
+                call.steps, call.command = steps, command
         return call
 
     @property
@@ -77,29 +78,21 @@ class CallFacts(Struct, gc=False):
         committing = [i for i, step in enumerate(steps) if _COMMIT.match(step.text)]
         if committing:
             proven = bool(succeeded) and success_proves(steps, committing[-1])
-            self.commits = tuple(_COMMIT_LINE.findall(output)) or tuple(
-                _quiet_commits(steps[committing[-1]], cwd, self.started, event.at, proven)
+            self.commits = tuple(_COMMIT_LINE.findall(output)) or self._quiet_commits(
+                Path(cwd or "") / expand_home(steps[committing[-1]].directory), event.at, proven
             )
 
+    def _quiet_commits(self, directory: Path, ended: float, proven: bool) -> tuple[str, ...]:
+        """Those that the reflog dates within the call.
 
-def _quiet_commits(
-    step: Step, cwd: str | None, started: float, ended: float, proven: bool
-) -> Iterator[str]:
-    """Those that the reflog dates within the call.
-
-    Someone else may have committed just then, so the message must be the command's, unless its
-    exit code proves a commit and there is only one.
-    """
-    directory = Path(cwd or "") / expand_home(step.directory)
-    if not directory.is_absolute():
-        return
-    made = [
-        commit
-        for commit in reversed(git.commits_made_in(directory))
-        if started - _CLOCK_SLACK_SECONDS <= commit.at <= ended + _CLOCK_SLACK_SECONDS
-    ]
-    named = [commit for commit in made if _letters(commit.subject) in _letters(step.text)]
-    yield from (commit.sha for commit in named or (made if proven and len(made) == 1 else ()))
+        Someone else may have committed just then, so the message must be the command's, unless
+        its exit code proves a commit and there is only one.
+        """
+        commits = git.commits_made_in(directory) if directory.is_absolute() else []
+        first, last = self.started - _CLOCK_SLACK_SECONDS, ended + _CLOCK_SLACK_SECONDS
+        made = [commit for commit in reversed(commits) if first <= commit.at <= last]
+        named = [commit for commit in made if _letters(commit.subject) in _letters(self.command)]
+        return tuple(commit.sha for commit in named or (made if proven and len(made) == 1 else ()))
 
 
 def _letters(text: str) -> str:

@@ -79,7 +79,7 @@ class Cutter(NamedTuple):
             title=next((turn.prompt.title for turn in turns if turn.prompt.title), ""),
             category=_category(calls, files),
             started_at=first.started,
-            ended_at=last.ended,
+            ended_at=max(first.started, round(last.ended, 3)),
             closed=closed,
             ending=endings[-1],
             models=_models(c for turn in turns for c in turn.charges if c.at >= first.started),

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from sidelight.history.store import transaction, with_store
+from sidelight.history.store import create_store, transaction, with_store
 from sidelight.settings.schema import Settings
 from sidelight.sources.clients import CLIENTS
 from sidelight.sources.history import Place
@@ -27,6 +27,7 @@ class Stale(NamedTuple):
 
 def update(settings: Settings, progress: Progress | None = None) -> list[str]:
     """Returns a sentence for each thing that could not be read. Raises UserError."""
+    create_store()
     rules = _digest([str(RULES), Prices(settings.prices).signature().hex()])
     stale = _stale_places(places_of(settings), rules)
     if not stale:

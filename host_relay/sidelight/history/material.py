@@ -69,4 +69,4 @@ def _events(task: Task, settings: Settings) -> Iterator[ev.Event]:
         for recording in archive.recordings(directory):
             if recording.id == task.session:
                 events = archive.events(recording)
-                yield from (e for e in events if task.started_at <= e.at <= task.ended_at)
+                yield from (e for e in events if task.started_at <= e.at <= task.ended_at + 0.001)

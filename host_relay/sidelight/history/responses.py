@@ -11,7 +11,7 @@ import msgspec
 
 from sidelight.errors import UserError
 from sidelight.history.forgetting import Rule, rules_in, without_forgotten
-from sidelight.history.store import history_file, transaction, with_store
+from sidelight.history.store import create_store, history_file, transaction, with_store
 from sidelight.sources.history import SESSION, Place, Reading, Row
 from sidelight.usage.bundles import ROWS, bundled
 from sidelight.usage.ledger import KEPT, VERSION, Known, Ledger, kept_path
@@ -30,6 +30,7 @@ class ResponseKeeper:
         if not files and not history_file().exists():
             return
         try:
+            create_store()
             _copy_to_store(ledger, places, files)
         except (UserError, OSError) as error:
             self.problems = [str(error)]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 _LONGEST = 20_000
 _HERE_DOCUMENT = re.compile(r"<<-?\s*(['\"]?)(\w+)\1(.*)\n(?:.*\n)*?\s*\2$", re.MULTILINE)
+_IN_A_SHELL = re.compile(r"\s*(?:\S*/)?(?:ba|z)?sh -l?c (['\"])((?:(?!\1).)*)\1\s*", re.DOTALL)
 _TOKEN = re.compile(
     r"""(?P<redirect>\d*>&\d+|&?\d*>>?)|(?P<operator>&&|\|\||\|&|[|;&\n])|\#.*"""
     r"""|(?P<word>(?:[^\s|;&()<>'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.|\\\n)*")+)"""
@@ -50,6 +51,8 @@ class Step(NamedTuple):
 
 def steps_of(command: str) -> list[Step]:
     command = command[:_LONGEST].replace("\\\n", " ")
+    if inner := _IN_A_SHELL.fullmatch(command):
+        command = inner[2]
     if "<<" in command:
         command = _HERE_DOCUMENT.sub(r"\3", command)
     steps: list[Step] = []

@@ -23,6 +23,13 @@ def history_file() -> Path:
     return state_dir() / "history.db"
 
 
+def create_store() -> None:
+    """Due before storing anything. Until then history is empty, and leaves no trace."""
+    if not history_file().exists():
+        state_dir().mkdir(parents=True, exist_ok=True)
+        history_file().touch(0o600)
+
+
 def damage_notes() -> list[str]:
     """A sentence for each file that was set aside, until the user removes it."""
     return [
@@ -49,6 +56,7 @@ def with_store(work: Callable[Concatenate[sqlite3.Connection, P], T]) -> Callabl
                 if _is_the_disks_fault(error) or not _is_damaged():
                     raise
             aside = _set_aside()
+            create_store()
             with closing(_open()) as database:
                 _salvage(aside, database)
                 return work(database, *arguments, **options)
@@ -68,11 +76,7 @@ def transaction(database: sqlite3.Connection) -> Iterator[None]:
 
 
 def _open() -> sqlite3.Connection:
-    file = history_file()
-    if not file.exists():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.touch(0o600)
-    database = _connect(file)
+    database = _connect(history_file() if history_file().exists() else ":memory:")
     try:
         database.execute("PRAGMA foreign_keys = ON")
         database.execute("PRAGMA secure_delete = ON")  # what is forgotten must not linger
@@ -84,7 +88,7 @@ def _open() -> sqlite3.Connection:
     return database
 
 
-def _connect(file: Path) -> sqlite3.Connection:
+def _connect(file: Path | str) -> sqlite3.Connection:
     return sqlite3.connect(file, timeout=BUSY_SECONDS, isolation_level=None)
 
 

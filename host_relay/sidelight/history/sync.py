@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 from sidelight.history import rows
 from sidelight.history.forgetting import Rule, rules_in
 from sidelight.history.model import TaskDetail
-from sidelight.history.store import transaction, with_store
+from sidelight.history.store import create_store, transaction, with_store
 
 _TASKS_AT_ONCE = 100
 _MOST_ROWS_EACH = 200  # turns, and files, so that a message stays small
@@ -47,20 +47,25 @@ def tasks_after(db: sqlite3.Connection, cursor: str) -> dict[str, object]:
     return dict(msgspec.to_builtins(message))
 
 
-@with_store
-def merge_tasks(db: sqlite3.Connection, machine: str, message: object) -> bool:
+def merge_tasks(machine: str, message: object) -> bool:
     """Whether there are more to ask for. Raises ValueError if that is no such message."""
+    create_store()
     try:
         received = msgspec.convert(message, _Message)
-        with transaction(db):
-            rules = rules_in(db)
-            for detail in received.tasks:
-                _merge(db, machine, detail, rules)
-            values = f"machine {machine}", received.cursor
-            db.execute("REPLACE INTO progress VALUES (?, ?, NULL)", values)
+        _store(machine, received)
     except (msgspec.ValidationError, OverflowError, sqlite3.IntegrityError) as error:
         raise ValueError(f"Not a list of tasks: {error}") from error
     return received.more
+
+
+@with_store
+def _store(db: sqlite3.Connection, machine: str, message: _Message) -> None:
+    with transaction(db):
+        rules = rules_in(db)
+        for detail in message.tasks:
+            _merge(db, machine, detail, rules)
+        values = f"machine {machine}", message.cursor
+        db.execute("REPLACE INTO progress VALUES (?, ?, NULL)", values)
 
 
 def _merge(db: sqlite3.Connection, machine: str, detail: TaskDetail, rules: list[Rule]) -> None:
