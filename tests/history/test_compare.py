@@ -12,7 +12,9 @@ OPUS, HAIKU = "claude-opus-4-8", "claude-haiku-4-5"
 
 
 def recommended(**models):
-    samples = {name: Sample(n, wins, [cost] * n * bool(cost)) for name, (wins, n, cost) in models.items()}
+    samples = {
+        name: Sample(n, wins, [cost] * n * bool(cost)) for name, (wins, n, cost) in models.items()
+    }
     result = comparison(samples, Counter())
     return result.recommended, result.reason
 
@@ -41,7 +43,9 @@ def test_two_equal_models_at_equal_cost_are_told_apart_in_at_most_one_run_in_twe
         wins = sum(chance.random() < rate for _ in range(size))
         return Sample(size, wins, [chance.lognormvariate(0, 1) for _ in range(size)])
 
-    runs = [comparison(dict(zip("ab", map(sample, sizes), strict=True)), Counter()) for _ in range(600)]
+    runs = [
+        comparison(dict(zip("ab", map(sample, sizes), strict=True)), Counter()) for _ in range(600)
+    ]
     assert sum(run.recommended is not None for run in runs) <= 0.05 * len(runs)
 
 

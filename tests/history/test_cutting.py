@@ -17,7 +17,7 @@ from tests.support.histories import (
 from tests.support.transcripts import Codex, Transcript
 
 NO_TURN = ("local_command", "merged_into_running_turn")
-INTERRUPTS = ("interrupted",)
+INTERRUPTS = ("interrupted", "permission_rejected")
 EVERY_CAPTURE = [(path.parts[-3], path.parts[-2]) for path in CAPTURES.glob("*/*/expected.json")]
 
 
@@ -137,14 +137,18 @@ def test_filters(home):
 
     assert found("--search", "GRÖSSE basket") == found("--project", "Shop") == ["claude"]
     assert found("--search", "%") == found("--until", "2025-12") == ["claude"]
-    assert found("--since", "7d") == found("--client", "Codex") == found("--limit", "1") == ["codex"]
+    assert (
+        found("--since", "7d") == found("--client", "Codex") == found("--limit", "1") == ["codex"]
+    )
     assert found("--search", "' OR 1=1 --") == []
     assert sidelight("history", "--search", "nothing").output == "No tasks match.\n"
 
 
 def test_agents_text_stays_text(home):
     title = "=cmd|' /C calc'!A0 [bold]x[/bold] \x1b[2J"
-    Transcript(home, cwd="/home/sam/@shop").prompt(title).edit("[red]\x1b]0;a", new="\x1b[2J").reply()
+    Transcript(home, cwd="/home/sam/@shop").prompt(title).edit(
+        "[red]\x1b]0;a", new="\x1b[2J"
+    ).reply()
     for arguments in ((), ("show",)):
         shown = sidelight("history", *arguments, color=True).output
         assert "[bold]x[/bold]" in shown and "\x1b[2J" not in shown and "\x1b]" not in shown

@@ -12,7 +12,9 @@ from tests.support.transcripts import Transcript
 
 def says(content, finish="stop"):
     content = content if isinstance(content, str) else json.dumps(content)
-    return 200, json.dumps({"choices": [{"message": {"content": content}, "finish_reason": finish}]})
+    return 200, json.dumps(
+        {"choices": [{"message": {"content": content}, "finish_reason": finish}]}
+    )
 
 
 DONE = says({"verdict": "done", "summary": "Fixed\nthe \x1b[2Jcart."})

@@ -40,7 +40,7 @@ CARGO_OK = "test result: ok. 4 passed; 0 failed; 0 ignored"
         ("python -m unittest | cat", True, "Ran 3 tests in 0s\n\nFAILED (failures=1)", "failed"),
         ("python3 test_cart.py", False, "AssertionError", "failed"),
         ("npm test | tail", True, "Tests:       1 failed, 4 passed, 5 total", "failed"),
-        ("npx vitest run | tail", True, " Test Files  2 passed (2)\n  Tests  9 passed (9)", "passed"),
+        ("npx vitest run | tail", True, "  Tests  9 passed (9)", "passed"),
         ("pnpm --filter web run test:unit", True, "", "passed"),
         ("npx mocha | tail", True, "  4 passing (9ms)\n  1 failing", "failed"),
         ("node --test | tail", True, "# pass 3\n# fail 0", "passed"),

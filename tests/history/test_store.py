@@ -235,7 +235,9 @@ def test_another_machines_tasks_join_in_pieces_and_only_once(home, monkeypatch):
 def test_recent_unmarked_trouble_comes_first(home):
     now = time.time()
     for name, days, failed in (("old", 9, True), ("bad", 3, True), ("fine", 1, False)):
-        Transcript(home, name, at=now - days * 86400).prompt(name).run("pytest", failed=failed).reply()
+        Transcript(home, name, at=now - days * 86400).prompt(name).run(
+            "pytest", failed=failed
+        ).reply()
     tasks()
     found = attention_first(Filter(), now, 9)
     assert [(task.title, needs_attention(task, now)) for task in found] == [
