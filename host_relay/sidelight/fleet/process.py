@@ -16,6 +16,7 @@ class Exit(NamedTuple):
 
 class Process:
     def __init__(self) -> None:
+        self.pid: int | None = None
         self.alive_at = NEVER  # of the last sign of life, of any kind
         self.idle_at = NEVER
         self._seen_at = NEVER  # when the process itself was last seen
@@ -48,6 +49,8 @@ class Process:
         self.alive_at = max(self.alive_at, at)
 
     def note_exit(self, exit: Exit) -> None:
+        if exit.at >= self.alive_at:
+            self.pid = None
         if exit not in self._exits:
             insort(self._exits, exit)
             del self._exits[:-_MOST_EXITS]

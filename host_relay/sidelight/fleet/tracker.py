@@ -1,4 +1,4 @@
-"""One session: its events in, its state out."""
+"""One session: its events in, its `Session` out."""
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.jobs import Jobs
@@ -7,16 +7,15 @@ from sidelight.fleet.model import (
     Ending,
     Moment,
     MomentKind,
-    Problem,
     Session,
     Spend,
-    State,
     Turn,
 )
 from sidelight.fleet.process import Exit, Process
 from sidelight.fleet.requests import Requests
+from sidelight.fleet.state import StateRules
 from sidelight.fleet.steps import Steps
-from sidelight.fleet.thread import NEVER, OUTCOMES, Thread
+from sidelight.fleet.thread import NEVER
 from sidelight.fleet.threads import Threads
 from sidelight.fleet.timeline import Timeline
 from sidelight.fleet.todos import Todos
@@ -24,17 +23,7 @@ from sidelight.fleet.turns import Turns
 from sidelight.fleet.upkeep import Upkeep
 from sidelight.fleet.workflows import Workflows
 
-DONE_SECONDS = 30 * 60
-# With no process to ask, a turn that has been silent this long has lost its ending.
-SILENT_SECONDS = 60 * 60
-KILLED = "Its process was killed in mid-turn"
-_UNANSWERED_SECONDS = 12 * 3600
-_LAST_WORD_SECONDS = 60
-_IDLE_PARENT_SECONDS = 5 * 60
-_STOP_HOOK_SECONDS = 10 * 60  # the time that a hook gets by default
-_WAKING_SECONDS = 2.0  # the end of background work wakes the main thread a moment later
 _HOOK_DELAY_SECONDS = 1.0  # a hook may wait its turn while the clock is read
-_MAY_HAVE_FAILED = (State.FAILED, State.REFUSED, State.ENDED)
 _MOMENTS: dict[Ending, MomentKind] = {"stop": "done", "error": "failed", "refusal": "refused"}
 _FACTS = (
     "account", "cwd", "project", "branch", "name", "title", "client_cost_usd", "transcript",
@@ -47,7 +36,7 @@ _AGENT_FACTS = {
 
 
 class Tracker:
-    """Hands each event to the part that it concerns, and works the session's state out."""
+    """Hands each event to the part that it concerns, and brings the session up to date."""
 
     def __init__(self, first: ev.SessionSeen, number: int, timeline: Timeline, now: float) -> None:
         self.session = Session(
@@ -75,11 +64,9 @@ class Tracker:
         self._upkeep = Upkeep(self.session)
         self._workflows = Workflows(self.session)
         self._now, self._hook_at = now, NEVER
-        self._pid: int | None = None
-        self._cut_short: dict[str, float] = {}  # when an exit ended each agent that one did
-        self._background_ended_at = NEVER
-        self._released_at = NEVER  # when a turn that might have gone on did not
-        self._understood: bool | None = None  # None until its files are read
+        self._rules = StateRules(
+            self.session, self._threads, self.process, self._jobs, self._workflows
+        )
 
     def charge(self, agent_id: str, turn: Turn | None, spend: Spend, at: float) -> None:
         agent = self._threads.touch(agent_id, at).agent
@@ -124,7 +111,7 @@ class Tracker:
                 for fact in _FACTS:
                     if (value := getattr(event, fact)) is not None:
                         setattr(session, fact, value)
-                self._pid = event.pid or self._pid
+                self.process.pid = event.pid or self.process.pid
                 session.hooks_seen |= event.via == "hook"
                 session.files_seen |= event.via == "file"
             case ev.Launched():
@@ -134,7 +121,7 @@ class Tracker:
             case ev.StatusRead():
                 self._read_status(event)
             case ev.FilesRead():
-                self._understood = event.understood
+                self._rules.understood = event.understood
             case ev.Inherited():
                 session.forked_from = event.origin
                 self.turns.drop_until(at)
@@ -182,7 +169,8 @@ class Tracker:
         """The agents that the passing of time has changed, or None if it changed nothing."""
         session = self.session
         before = session.state, session.jobs, [w.state for w in session.workflows.values()]
-        self._recover()
+        for ending in self._rules.lost_endings(self._now):
+            self._finish(ending)
         agents = self.refresh()
         after = session.state, session.jobs, [w.state for w in session.workflows.values()]
         return agents if agents or before != after else None
@@ -191,7 +179,7 @@ class Tracker:
         """Bring the session up to date, and return the agents that may have changed."""
         session, threads, now = self.session, self._threads, max(self._now, at)
         for thread in threads.changed.values():
-            self._end_by_process(thread)
+            self._rules.end_by_process(thread)
             threads.classify(thread)
             session.started = min(session.started, thread.agent.started)
             session.last_active = max(session.last_active, thread.agent.last_active)
@@ -207,90 +195,9 @@ class Tracker:
         changed = list(threads.changed)
         threads.changed.clear()
         self.turns.follow(self._main)
-        session.jobs = self._jobs.current(now, self.process.exited_at)
-        session.spend = self._spend if self._understood else None
-        session.state, session.since = self._state(now)
-        finished = session.state in (State.DONE, State.IDLE) and session.main.state == "done"
-        session.asks = self._main.asks if finished else None
-        session.problem = session.main.problem if session.state in _MAY_HAVE_FAILED else None
-        session.exited_at, session.pid = None, self._pid
-        if exit := self.process.final_exit:
-            session.exited_at, session.pid = exit.at, None
-            if self._was_killed(exit):
-                session.problem = Problem(kind="error", cause=KILLED, at=exit.at)
+        session.spend = self._spend if self._rules.understood else None
+        self._rules.update(now)
         return changed
-
-    def _state(self, now: float) -> tuple[State, float]:
-        session, main, status = self.session, self._main, self.process.status
-        has_workflows = self._workflows.refresh(now, self.process.exited_at)
-        if exit := self.process.final_exit:
-            failed = self._was_killed(exit) and now - exit.at < DONE_SECONDS
-            return State.FAILED if failed else State.ENDED, exit.at
-        if self._understood is False and not session.hooks_seen:
-            return State.UNKNOWN, session.last_active
-        if session.requests:
-            return State.NEEDS_YOU, session.requests[0].opened
-        turn_began = session.turns[-1].started if session.turns else session.started
-        lingers = self._may_go_on() and now - main.ended_at < _STOP_HOOK_SECONDS
-        if self._threads.running or has_workflows or lingers:
-            return State.WORKING, turn_began
-        if status and status.status == "busy" and status.at > main.ended_at:
-            return State.WORKING, status.at
-        outcome = State(OUTCOMES.get(main.end.ending, "idle")) if main.end else State.IDLE
-        woken = max(self._background_ended_at, self._jobs.ended_at)
-        waking = woken > main.ended_at and now - woken < _WAKING_SECONDS
-        # A timer must not hide a failure, which its next run would most likely meet too.
-        if outcome in (State.DONE, State.IDLE) and (waking or session.jobs):
-            return State.WORKING, turn_began
-        session.compacting = session.advisor_busy = False
-        if main.end is None:
-            return State.IDLE, session.last_active
-        if outcome == State.DONE:
-            since = max(main.end.at, woken, self._released_at)
-            return (outcome if now - since < DONE_SECONDS else State.IDLE), since
-        return outcome, main.end.at
-
-    def _was_killed(self, exit: Exit) -> bool:
-        return exit.killed and exit.at in self._cut_short.values()
-
-    def _may_go_on(self) -> bool:
-        """A client that stays busy may go on: its user's hook objects, or another model tries."""
-        status, end = self.process.status, self._main.end
-        if status is None or end is None:
-            return False
-        return status.status == "busy" and status.at <= end.at and end.ending in ("stop", "refusal")
-
-    def _end_by_process(self, thread: Thread) -> None:
-        """Nothing runs past an exit, nor the main thread past "idle", however late its lines."""
-        key, id, active_at = self.session.key, thread.agent.id, thread.active_at
-        self.process.note_alive(active_at)
-        if active_at > NEVER:
-            if exit := self.process.exit_after(active_at):
-                thread.finish(ev.Finished(key, exit.at, "exit", id))
-            if id == MAIN and self.process.idle_at > active_at:
-                thread.finish(ev.Finished(key, self.process.idle_at, "recovered"))
-        if thread.end and thread.end.ending == "exit":
-            self._cut_short[id] = thread.end.at
-        else:
-            self._cut_short.pop(id, None)
-
-    def _recover(self) -> None:
-        """End what can no longer be running, though nothing said so."""
-        status, watched = self.process.status, self.process.is_watched
-        quiet = self._now - self.session.last_active
-        if not watched:
-            lost = quiet > (_UNANSWERED_SECONDS if self.session.requests else SILENT_SECONDS)
-        elif status and status.status == "idle":
-            lost = min(quiet, self._now - status.at) > _IDLE_PARENT_SECONDS
-        else:
-            return
-        for id, thread in list(self._threads.running.items()):
-            at = thread.agent.last_active
-            spoke_last = thread.spoke_at >= at and not thread.pending
-            if spoke_last and not watched and self._now - at > _LAST_WORD_SECONDS:
-                self._finish(ev.Finished(self.session.key, at, "stop", id))
-            elif lost:
-                self._finish(ev.Finished(self.session.key, at, "recovered", id))
 
     def _shift(self, seconds: float) -> None:
         self._threads.changed |= self._threads.all
@@ -300,8 +207,7 @@ class Tracker:
         for part in parts:
             part.shift(seconds)
         self.session.last_active += seconds
-        self._background_ended_at += seconds
-        self._released_at += seconds
+        self._rules.shift(seconds)
 
     def _prompt(self, event: ev.Prompted) -> None:
         turn, news = self.turns.start(event)
@@ -339,7 +245,7 @@ class Tracker:
             turn = self.turns.at(event.at)
             name += turn.id if turn else ""
         elif thread.agent.background and thread.end:
-            self._background_ended_at = max(self._background_ended_at, thread.ended_at)
+            self._rules.note_background_ending(thread.ended_at)
         if thread.end is event:
             thread.agent.last_active = max(thread.agent.last_active, event.at)
             if event.ending != "exit":
@@ -352,8 +258,6 @@ class Tracker:
         if not event.exact:
             at = max(at, self.session.last_active, self.process.alive_at)
         self.process.note_exit(Exit(at, event.killed))
-        if at >= self.process.alive_at:
-            self._pid = None
         self._requests.close_all(at)
         for id in list(self._threads.running):
             self._finish(ev.Finished(self.session.key, at, "exit", id))
@@ -361,8 +265,8 @@ class Tracker:
         self._note("ended", "ended", at)
 
     def _read_status(self, event: ev.StatusRead) -> None:
-        if event.status == "idle" and self._may_go_on():
-            self._released_at = max(self._released_at, event.at)
+        if event.status == "idle":
+            self._rules.note_idle(event.at)
         self.process.note_status(event)
         self._requests.read_status(event)
         main = self._threads.touch(MAIN, event.at)
@@ -406,7 +310,7 @@ class Tracker:
                 if agent.workflow_id == workflow.id and not agent.tool_use_id:
                     self._threads.touch(agent.id, event.at).agent.tool_use_id = event.tool_use_id
         if event.outcome:
-            self._background_ended_at = max(self._background_ended_at, event.at)
+            self._rules.note_background_ending(event.at)
             for id, thread in list(self._threads.running.items()):
                 if thread.agent.workflow_id == workflow.id:
                     self._finish(ev.Finished(event.session, event.at, "recovered", id))

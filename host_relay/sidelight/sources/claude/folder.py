@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from sidelight.fleet import events as ev
@@ -9,6 +10,7 @@ from sidelight.fleet.model import MAIN
 from sidelight.sources.base import Diagnostics
 from sidelight.sources.claude.records import AGENT_META
 from sidelight.sources.claude.session import ClaudeSession
+from sidelight.sources.claude.side_calls import SIDE_CALLS_FILE, SideCalls
 from sidelight.sources.claude.transcript import Transcript
 from sidelight.sources.claude.workflows import Journal, snapshot_event
 from sidelight.sources.lines import FileState, listing, read_whole, state_of
@@ -19,6 +21,7 @@ _FILES_A_BATCH = 200
 # How their names begin and end. Agents are read first, then what ends them.
 _READ_IN_ORDER = (
     ("agent-", ".meta.json"), ("agent-", ".jsonl"), ("journal", ".jsonl"), ("wf_", ".json"),
+    (SIDE_CALLS_FILE, ""),
 )  # fmt: skip
 
 
@@ -109,6 +112,11 @@ class SessionFiles:
                 owner = MAIN if path == self.transcript else agent
                 reader = Transcript(self.session, path, owner, modified)
                 self._tails[path] = Tail(path, reader.events, self._diagnostics)
+            yield from self._tails[path].read()
+        elif name == SIDE_CALLS_FILE:
+            if path not in self._tails:
+                translate = partial(self.session.side_call, SideCalls())
+                self._tails[path] = Tail(path, translate, self._diagnostics)
             yield from self._tails[path].read()
         elif name == "journal.jsonl":
             yield from self._read_journal(path, modified)
