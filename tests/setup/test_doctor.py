@@ -25,7 +25,7 @@ pytestmark = [pytest.mark.needs("curl"), posix_only]
 
 
 def finding(check):
-    return next((each for each in examine()[0] if each.check == check), None)
+    return next((found for found in examine()[0] if found.check == check), None)
 
 
 def once(check, words):
@@ -100,6 +100,15 @@ def test_codex_hooks_wait_for_trust(home):
     assert finding("codex hooks").status == "warn"
     (home / ".codex" / "config.toml").write_text("".join(entries))
     assert finding("codex hooks").status == "ok"
+
+
+def test_data_that_cannot_be_read_is_named_with_no_relay(home):
+    assert finding("data") is None
+    database = home / ".local" / "share" / "opencode" / "opencode.db"
+    database.parent.mkdir(parents=True)
+    database.write_bytes(b"not a database" * 100)
+    assert finding("data").status == "warn"
+    assert "opencode.db" in sidelight("doctor", code=1).stdout
 
 
 def test_the_report_counts_losses_and_holds_nothing_private(home, claude_settings):

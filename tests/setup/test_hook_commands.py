@@ -55,6 +55,7 @@ def project(home, programs, monkeypatch):
         monkeypatch.setenv("PATH", str(Path(CURL).parent))
     else:
         (programs / "curl.exe").symlink_to(CURL)
+    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "cli")
     folder = home / "project"
     folder.mkdir()
     monkeypatch.chdir(folder)
@@ -206,6 +207,14 @@ def test_each_kind_of_command_from_windows_delivers_and_prints_only_a_named_file
         assert [bodies.get(timeout=30) for _ in expected] == [EVENT] * len(expected)
     with listener(lambda write, _: write(OK + DECISION)):
         assert {run(line, shell) for line in commands.values()} == {SILENT}
+
+
+@pytest.mark.parametrize("shell", shell_cases("sh", "pwsh"))
+def test_a_headless_client_is_never_kept_waiting_for_a_prompt(shell, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
+    with listener(answering) as bodies:
+        assert run(command("claude", "Stop", windows=True), shell) == SILENT
+    assert bodies.empty()
 
 
 @pytest.mark.skipif(not WINDOWS, reason="needs cmd")

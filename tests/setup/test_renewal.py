@@ -25,11 +25,11 @@ def put_in_place(name):
 @pytest.mark.parametrize("name", ["claude in sh", "claude in PowerShell", "codex in PowerShell"])
 def test_unsafe_hooks_are_named_and_replaced_whole(name):
     client, path = put_in_place(name)
-    assert hooks.unsafe_files(load_settings()) == [(client, path)]
+    assert list(hooks.due_for_renewal(load_settings())) == [(client, path)]
     [finding] = check_clients(load_settings(), None)
     assert (finding.status, finding.summary.split(":")[0]) == ("warn", "Unsafe")
     sidelight("hooks", "install", "--yes")
-    assert hooks.unsafe_files(load_settings()) == []
+    assert list(hooks.due_for_renewal(load_settings())) == []
     assert "/dev/" not in path.read_text("utf-8").replace("/dev/null", "")
     assert "powershell" not in path.read_text("utf-8")
 
@@ -44,7 +44,7 @@ def test_they_can_be_removed(name):
 
 def test_codex_commands_that_were_safe_stay_as_codex_trusts_them():
     put_in_place("codex in sh")
-    assert hooks.unsafe_files(load_settings()) == []
+    assert list(hooks.due_for_renewal(load_settings())) == []
     run = PurePosixPath("/home/dev/.local/state/sidelight/run")
     wiring = hook_commands.Wiring(run / "codex.curl", run / "codex.json", run / "answers", False)
     now = [hook_commands.for_login_shell(kind, wiring) for kind in ("report", "ask")]

@@ -46,9 +46,9 @@ def command(ctx: click.Context, as_json: bool, board: bool, port: str | None) ->
 
 def _offer_renewal() -> None:
     try:
-        if unsafe := hooks.unsafe_files(load_settings()):
+        if due := hooks.due_for_renewal(load_settings()):
             click.echo()
-            hooks.renew(unsafe)
+            hooks.renew(due)
     except UserError as error:
         click.echo(f"No hooks were renewed: {error}", err=True)
 

@@ -32,10 +32,10 @@ def offer_set_up() -> bool:
 
 
 def _offer_renewal() -> bool:
-    unsafe = [] if _was_offered("renewal") else hooks.unsafe_files(load_settings())
-    if not unsafe:
+    due = {} if _was_offered("renewal") else hooks.due_for_renewal(load_settings())
+    if not due:
         return False
-    if not hooks.renew(unsafe):
+    if not hooks.renew(due):
         click.echo("`sidelight doctor` offers this again.")
     _note_offered("renewal")
     return True

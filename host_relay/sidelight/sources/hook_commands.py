@@ -22,6 +22,8 @@ Kind = Literal[
 
 WAIT_HEADER = "X-Sidelight-Wait"  # tells the relay what this hook can take back
 
+# "cli" in a terminal. `claude -p` would wait for a "wake" hook to end before it exits.
+_STARTED_AS = "CLAUDE_CODE_ENTRYPOINT"
 _OPTIONS: dict[Kind, str] = {
     "report": "-m 0.4",
     "check": f"-m 0.4 --max-filesize 64 -H {WAIT_HEADER}:decision",
@@ -92,6 +94,8 @@ def for_powershell(kind: Kind, wiring: Wiring) -> str:
             f"$bytes = [IO.File]::ReadAllBytes({answer}); "
             f"[Console]::OpenStandard{stream}().Write($bytes, 0, $bytes.Length){ending} }}"
         )
+    if kind == "wake":
+        script = f"if ($env:{_STARTED_AS} -ne 'cli') {{ throw }}; {script}"
     return (
         f"try {{ Set-Location -LiteralPath {folder} -ErrorAction Stop; {script} }} "
         f"catch {{ {shells.POWERSHELL_DRAIN} }}; exit 0"
@@ -110,7 +114,8 @@ def _sh(kind: Kind, file: str, answers: str) -> str:
     name = f"{curl} | head -c {_LONGEST_REPLY[kind]} | LC_ALL=C tr -cd 0-9a-f | head -c 32"
     if kind == "ask":
         return f"{{ answer=$({name}); cat {answer}; }} 2>/dev/null || true"
-    return f"{{ answer=$({name}); cat {answer}; }} >&2 2>/dev/null && exit 2"
+    wait = f"{{ answer=$({name}); cat {answer}; }} >&2 2>/dev/null && exit 2"
+    return f'if [ "${_STARTED_AS}" = cli ]; then {wait}; else cat >/dev/null; fi'
 
 
 def _cmd(wiring: Wiring) -> str:

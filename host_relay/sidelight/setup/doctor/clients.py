@@ -5,9 +5,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from sidelight.api import published
+from sidelight.api.client import find_relay
 from sidelight.errors import UserError
 from sidelight.live.once import read_fleet
 from sidelight.programs import find_program
@@ -49,10 +51,14 @@ def check_clients(settings: Settings, health: Health | None) -> Iterator[Finding
 
 
 def check_data(settings: Settings) -> Iterator[Finding]:
-    """Read here, so that it is known with no relay running."""
-    for warning in read_fleet(settings, time.time(), everything=False).warnings:
-        summary = "Some of a client's data cannot be read, so sessions or usage are missing"
-        fix = "Upgrade Sidelight. If that does not help, please report it."
+    """The files tell most of it with no relay running. A relay also learns of some from hooks."""
+    warnings = read_fleet(settings, time.time(), everything=False).warnings
+    with suppress(UserError):  # the relay's own check reports that
+        if relay := find_relay():
+            warnings += relay.get("/v1/state").get("warnings", [])
+    for warning in dict.fromkeys(warnings):
+        summary = "Something cannot be read, so sessions or usage may be missing"
+        fix = "If the cause is not yours to mend, upgrade Sidelight or report it."
         yield Finding("data", "warn", summary, fix, warning)
 
 
@@ -113,9 +119,8 @@ def _check_file(client: str, path: Path, settings: Settings) -> Finding:
         if not installer.is_installed(text):
             summary = "Not installed, so changes show later and requests cannot be answered"
             return Finding(check, "warn", summary, fix, str(path))
-        if installer.is_unsafe(text):
-            summary = "Unsafe: in another shell they can print errors or deny requests"
-            return Finding(check, "warn", summary, fix, str(path))
+        if reason := installer.why_renew(text, path):
+            return Finding(check, "warn", reason, f"{fix} {installer.NEXT_STEP}", str(path))
         if hooks.with_hooks(client, text, path, settings) != text:
             return Finding(check, "warn", "Out of date, or changed since", fix, str(path))
         if obstacle := installer.obstacle(text, path):

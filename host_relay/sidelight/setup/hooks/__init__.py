@@ -23,9 +23,6 @@ _DIFF_COLOURS = {"+": "green", "-": "red"}
 _WHY_INSTALL = """\
 Hooks tell Sidelight at once what an agent is doing or asking. They do nothing while it is off.
 Your other settings stay, each file is backed up, and `sidelight uninstall` removes the hooks."""
-_WHY_RENEW = """\
-An earlier Sidelight wrote its hooks for one shell. In another, as when Windows and WSL share the
-folder, they can print errors or deny an agent's requests. Your other settings stay."""
 
 
 def installer(client: str) -> Installer:
@@ -72,14 +69,14 @@ def has_hooks(client: str, path: Path) -> bool:
     return False
 
 
-def unsafe_files(settings: Settings) -> list[tuple[str, Path]]:
-    """The files whose hooks could harm the agent, with the client of each."""
-    files = []
+def due_for_renewal(settings: Settings) -> dict[tuple[str, Path], str]:
+    """Why an earlier version's hooks cannot stay as they are, by client and file."""
+    reasons = {}
     for client, path in every_file(settings):
         with suppress(UserError):
-            if installer(client).is_unsafe(decoded(read(path))):
-                files.append((client, path))
-    return files
+            if reason := installer(client).why_renew(decoded(read(path)), path):
+                reasons[client, path] = reason
+    return reasons
 
 
 def wiring(client: str) -> Wiring:
@@ -98,9 +95,12 @@ def install(clients: Iterable[str], project: bool = False, yes: bool = False) ->
     return _install(files, _WHY_INSTALL, "Add Sidelight's hooks?", project, yes)
 
 
-def renew(files: list[tuple[str, Path]]) -> bool:
-    """The same for `unsafe_files`. The ledger already knows which belong to projects."""
-    return _install(files, _WHY_RENEW, "Renew Sidelight's hooks?", project=False, yes=False)
+def renew(due: dict[tuple[str, Path], str]) -> bool:
+    """The same for `due_for_renewal`. The ledger already knows which files are projects'."""
+    reasons = {CLIENTS[client].title: reason for (client, _), reason in due.items()}
+    lines = ["An earlier Sidelight's hooks need renewing. Your other settings stay."]
+    lines += [f"  {title}. {reason}." for title, reason in reasons.items()]
+    return _install(list(due), "\n".join(lines), "Renew Sidelight's hooks?")
 
 
 def uninstall(files: Iterable[tuple[str, Path]], yes: bool = False) -> bool:
@@ -141,7 +141,7 @@ def every_file(settings: Settings) -> list[tuple[str, Path]]:
 
 
 def _install(
-    files: list[tuple[str, Path]], why: str, question: str, project: bool, yes: bool
+    files: list[tuple[str, Path]], why: str, question: str, project: bool = False, yes: bool = False
 ) -> bool:
     settings, edits = load_settings(), []
     ledger.check()

@@ -30,10 +30,11 @@ _VARIABLES = (
     "XDG_CONFIG_HOME",
     "XDG_CACHE_HOME",
     "XDG_STATE_HOME",
+    "OPENCODE_DB",
     "PATH",  # for the commands of remotes
     *(client.variable for client in CLIENTS.values()),
 )
-_PATIENCE_SECONDS = 15
+_PATIENCE_SECONDS = 30
 
 
 class Record(msgspec.Struct):
@@ -105,7 +106,8 @@ def install(warn: Callable[[str], None]) -> bool:
 def _start(command: list[str]) -> bool:
     environment = {name: os.environ.get(name) for name in _VARIABLES}
     for name, value in environment.items():
-        if value and name != "PATH":  # the service has another working directory
+        # The service has another working directory. OPENCODE_DB is relative to OpenCode's folder.
+        if value and name not in ("PATH", "OPENCODE_DB"):
             environment[name] = str(expand_home(value).absolute())
     record = msgspec.to_builtins(Record(sys.executable, environment))
     try:

@@ -19,7 +19,7 @@ _EVENTS = {
     (2, 0, 0): "SessionStart SessionEnd",
     (2, 0, 77): "PermissionRequest PostToolUseFailure SubagentStart",
     (2, 1, 220): "PostToolBatch StopFailure",
-    (2, 1, 358): "Interrupt",
+    (2, 1, 358): "Interrupt Elicitation ElicitationResult",
 }
 _ASSUMED_VERSION = (2, 0, 77)
 # A client that ignored `asyncRewake` would wait for the hook.
@@ -64,9 +64,11 @@ def uninstalled(text: str) -> str:
     return hook_table.render(document, text)
 
 
-def is_unsafe(text: str) -> bool:
+def why_renew(text: str, path: Path) -> str | None:
     """Version 0.1 guessed the client's shell, and wrote for that one alone."""
-    return not all(map(shells.sh_part, hook_table.commands(text)))
+    if all(map(shells.sh_part, hook_table.commands(text))):
+        return None
+    return "Unsafe: written for one shell, they print errors in another"
 
 
 def obstacle(text: str, path: Path) -> str | None:

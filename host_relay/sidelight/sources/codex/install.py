@@ -52,9 +52,11 @@ def uninstalled(text: str) -> str:
     return hook_table.render(document, text)
 
 
-def is_unsafe(text: str) -> bool:
-    """On Windows, version 0.1 wrote PowerShell where a Codex in WSL would give it to bash."""
-    return not all(command.startswith("sh -c ") for command in hook_table.commands(text))
+def why_renew(text: str, path: Path) -> str | None:
+    """On Windows, version 0.1 wrote PowerShell where bash or cmd may be given it."""
+    if all(command.startswith("sh -c ") for command in hook_table.commands(text)):
+        return None
+    return "Unsafe: they make a Codex in WSL deny every request, and cmd leave files"
 
 
 def obstacle(text: str, path: Path) -> str | None:

@@ -42,9 +42,9 @@ def uninstalled(text: str) -> str:
     return "" if is_installed(text) else text
 
 
-def is_unsafe(text: str) -> bool:
-    """The plugin uses no shell."""
-    return False
+def why_renew(text: str, path: Path) -> str | None:
+    refused = is_installed(text) and obstacle(text, path)
+    return "OpenCode 2 refuses this plugin" if refused else None
 
 
 def obstacle(text: str, path: Path) -> str | None:
