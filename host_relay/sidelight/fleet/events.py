@@ -179,6 +179,7 @@ class RequestOpened(Fact, frozen=True):
     agent: str = MAIN
     call_id: str | None = None
     cwd: str | None = None  # where it would run, if the client says
+    outlasts_turn: bool = False  # it is asked once the turn is over, as about a plan
 
 
 class RequestHeld(Fact, frozen=True):

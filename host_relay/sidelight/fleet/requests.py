@@ -32,6 +32,7 @@ class Requests:
         self._recent: deque[Request] = deque(maxlen=_MOST_RECENT)  # closed
         self._held_until: dict[str, float] = {}  # by request: the client shows no prompt before
         self._answered_at: dict[str, float] = {}  # by request
+        self._outlasting: str | None = None  # the request that a turn's end does not close
         # The recent times of what closes requests, in order.
         self._endings: dict[str, list[float]] = {}  # by agent
         self._prompts: list[float] = []
@@ -64,6 +65,8 @@ class Requests:
             call_id=event.call_id or min(same, key=claimed.__contains__, default=None),
             cwd=event.cwd,
         )
+        if event.outlasts_turn:
+            self._outlasting = event.id
         insort(self._open, request, key=lambda request: request.opened)
         self._close_answered()
 
@@ -156,9 +159,10 @@ class Requests:
         shown_at = self._held_until.get(request.id, request.opened)
         if not is_main:  # some clients are "idle" while a subagent asks
             shown_at = max(shown_at, self._first_dialog_at)
+        endings = [] if request.id == self._outlasting else self._endings.get(request.agent_id, [])
         return min(
             self._answered_at.get(request.id, math.inf),
-            _first_after(self._endings.get(request.agent_id, []), just_before),
+            _first_after(endings, just_before),
             _first_after(self._exits, just_before),
             _first_after(self._prompts, request.opened) if is_main else math.inf,
             # Until the tool has run, only the dialog's going tells of a "yes" in the terminal.

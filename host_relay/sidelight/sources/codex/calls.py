@@ -29,6 +29,7 @@ class Calls:
     def __init__(self, session: CodexSession, agent: str) -> None:
         self._session = session
         self._agent = agent
+        self.may_ask = False  # in this turn, leaving the sandbox needs the user's consent
         self._open: dict[str, ev.CallStarted] = {}  # those that no item has settled
         self._later: dict[str, list[ev.ToolUse]] = {}  # what each script may call after its first
 
@@ -44,6 +45,9 @@ class Calls:
         for event in self._session.call_started(at, self._agent, id, tool, given, scripted):
             if isinstance(event, ev.CallStarted):
                 remember(self._open, id, event, _MOST_OPEN)
+                if self.may_ask and _leaves_sandbox(given):
+                    request = ev.RequestOpened(event.session, at, id, event.use, self._agent, id)
+                    self._session.escalated.append(request)
             yield event
 
     def completed(self, at: float, began: float, item: Item) -> Iterator[ev.Event]:
@@ -51,7 +55,7 @@ class Calls:
         known = self._open.pop(item.id, None) or self._take_guess(use, began)
         if known is None:
             for later in self._later.values():
-                if match := next((each for each in later if _same(each, use)), None):
+                if match := next((call for call in later if _same(call, use)), None):
                     del later[: later.index(match) + 1]
             yield ev.CallStarted(key, began, item.id, use, self._agent)
         elif known.guessed:
@@ -71,7 +75,7 @@ class Calls:
         failed = _FAILED_TOOL.search(text) if outcome != "ok" else None
         if failed and not known:  # its first call is over, and a call that fails gets no item
             tool = self._session.use(failed[1], {}).tool
-            if use := next((each for each in later if each.tool == tool), None):
+            if use := next((call for call in later if call.tool == tool), None):
                 known = ev.CallStarted(key, at, f"{id}/failed", use, self._agent, guessed=True)
                 yield known
         if known:
@@ -94,6 +98,13 @@ def _same(written: ev.ToolUse, reported: ev.ToolUse) -> bool:
     """An item lists a patch's files in its own order, and by their full paths."""
     return written.tool == reported.tool and (
         written.kind != "run" or written.target == reported.target
+    )
+
+
+def _leaves_sandbox(given: object) -> bool:
+    return isinstance(given, dict) and (
+        given.get("sandbox_permissions") in ("require_escalated", "with_additional_permissions")
+        or given.get("with_escalated_permissions") is True
     )
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, field
 
-from sidelight.sources.codex.layout import FOLDERS, files_in
+from sidelight.sources.codex.compressed import SUFFIX, all_lines
+from sidelight.sources.codex.layout import FOLDERS, READABLE, files_in, is_rollout
 from sidelight.sources.codex.records import RECORD
 from sidelight.sources.codex.spend import MARKS, Meter
 from sidelight.sources.history import BLOCK_BYTES, Reading, row, stamp_of
@@ -27,18 +28,21 @@ class _Bookmark(Struct, array_like=True):
 
 def file_of(directory: Path, changed: Path) -> str | None:
     ours = is_within(changed, directory) and any(is_within(changed, directory / f) for f in FOLDERS)
-    return str(changed) if ours and changed.suffix == ".jsonl" else None
+    return str(changed) if ours and is_rollout(str(changed)) else None
 
 
 def read(file: str, bookmark: bytes | None) -> Reading:
     path = Path(file)
+    if not file.endswith(READABLE):
+        raise OSError("it is in a form that Sidelight does not know")
     rows, skipped = [], 0
+    is_packed = path.suffix == SUFFIX
     with path.open("rb", BLOCK_BYTES) as stream:
         place = msgspec.msgpack.decode(bookmark, type=_Bookmark) if bookmark else None
-        afresh = not (place and place.cursor.offset and place.cursor.resume(stream))
+        afresh = is_packed or not (place and place.cursor.offset and place.cursor.resume(stream))
         if afresh or place is None:
             place = _Bookmark(Meter.of(path))
-        for text in place.cursor.lines(stream):
+        for text in all_lines(path) if is_packed else place.cursor.lines(stream):
             if text is None:
                 skipped += 1
             elif _MARKED.search(text):

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Ending, Text
+from sidelight.sources.codex.prompts import typed_text
 from sidelight.sources.codex.session import CodexSession
 from sidelight.sources.codex.tools import as_hooks_say, describe_request
 from sidelight.sources.records import Id
@@ -47,10 +48,15 @@ def hook_events(hook: Hook, session: CodexSession, now: float) -> Iterator[ev.Ev
             yield ev.Launched(key, now)
         case "SessionEnd":
             session.asked.clear()
+            session.running.clear()
             yield ev.Exited(key, now)
         case "UserPromptSubmit" if agent == MAIN:
-            yield ev.Prompted(key, now, turn, text_of(hook.prompt), "hook")
+            session.running.add(agent)
+            yield from session.user_spoke(now)
+            yield from session.close_plan(now)
+            yield ev.Prompted(key, now, turn, typed_text(hook.prompt), "hook")
         case "UserPromptSubmit" | "SubagentStart":
+            session.running.add(agent)
             yield ev.Active(key, now, agent)
         case "PreToolUse":
             yield from session.call_started(now, agent, call, hook.tool_name, hook.tool_input)
@@ -63,12 +69,11 @@ def hook_events(hook: Hook, session: CodexSession, now: float) -> Iterator[ev.Ev
             session.settle(agent, now, use.target)
             # It has no exit code, so only the rollout can say that the command failed.
             yield ev.CallEnded(key, now, call, "ok", text_of(hook.tool_response), sure=False)
-        case "PermissionRequest":
+        case "PermissionRequest" if not session.is_reviewed(agent):
             tool, given = as_hooks_say(hook.tool_name, hook.tool_input)
             use = describe_request(tool, given, session.cwd, hook.cwd)
             opened = ev.RequestOpened(key, now, secrets.token_hex(16), use, agent, cwd=hook.cwd)
-            if use.kind == "run":
-                session.asked.append(opened)
+            session.asked.append(opened)
             yield opened
         case "Stop" | "SubagentStop":
             yield _finished(hook, session, now, "stop")
@@ -98,8 +103,6 @@ def _agent(hook: Hook, session: CodexSession, now: float) -> Iterator[ev.Event]:
 def _finished(hook: Hook, session: CodexSession, now: float, ending: Ending) -> ev.Finished:
     agent = hook.agent_id or MAIN
     session.ended_turns.append(hook.turn_id or "")
-    session.settle(agent, now)
     if agent == MAIN:
         session.spawns.clear()
-    answer = Text(hook.last_assistant_message or "").first_line
-    return ev.Finished(session.key, now, ending, agent, answer=answer)
+    return session.finish(now, agent, ending, text_of(hook.last_assistant_message).text)

@@ -63,6 +63,8 @@ class Item(Struct):
     id: str = ""
     status: str | None = None
     content: Any = None
+    text: Any = None
+    user_facing_hint: str | None = None
     command: list[str] | str = ""
     source: Any = None
     exit_code: int | None = None
@@ -78,7 +80,23 @@ class Item(Struct):
     agent_path: str | None = None
 
 
+class GoalState(Struct):
+    objective: str = ""
+    status: str = ""
+
+
+class Mode(Struct):
+    mode: str | None = None
+
+
+class Attribution(Struct):
+    turn_trigger: Any = None
+
+
 class ThreadSettings(Struct):
+    approval_policy: Any = None
+    approvals_reviewer: str | None = None
+    collaboration_mode: Mode | None = None
     model_provider_id: str | None = None
     service_tier: str | None = None
 
@@ -93,6 +111,7 @@ class Payload(Struct):
     parent_thread_id: str | None = None
     subagent_history_start_ordinal: int | None = None
     source: Any = None
+    originator: str | None = None
     agent_path: str | None = None
     agent_role: str | None = None
     agent_nickname: str | None = None
@@ -102,6 +121,10 @@ class Payload(Struct):
     turn_id: str | None = None
     model: str | None = None
     effort: str | None = None
+    approval_policy: Any = None
+    approvals_reviewer: str | None = None
+    turn_attribution: Attribution | None = None
+    goal: GoalState | None = None
     model_context_window: Count | None = None
     message: Any = None
     last_agent_message: str | None = None

@@ -8,10 +8,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from sidelight.fleet.model import Billing
+from sidelight.sources.codex.compressed import all_lines
 from sidelight.sources.codex.layout import find_relative, parent_of, thread_of
 from sidelight.sources.codex.records import RECORD, Payload, Record, TokenInfo, Usage
 from sidelight.sources.history import Response, looks_unique
-from sidelight.sources.lines import Cursor
 from sidelight.sources.records import Unreadable, decode
 
 # A line with none of these means nothing to a Meter.
@@ -143,13 +143,10 @@ def _totals_of(thread: str, fork: Path) -> frozenset[str] | None:
 
 
 def _running_totals(path: Path) -> Iterator[str]:
-    with path.open("rb") as file:
-        for line in Cursor().lines(file):
-            try:
-                info = (
-                    decode(RECORD, line).payload.info if line and b'"token_count"' in line else None
-                )
-            except Unreadable:
-                continue
-            if info and info.total_token_usage:
-                yield _name(info.total_token_usage)
+    for line in all_lines(path):
+        try:
+            info = decode(RECORD, line).payload.info if line and b'"token_count"' in line else None
+        except Unreadable:
+            continue
+        if info and info.total_token_usage:
+            yield _name(info.total_token_usage)

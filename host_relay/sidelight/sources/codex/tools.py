@@ -28,6 +28,7 @@ _HOOK_NAMES = {
     "shell": "Bash",
     "shell_command": "Bash",
     "request_user_input": "question",
+    "request_user_input_async": "question",
 }
 _ENCRYPTED_MESSAGE = ("spawn_agent", "send_message", "followup_task")
 _SHELL = re.compile(r"(?:.*[\\/])?(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?", re.I)
@@ -48,9 +49,21 @@ def as_hooks_say(tool: str, given: object) -> tuple[str, Fields]:
         # Not the agent's words but Codex's: what is asked is access to this host.
         if str(fields.get("description")).startswith("network-access "):
             fields["grants"] = fields["description"]
+    elif tool == "question" and isinstance(questions := fields.get("questions"), list):
+        fields["questions"] = [_question(question) for question in questions]
     elif tool in _ENCRYPTED_MESSAGE and (tool != "spawn_agent" or "task_name" in fields):
         fields.pop("message", None)
     return tool, fields
+
+
+def _question(given: object) -> object:
+    """One asked in passing has a title and bare options."""
+    match given:
+        case {"title": str(title), "options": list(labels)}:
+            return {"question": title, "options": [{"label": label} for label in labels]}
+        case {"title": str(title)}:
+            return {"question": title}
+    return given
 
 
 def command_line(command: list[Any] | str) -> str:
