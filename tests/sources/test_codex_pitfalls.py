@@ -239,7 +239,8 @@ def test_a_session_lasts_as_long_as_codex_holds_it(play, thread, tmp_path, how):
         else:
             tell(codex, "close")
         play.wait(2 if how == "killed" else 20)
-        assert (thread.session.state, thread.session.turns[-1].ending) == ("ended", "exit")
+        state = "failed" if how == "killed" else "ended"
+        assert (thread.session.state, thread.session.turns[-1].ending) == (state, "exit")
 
 
 @linux_only

@@ -26,7 +26,7 @@ class Thread:
         self.name = Path(home, "sessions", "2023", "11", "14", f"rollout-2023-{self.id}.jsonl")
         self.path = play.dir / self.name
         self.turn = None
-        self.line("session_meta", id=self.id, cwd="/home/sam/blog", **head)
+        self.line("session_meta", id=self.id, **{"cwd": "/home/sam/blog", **head})
 
     @property
     def session(self):

@@ -23,12 +23,14 @@ for child in children:
 
 
 @contextmanager
-def running_as(name, held, directory):
+def running_as(name, held, directory, *arguments):
     program = directory / name
     if not program.exists():
         program.symlink_to(Path(sys.executable).resolve())
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([program, "-S", "-c", _SCRIPT, held], text=True, **pipes) as process:
+    with subprocess.Popen(
+        [program, "-S", "-c", _SCRIPT, held, *arguments], text=True, **pipes
+    ) as process:
         process.stdout.readline()
         yield process
 

@@ -15,6 +15,8 @@ from sidelight.sources.codex.tools import as_hooks_say, describe_request
 from sidelight.sources.records import Id
 from sidelight.sources.tools import text_of
 
+_REWIND_SECONDS = 1.0  # a rewind fires SessionEnd too
+
 
 class Hook(Struct):
     session_id: Id
@@ -46,7 +48,7 @@ def hook_events(hook: Hook, session: CodexSession, now: float) -> Iterator[ev.Ev
     match hook.hook_event_name:
         case "SessionStart" if hook.source != "compact":
             yield ev.Launched(key, now)
-        case "SessionEnd":
+        case "SessionEnd" if abs(now - session.rewound_at) > _REWIND_SECONDS:
             session.asked.clear()
             session.running.clear()
             yield ev.Exited(key, now)

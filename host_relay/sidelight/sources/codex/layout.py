@@ -30,7 +30,7 @@ def files_in(config_dir: Path) -> Iterator[str]:
 
 
 def files_below(folder: Path) -> Iterator[str]:
-    return (file for file in json_lines_below(folder, "") if is_rollout(file))
+    return (file for file in json_lines_below(folder, ("",)) if is_rollout(file))
 
 
 def is_rollout(file: str) -> bool:

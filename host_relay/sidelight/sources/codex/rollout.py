@@ -132,6 +132,7 @@ class Rollout:
             yield self._session.seen(at, "file", head.cwd, branch=branch, transcript=transcript)
             if rewind_of(self._path):
                 yield from self._session.close_plan(at)
+                self._session.rewound_at = at
                 # A rewind fires SessionEnd, and no SessionStart until the next prompt.
                 yield ev.Launched(self._key, at + 1)
             elif head.forked_from_id:

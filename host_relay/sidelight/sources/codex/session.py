@@ -20,6 +20,7 @@ class CodexSession(ClientSession):
         super().__init__(id)
         self._owners = owners
         self.hooked = False
+        self.rewound_at = float("-inf")
         self.originator: str | None = None  # the program that its user types into
         self.agents: set[str] = set()
         self.unread: set[str] = set()  # those that a parent's rollout has just named
