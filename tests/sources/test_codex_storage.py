@@ -7,7 +7,8 @@ import time
 
 import pytest
 
-from sidelight.sources.codex import history
+from sidelight.fleet.events import Prompted
+from sidelight.sources.codex import archive, history
 from sidelight.sources.codex.source import CodexSource
 from sidelight.sources.history import OUTPUT
 from tests.support.codex_thread import START, Thread, uuid7
@@ -73,6 +74,8 @@ def test_a_compressed_rollout_reads_the_same_and_can_be_resumed(play):
     plain = thread.path.read_bytes()
     packed = compress(thread)
     assert (play.scan().session.spend.tokens.output, recorded_output(play)) == (30, 30)
+    [recording] = archive.recordings(play.dir)
+    assert sum(isinstance(event, Prompted) for event in archive.events(recording)) == 3
     play.write(thread.name, plain)
     packed.unlink()
     finish(thread, "Resumed", 5)

@@ -1,5 +1,6 @@
 """The shape of settings.toml. Every key has a default, so an empty file is valid."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
@@ -11,8 +12,16 @@ _TIME = r"([01]?\d|2[0-3]):[0-5]\d"
 # A description finishes the sentence "It must be ...".
 Price = Annotated[float, Meta(ge=0, le=1_000_000)]
 Hours = Annotated[str, Meta(pattern=rf"^{_TIME}-{_TIME}$", description='like "22:00-07:30"')]
+# Each package in `sources` is a client. That layer is above this one, so it is not imported.
+_CLIENTS = sorted(
+    path.parent.name for path in Path(__file__).parents[1].glob("sources/*/__init__.py")
+)
 ClientName = Annotated[
-    str, Meta(pattern="^(claude|codex|opencode)$", description="claude, codex or opencode")
+    str,
+    Meta(
+        pattern=f"^({'|'.join(_CLIENTS)})$",
+        description=f"{', '.join(_CLIENTS[:-1])} or {_CLIENTS[-1]}",
+    ),
 ]
 # Not relative, since the relay and each command have their own working directory.
 Folders = Annotated[

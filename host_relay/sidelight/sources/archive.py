@@ -42,10 +42,12 @@ def recordings_of(files_by_session: dict[str, list[str]]) -> Iterator[Recording]
             yield Recording(id, modified, size, f"{size} {signature}", tuple(files))
 
 
-def replayed(path: Path, translate: Callable[[bytes], list[Event]]) -> Iterable[Event]:
+def replayed(
+    path: Path, translate: Callable[[bytes], list[Event]], tail: type[Tail] = Tail
+) -> Iterable[Event]:
     """A file's events, without the lines that cannot be understood."""
     diagnostics = Diagnostics()
-    for events in Tail(path, translate, diagnostics).read():
+    for events in tail(path, translate, diagnostics).read():
         yield from events
     if diagnostics.unreadable_files and path.exists():
         raise OSError(f"{path} cannot be opened")

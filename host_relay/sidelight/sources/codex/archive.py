@@ -7,6 +7,7 @@ from pathlib import Path
 from sidelight.fleet.events import Event
 from sidelight.sources.archive import Recording, recordings_of, replayed
 from sidelight.sources.codex import layout
+from sidelight.sources.codex.compressed import tail_for
 from sidelight.sources.codex.rollout import Rollout
 from sidelight.sources.codex.session import CodexSession
 from sidelight.sources.records import Unreadable
@@ -36,8 +37,9 @@ def recordings(directory: Path) -> Iterator[Recording]:
 def events(recording: Recording) -> Iterator[Event]:
     session = CodexSession(recording.id, {})
     threads = [(layout.thread_of(Path(file)) or "", Path(file)) for file in recording.files]
-    for thread, path in sorted(threads, key=lambda pair: pair[0] != recording.id):
-        yield from replayed(path, Rollout(session, thread, path).events)
+    threads.sort(key=lambda pair: (pair[0] != recording.id, layout.rewind_of(pair[1])))
+    for thread, path in threads:
+        yield from replayed(path, Rollout(session, thread, path).events, tail_for(path))
 
 
 def _root_of(thread: str | None, parents: dict[str, str | None]) -> str | None:

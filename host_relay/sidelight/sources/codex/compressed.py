@@ -31,7 +31,11 @@ def all_lines(path: Path) -> Iterator[bytes | None]:
         raise OSError("it is damaged, or cut short") from error
 
 
-class CompressedTail(Tail):
+def tail_for(path: Path) -> type[Tail]:
+    return _CompressedTail if path.suffix == SUFFIX else Tail
+
+
+class _CompressedTail(Tail):
     """Such a file never grows, and cannot be entered in the middle, so it is read once."""
 
     def __init__(

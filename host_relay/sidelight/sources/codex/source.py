@@ -8,7 +8,7 @@ from pathlib import Path
 from sidelight.fleet import events as ev
 from sidelight.sources.base import Diagnostics
 from sidelight.sources.codex import layout
-from sidelight.sources.codex.compressed import SUFFIX, CompressedTail
+from sidelight.sources.codex.compressed import tail_for
 from sidelight.sources.codex.hooks import HOOK, Hook, hook_events
 from sidelight.sources.codex.index import RolloutIndex
 from sidelight.sources.codex.liveness import Liveness
@@ -209,9 +209,8 @@ class CodexSource:
             files, rewind = followed.files.setdefault(thread, {}), layout.rewind_of(path)
             file = files.get(rewind)
             if file is None or file.tail.path != path:  # archiving moves it
-                tail = CompressedTail if path.suffix == SUFFIX else Tail
                 rollout = Rollout(session, thread, path)
-                file = files[rewind] = _File(tail(path, rollout.events, self.diagnostics))
+                file = files[rewind] = _File(tail_for(path)(path, rollout.events, self.diagnostics))
             if file.is_behind:
                 file.stamp = state_of(path)
                 yield from file.tail.read()
