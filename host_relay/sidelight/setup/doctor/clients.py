@@ -66,7 +66,8 @@ def check_codex_daemon(settings: Settings) -> Iterator[Finding]:
     daemon_dirs = [folder / "app-server-control" for folder in client_dirs("codex", settings)]
     files = [*hooks.hook_files("codex", settings), *hooks.project_files("codex")]
     has_hooks = any(hooks.has_hooks("codex", path) for path in files)
-    if sys.platform == "win32" and has_hooks and any(map(Path.exists, daemon_dirs)):
+    on_windows = sys.platform == "win32"
+    if on_windows and has_hooks and any(map(Path.exists, daemon_dirs)):
         summary = "Codex's daemon may open a console window for each hook"
         fix = "Use `codex --no-daemon`, or run `sidelight hooks uninstall --client codex`."
         yield Finding("codex hooks", "note", summary, fix)
