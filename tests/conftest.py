@@ -49,6 +49,7 @@ def home(monkeypatch):
         "XDG_DATA_HOME": path / ".local" / "share",
         "SIDELIGHT_HOME": path / "sidelight",
         "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={path / 'no-bus'}",
+        "DBUS_SESSION_BUS_ADDRESS": f"unix:path={path / 'no-bus'}",
         "SDL_VIDEODRIVER": "dummy",
         "SDL_AUDIODRIVER": "dummy",
     }.items():

@@ -47,6 +47,18 @@ def toast(snapshot: Snapshot, notices: Sequence[Notice]) -> Toast:
     )
 
 
+def is_about_request(notice: Notice) -> bool:
+    return notice.state == State.NEEDS_YOU and notice.session is not None
+
+
+def still_waits(snapshot: Snapshot, told: Toast) -> bool:
+    """Whether a request that was open at that toast is still open, and still worth telling of."""
+    session = snapshot.sessions.get(told.key or "")
+    if not session or session.state != State.NEEDS_YOU or session.muted:
+        return False
+    return session.since <= told.at
+
+
 def _sentence(snapshot: Snapshot, notice: Notice) -> str:
     if notice.limit:
         return f"{words.limit_name(notice.limit)} at {words.percent(notice.limit.used_percent)}"

@@ -23,7 +23,14 @@ def _board() -> Callable[[Services], FrontEnd]:
     return BoardFrontEnd
 
 
+def _notify() -> Callable[[Services], FrontEnd]:
+    from sidelight.frontends.notify.front_end import NotifyFrontEnd
+
+    return NotifyFrontEnd
+
+
 FRONT_ENDS = [
+    Entry("notify", _notify, lambda settings, options: settings.notices.has_receivers),
     Entry(
         "board",
         _board,

@@ -40,6 +40,9 @@ class FleetView(Protocol):
     def watching(self, wake: Callable[[], object]) -> AbstractContextManager[None]:
         """Call `wake` when anything changes: the fleet, settings, offers, warnings or totals."""
 
+    def warn(self, topic: str, text: str | None) -> None:
+        """Tell the user, on every screen, of a fault in this front end. None withdraws it."""
+
 
 class FleetStore:
     def __init__(self, settings: Settings) -> None:

@@ -32,6 +32,9 @@ SavedTexts = Annotated[
     list[Annotated[str, Meta(pattern=r"\A\s*\S[^\x00-\x08\x0b-\x1f\x7f-\x9f]*\Z")]],
     Meta(max_length=20, description='a list of up to 20 texts, like ["Go on", "Commit"]'),
 ]
+WebAddress = Annotated[
+    str, Meta(pattern=r"(?i)^https?://[^\s/]+\S*\Z", description='like "https://host/path"')
+]
 MachineName = Annotated[
     str,
     Meta(pattern=r"^\w[\w.-]{0,39}\Z", description="up to 40 letters, digits, dots and dashes"),
@@ -69,6 +72,15 @@ class NoticeSettings(Struct, kw_only=True):
     sound: bool = True
     quiet_hours: Hours | None = None  # local time
     remind_seconds: Annotated[int, Meta(ge=10, le=86400)] | None = None  # of a waiting request
+    desktop: bool = False
+    command: list[str] = field(default_factory=list)  # a program and its arguments
+    ntfy: WebAddress | None = None  # of a topic
+    push: Literal["requests", "all"] = "requests"
+    push_after_seconds: Annotated[int, Meta(ge=0, le=3600)] = 30
+
+    @property
+    def has_receivers(self) -> bool:
+        return bool(self.desktop or self.command or self.ntfy)
 
 
 class ClientSettings(Struct, kw_only=True):
