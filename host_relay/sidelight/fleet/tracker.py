@@ -101,8 +101,7 @@ class Tracker:
                 if at >= thread.context_at:
                     thread.context_at, thread.agent.context_tokens = at, event.tokens
             case ev.CallStarted():
-                if early := self.steps.start(touch(event.agent, at), event):
-                    self._end_call(early)
+                self._start_call(event)
             case ev.CallEnded():
                 self._end_call(event)
             case ev.Said():
@@ -290,6 +289,12 @@ class Tracker:
             call, caller = found
             call.spawned = spawned
             self._threads.touch(caller.agent.id, call.started)
+
+    def _start_call(self, event: ev.CallStarted) -> None:
+        if known := self.steps.find(event.id):  # it may move from one agent to another
+            self._threads.touch(known[1].agent.id, event.at)
+        if early := self.steps.start(self._threads.touch(event.agent, event.at), event):
+            self._end_call(early)
 
     def _end_call(self, event: ev.CallEnded) -> None:
         found = self.steps.end(event)
