@@ -194,7 +194,7 @@ def test_a_silent_workflow_is_stalled_and_then_abandoned(tmp_path):
 @pytest.mark.parametrize("name", ["tasks", "todos"])
 def test_task_lists_give_progress(name, tmp_path):
     session = replay(name, "at rest", tmp_path).session
-    assert 0 < session.tasks_done <= session.tasks_total
+    assert 0 < session.todos_done <= session.todos_total
 
 
 def test_an_advisor_call_does_not_double_the_context(tmp_path):

@@ -180,7 +180,7 @@ def test_a_question_needs_the_user_and_a_plan_shows_progress(thread):
     options = [{"label": "Blue", "description": "Calm"}]
     thread.call("q", "request_user_input", questions=[{"question": "Which?", "options": options}])
     session = thread.session
-    assert (session.tasks_done, session.task, session.requests[0].target) == (1, "Write", "Which?")
+    assert (session.todos_done, session.todo, session.requests[0].target) == (1, "Write", "Which?")
     thread.output("q", '{"answers": {}}')
     assert session.state == "working"
 

@@ -84,7 +84,7 @@ def test_an_api_error_gives_its_cause(tmp_path):
 
 def test_a_session_has_its_title_tasks_and_named_subagents(tmp_path):
     session = replay("simple", "at rest", tmp_path / "a").session
-    assert (session.title, session.tasks_total, session.task) == (
+    assert (session.title, session.todos_total, session.todo) == (
         "Tidy the blog",
         1,
         "Fix the typo",

@@ -102,7 +102,7 @@ DEEDS = [
     lambda actor, draw, cast: actor.spend(draw(st.integers(1, 10**7)), draw(st.none() | dollars)),
     lambda actor, draw, cast: actor.context(draw(st.integers(0, 900)), draw(texts)),
     lambda actor, draw, cast: actor.tell(ev.Advised, "advice", draw(st.booleans())),
-    lambda actor, draw, cast: actor.tell(ev.TasksListed, (("completed", draw(texts)),) * 3),
+    lambda actor, draw, cast: actor.tell(ev.TodosListed, (("completed", draw(texts)),) * 3),
     lambda actor, draw, cast: actor.tell(
         ev.LimitRead, len(cast) * 30, draw(st.floats(0, 200)), None
     ),

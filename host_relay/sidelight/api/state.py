@@ -70,8 +70,8 @@ def _session(session: Session) -> Json:
         "client_cost_usd": session.client_cost_usd,
         "problem": _problem(session.problem),
         "requests": [_request(each) for each in session.requests],
-        "tasks": {"done": session.tasks_done, "total": session.tasks_total, "current": session.task}
-        if session.tasks_total
+        "tasks": {"done": session.todos_done, "total": session.todos_total, "current": session.todo}
+        if session.todos_total
         else None,
         "advisor_calls": session.advisor_calls,
         "compactions": session.compactions,

@@ -142,8 +142,8 @@ def _gauges(session: Session) -> list[Gauge]:
     gauges = []
     if session.problem and session.problem.resets_at:
         return []  # the time of the reset matters more
-    if total := session.tasks_total:
-        done = session.tasks_done
+    if total := session.todos_total:
+        done = session.todos_done
         gauges.append(Gauge("Tasks", done * 100 // total, f"{done}/{total}", "done"))
     if (percent := family.context_percent(session.main)) is not None:
         tint = "needs_you" if percent >= _CONTEXT_IS_TIGHT else None
@@ -156,7 +156,7 @@ def _summaries(session: Session) -> list[Timed]:
     percent, held = family.context_percent(session.main), session.main.context_tokens
     context = f"{percent}%" if percent is not None else words.tokens(held) if held else ""
     extra = context and f"context {context}"
-    if percent is not None and not session.tasks_total:  # its gauge is then the first
+    if percent is not None and not session.todos_total:  # its gauge is then the first
         extra = cut(one_line(session.branch), 40)
     lead, tail = cost and f"{cost} · ", extra and f" · {extra}"
     if session.stale_since:

@@ -193,14 +193,14 @@ class RequestClosed(Fact, frozen=True):
     id: str
 
 
-class TaskChanged(Fact, frozen=True):
+class TodoChanged(Fact, frozen=True):
     id: str
     status: str | None = None  # pending, in_progress, completed or deleted
     title: str | None = None
 
 
-class TasksListed(Fact, frozen=True):
-    tasks: tuple[tuple[str, str], ...]  # status and title
+class TodosListed(Fact, frozen=True):
+    todos: tuple[tuple[str, str], ...]  # status and title
 
 
 class WorkflowSeen(Fact, frozen=True):
@@ -266,7 +266,7 @@ class LimitRead(Fact, frozen=True):
 Event = (
     SessionSeen | Launched | Exited | StatusRead | FilesRead | Inherited | AgentSeen | Prompted
     | Started | Active | Finished | Said | CallStarted | CallEnded | Spent | ContextFilled
-    | RequestOpened | RequestClosed | TaskChanged | TasksListed | WorkflowSeen | Advised
+    | RequestOpened | RequestClosed | TodoChanged | TodosListed | WorkflowSeen | Advised
     | RequestHeld | Compaction | LimitRead | MayHaveFinished | JobStarted | JobEnded
     | JobsListed | WorkflowAgentSeen | DataSkipped
 )  # fmt: skip

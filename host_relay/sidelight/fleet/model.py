@@ -148,7 +148,7 @@ class Agent(Struct, kw_only=True):
     tool_use_id: str | None = None
     workflow_id: str | None = None
     type: str | None = None
-    task: str | None = None
+    task: str | None = None  # what it was asked to do
     model: str | None = None
     effort: str | None = None
     background: bool = False
@@ -252,9 +252,9 @@ class Session(Struct, kw_only=True):
     requests: list[Request] = field(default_factory=list)  # oldest first
     turns: list[Turn] = field(default_factory=list)
     workflows: dict[str, Workflow] = field(default_factory=dict)
-    tasks_done: int = 0
-    tasks_total: int = 0
-    task: str | None = None  # the one in progress
+    todos_done: int = 0
+    todos_total: int = 0
+    todo: str | None = None  # the one in progress
     advisor_calls: int = 0
     advisor_at: float | None = None
     advisor_busy: bool = False

@@ -143,9 +143,9 @@ class Tracker:
                 self._requests.hold(event.id, event.held, at)
             case ev.RequestClosed():
                 self._requests.close(event.id, at)
-            case ev.TaskChanged():
+            case ev.TodoChanged():
                 self._todos.change(event)
-            case ev.TasksListed():
+            case ev.TodosListed():
                 self._todos.replace_all(event)
             case ev.WorkflowSeen():
                 self._see_workflow(event)

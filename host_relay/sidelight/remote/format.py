@@ -148,7 +148,7 @@ class Workflow(Struct, kw_only=True):
 
 class Job(Struct, frozen=True):
     id: str
-    kind: Literal["shell", "monitor", "wakeup", "schedule", "goal", "prompt", "other"]
+    kind: Literal["shell", "monitor", "wakeup", "schedule", "goal", "prompt", "teammate", "other"]
     description: str = ""
     due_at: float | None = None
 
@@ -178,9 +178,9 @@ class Session(Struct, kw_only=True):
     requests: list[Request] = field(default_factory=list)
     turns: list[Turn] = field(default_factory=list)
     workflows: dict[str, Workflow] = field(default_factory=dict)
-    tasks_done: int = 0
-    tasks_total: int = 0
-    task: str | None = None
+    todos_done: int = field(default=0, name="tasks_done")
+    todos_total: int = field(default=0, name="tasks_total")
+    todo: str | None = field(default=None, name="task")
     advisor_calls: int = 0
     advisor_at: float | None = None
     advisor_busy: bool = False

@@ -124,7 +124,7 @@ def _infra(stage: Stage) -> None:
     main.context(48, "xhigh")
     steps = ("Read", "Plan", "Port the gateway", "Find the other callers", "Port", "Test", "Tidy")
     statuses = ["completed"] * 3 + ["in_progress"] + ["pending"] * 3
-    main.tell(ev.TasksListed, tuple(zip(statuses, steps, strict=True)))
+    main.tell(ev.TodosListed, tuple(zip(statuses, steps, strict=True)))
     main.read("README.md", "src/config.ts", "src/gateway.ts", "test/gateway.test.ts")
     main.call("Bash", "1 failing: loads the defaults", "failed", 8.2, command="npm test")
     main.say("The gateway still reads the old keys. I will port it first.")

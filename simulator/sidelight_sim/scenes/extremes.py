@@ -109,7 +109,7 @@ def _monorepo(stage: Stage) -> None:
     main = stage.session("monorepo", 50 * MINUTE)
     main.prompt("Audit every package for unchecked errors, and fix what you find")
     main.context(77, "high")
-    main.tell(ev.TasksListed, (("completed", "Audit"),) * 38 + (("pending", "Fix"),) * 62)
+    main.tell(ev.TodosListed, (("completed", "Audit"),) * 38 + (("pending", "Fix"),) * 62)
     main.tell(ev.LimitRead, 300, 91.0, NOW + 20 * MINUTE)
     main.tell(ev.LimitRead, 10080, 58.0, NOW + 4 * DAY)
     main.spend(48_000, 131.50)

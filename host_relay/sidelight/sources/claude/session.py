@@ -199,14 +199,14 @@ class ClaudeSession(ClientSession):
     ) -> Iterator[ev.Event]:
         title = string_at(given, "activeForm") or string_at(given, "subject")
         if tool == "TaskCreate" and isinstance(result.get("task"), dict):
-            yield ev.TaskChanged(self.key, at, str(result["task"].get("id")), title=title)
+            yield ev.TodoChanged(self.key, at, str(result["task"].get("id")), title=title)
         elif tool == "TaskUpdate":
-            yield ev.TaskChanged(
+            yield ev.TodoChanged(
                 self.key, at, str(given.get("taskId")), string_at(given, "status"), title
             )
         elif tool == "TodoWrite" and isinstance(given.get("todos"), list):
             todos = [todo for todo in given["todos"] if isinstance(todo, dict)]
-            tasks = [
+            listed = [
                 (str(t.get("status")), str(t.get("activeForm") or t.get("content"))) for t in todos
             ]
-            yield ev.TasksListed(self.key, at, tuple(tasks))
+            yield ev.TodosListed(self.key, at, tuple(listed))

@@ -63,7 +63,7 @@ class CodexSession(ClientSession):
             case {"plan": list(plan)} if tool == "update_plan" and agent == MAIN:
                 steps = [step for step in plan if isinstance(step, dict)]
                 todos = tuple((str(step.get("status")), str(step.get("step"))) for step in steps)
-                yield ev.TasksListed(self.key, at, todos)
+                yield ev.TodosListed(self.key, at, todos)
 
     def user_spoke(self, at: float) -> Iterator[ev.Event]:
         """Any message answers what was asked in passing."""

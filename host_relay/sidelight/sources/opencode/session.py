@@ -143,7 +143,7 @@ class Thread:
                     for todo in todos
                     if isinstance(todo, dict) and todo.get("status") != "cancelled"
                 )
-                yield ev.TasksListed(self.key, result.at, listed)
+                yield ev.TodosListed(self.key, result.at, listed)
 
     def fail(self, at: float, cause: str, model: str | None, limit: bool = False) -> ev.Finished:
         cause = text_of(cause).first_line or "API error"
