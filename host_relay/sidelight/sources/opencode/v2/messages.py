@@ -12,7 +12,7 @@ TYPES = frozenset((
     "user", "assistant", "idle", "compaction", "synthetic", "shell", "system", "skill",
     "agent-switched", "model-switched", "location-switched",
 ))  # fmt: skip
-_DECLINED = ("The user declined", "The user dismissed", "The user rejected")
+_DECLINED = ("The user declined", "The user denied", "The user dismissed", "The user rejected")
 _LIMITS = ("quota", "free-limit", "go-limit", "budget-limit")
 
 
