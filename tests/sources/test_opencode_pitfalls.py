@@ -9,7 +9,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from sidelight.acts import Answer
+from sidelight.acts import Answer, Extras
 from sidelight.sources.base import BadHook
 from sidelight.sources.opencode.answers import waiting
 from sidelight.sources.opencode.source import OpenCodeSource
@@ -309,14 +309,26 @@ def test_what_is_not_an_event_is_refused(home, body):
         player(home).hook(body)
 
 
-def test_only_a_permission_request_can_be_answered():
+def test_the_first_releases_plugin_is_offered_only_what_it_can_do():
     assert waiting(b'{"type": "question.asked", "properties": {"id": "que_1"}}', []) is None
-    hook = waiting(b'{"type": "permission.asked", "properties": {"id": "per_1"}}', [])
-    assert [json.loads(hook.decision(Answer("", "", v))) for v in ("allow", "deny")] == [
-        {"id": "per_1", "response": "once"},
-        {"id": "per_1", "response": "reject"},
+    hook = waiting(b'{"type": "permission.asked", "properties": {"id": "p", "always": ["*"]}}', [])
+    assert [json.loads(hook.decision(Answer("s", "p", said))) for said in ("allow", "deny")] == [
+        {"id": "p", "response": "once"},
+        {"id": "p", "response": "reject"},
     ]
-    assert not hook.holds_up_agent
+    assert (hook.holds_up_agent, hook.extras) == (False, Extras())
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_version_2_takes_answers_by_key_and_only_in_its_shared_service(shared):
+    options = [{"label": "Blue"}, {"label": "Red"}]
+    fields = [{"key": "a", "options": options}, {"key": "b", "type": "multiselect"}]
+    form = {"id": "f", "sessionID": "s", "metadata": {"kind": "question"}, "fields": fields}
+    body = {"type": "form.created", "data": {"form": form}, "plugin": "0" * 16, "shared": shared}
+    hook = waiting(json.dumps(body).encode(), [])
+    answer = Answer("s", "f", "allow", ((1,), ()), texts=("", "Mine"))
+    sent = hook and json.loads(hook.decision(answer))["answers"]
+    assert sent == ({"a": "Red", "b": ["Mine"]} if shared else None)
 
 
 def test_a_session_forgotten_in_mid_read_is_read_again_whole(home):

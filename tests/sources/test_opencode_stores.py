@@ -7,6 +7,9 @@ from contextlib import closing
 
 import pytest
 
+from sidelight.settings.schema import Settings
+from sidelight.setup import hooks
+from sidelight.setup.doctor.clients import check_clients
 from sidelight.sources.opencode import archive, history, install
 from tests.sources.test_opencode2_captures import spent
 from tests.support import codex_opencode_ledger as truth
@@ -113,10 +116,18 @@ def test_a_locked_database_is_read_once_it_is_free(tmp_path):
     truth.assert_matches(play, EXPECTED)
 
 
-def test_the_first_releases_plugin_is_an_obstacle_only_for_version_2(home):
-    data, released = home / ".local/share/opencode", "export const Sidelight = async () => ({})\n"
+def test_doctor_says_that_version_2_refuses_the_first_releases_plugin(home):
+    def finding():
+        findings = check_clients(Settings(), None)
+        return next(found for found in findings if found.check == "opencode hooks")
+
+    data, (plugin,) = home / ".local/share/opencode", install.files([], None)
     copy_database("simple", data)
-    assert install.obstacle(released, home) is None
+    hooks.install(["opencode"], yes=True)
+    current = plugin.read_text("utf-8")
+    plugin.write_text(current.splitlines()[0] + "\nexport const Sidelight = async () => ({})\n")
+    assert (finding().status, "OpenCode 2" in finding().fix) == ("warn", False)
     copy_database("upgraded", data, "opencode2")
-    assert "OpenCode 2 refuses" in install.obstacle(released, home)
-    assert install.obstacle(f"{released}export default {{}}\n", home) is None
+    assert "OpenCode 2 refuses" in finding().fix
+    hooks.install(["opencode"], yes=True)
+    assert finding().status == "ok"

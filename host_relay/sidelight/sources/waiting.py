@@ -21,10 +21,15 @@ class Waiting(Protocol):
         """What the hook must print. The answer is an allow or a deny, within `extras`."""
 
 
+def denial(answer: Answer) -> str:
+    """What the agent is told."""
+    return f"{_DENIED} They said: {answer.reason}" if answer.reason else _DENIED
+
+
 def hook_output(answer: Answer, **more: Any) -> bytes:
     """A PermissionRequest hook's, in Claude Code and Codex alike."""
     decision = {"behavior": answer.verdict, **more}
     if answer.verdict == "deny":
-        decision["message"] = f"{_DENIED} They said: {answer.reason}" if answer.reason else _DENIED
+        decision["message"] = denial(answer)
     output = {"hookEventName": "PermissionRequest", "decision": decision}
     return msgspec.json.encode({"hookSpecificOutput": output})

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sidelight.sources.archive import Archive
     from sidelight.sources.base import Source
     from sidelight.sources.history import History
+    from sidelight.sources.steering import Steerer, SteeringContext
     from sidelight.sources.waiting import Waiting
 
 
@@ -50,6 +51,13 @@ class OpenCode(Client):
         from sidelight.sources.opencode.answers import waiting
 
         return waiting(body, dirs)
+
+    def steerer(self, context: SteeringContext) -> Steerer:
+        from sidelight.sources.opencode.source import OpenCodeSource
+        from sidelight.sources.opencode.steering import PluginSteerer
+
+        assert isinstance(context.source, OpenCodeSource)
+        return PluginSteerer(context.source, context.answers_dir)
 
     def describe(self, tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
         from sidelight.sources.opencode.tools import describe

@@ -53,7 +53,7 @@ def obstacle(text: str, path: Path) -> str | None:
         return None
     return (
         "OpenCode 2 refuses the plugin that an earlier Sidelight wrote. "
-        "Run `sidelight hooks install --client opencode`, then `opencode service restart`."
+        "It loads the new one after `opencode service restart`."
     )
 
 
