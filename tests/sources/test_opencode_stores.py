@@ -126,8 +126,8 @@ def test_doctor_says_that_version_2_refuses_the_first_releases_plugin(home):
     hooks.install(["opencode"], yes=True)
     current = plugin.read_text("utf-8")
     plugin.write_text(current.splitlines()[0] + "\nexport const Sidelight = async () => ({})\n")
-    assert (finding().status, "OpenCode 2" in finding().fix) == ("warn", False)
+    assert (finding().status, "OpenCode 2" in finding().summary) == ("warn", False)
     copy_database("upgraded", data, "opencode2")
-    assert "OpenCode 2 refuses" in finding().fix
+    assert "OpenCode 2 refuses" in finding().summary
     hooks.install(["opencode"], yes=True)
     assert finding().status == "ok"

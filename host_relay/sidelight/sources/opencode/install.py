@@ -43,18 +43,14 @@ def uninstalled(text: str) -> str:
 
 
 def why_renew(text: str, path: Path) -> str | None:
-    refused = is_installed(text) and obstacle(text, path)
+    """Version 2 refuses a plugin with no default export, and says so only in its log."""
+    refused = is_installed(text) and "\nexport default " not in text and _has_version_2()
     return "OpenCode 2 refuses this plugin" if refused else None
 
 
 def obstacle(text: str, path: Path) -> str | None:
-    """OpenCode asks for no trust. Version 2 refuses a plugin with no default export, silently."""
-    if "\nexport default " in text or not _has_version_2():
-        return None
-    return (
-        "OpenCode 2 refuses the plugin that an earlier Sidelight wrote. "
-        "It loads the new one after `opencode service restart`."
-    )
+    """OpenCode asks for no trust."""
+    return None
 
 
 def _has_version_2() -> bool:
