@@ -64,6 +64,8 @@ def test_leaving_plan_mode_closes_the_plan_and_exec_never_asks(play, thread):
     propose(thread)
     settings = {"collaboration_mode": {"mode": "default"}}
     thread.event("thread_settings_applied", thread_settings=settings)
+    assert thread.session.state == "working"  # in case the plan is about to be implemented
+    play.wait(5)
     headless = Thread(play, source="exec")
     headless.prompt()
     propose(headless)

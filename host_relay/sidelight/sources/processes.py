@@ -51,14 +51,11 @@ class TerminalClient(NamedTuple):
     """A process that shows a client in a terminal."""
 
     pid: int
-    cwd: str
     arguments: list[str]
+    folders: set[str]  # where it was started, and each that an argument could name
 
     def is_in(self, folder: str | None) -> bool:
-        """Whether it was started in that folder, or with that folder as an argument."""
-        named = (Path(self.cwd, argument.rpartition("=")[2]) for argument in self.arguments)
-        places = {Path(os.path.normpath(place)) for place in (Path(self.cwd), *named)}
-        return folder is not None and Path(folder) in places
+        return folder is not None and _comparable(folder) in self.folders
 
 
 def is_alive(pid: int, started_by: float | None, start_ticks: str | None = None) -> bool:
@@ -116,7 +113,9 @@ def terminal_clients(program: str, headless: tuple[str, ...] = ()) -> list[Termi
             has_tty = sys.platform == "win32" or tty_of(process)
             is_helper = process.name().startswith((f"{program}-code", f"{program}-linux"))
             if has_tty and not is_helper and not set(arguments[:1]) & set(headless):
-                found.append(TerminalClient(holder.pid, process.cwd(), arguments))
+                cwd, named = process.cwd(), [word.rpartition("=")[2] for word in arguments]
+                folders = {_comparable(Path(cwd, name)) for name in (".", *named)}
+                found.append(TerminalClient(holder.pid, arguments, folders))
                 parents.add(process.ppid())
     return [client for client in found if client.pid not in parents]  # not their launchers
 
@@ -130,6 +129,10 @@ def refresh_ttys() -> None:
     """psutil lists the ttys only once, and would never know a terminal opened later."""
     with suppress(KeyError, AttributeError):
         sys.modules["psutil._psposix"].get_terminal_map.cache_clear()
+
+
+def _comparable(folder: Path | str) -> str:
+    return os.path.normcase(os.path.normpath(folder))
 
 
 def _all_running_as(program: str) -> list[Holder]:

@@ -106,7 +106,7 @@ class Rollout:
                 self._note_who_approves(settings)
                 mode = settings.collaboration_mode
                 if agent == MAIN and mode and mode.mode != "plan":
-                    yield from self._session.close_plan(at)
+                    yield from self._session.accept_plan(at)
             case "thread_rolled_back" if agent == MAIN:
                 yield from self._session.close_plan(at)
             case "error" if _code_of(payload.codex_error_info) in _HARMLESS_ERRORS:

@@ -4,11 +4,12 @@ from collections import deque
 from collections.abc import Iterator
 
 from sidelight.fleet import events as ev
-from sidelight.fleet.model import MAIN, Ending, Problem
+from sidelight.fleet.model import MAIN, Ending, Job, Problem
 from sidelight.sources.codex.tools import as_hooks_say, describe
 from sidelight.sources.session import ClientSession
 
 _MOST_REMEMBERED = 50
+_NEXT_TURN_SECONDS = 2.0
 _ASKS_IN_PASSING = "request_user_input_async"
 
 
@@ -77,6 +78,12 @@ class CodexSession(ClientSession):
         use = self.use("plan", {"plan": text})
         self._plan = ev.RequestOpened(self.key, at, f"plan {id}@{at}", use, outlasts_turn=True)
         yield self._plan
+
+    def accept_plan(self, at: float) -> Iterator[ev.Event]:
+        """Codex leaves plan mode a moment before the turn that implements it."""
+        if self._plan:
+            yield ev.JobStarted(self.key, at, Job("plan", "prompt"), at + _NEXT_TURN_SECONDS)
+        yield from self.close_plan(at)
 
     def close_plan(self, at: float) -> Iterator[ev.Event]:
         if self._plan and self._plan.at < at:

@@ -1,5 +1,6 @@
 """The lock that Codex holds on each open thread. A process that is killed leaves its file."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -17,4 +18,4 @@ def was_abandoned(session: CodexSession, rollout: Path) -> bool:
     except OSError:
         return False
     # Another machine that shares the folder has its own locks, and as a rule its own projects.
-    return f":{inode} " not in locks and bool(session.cwd) and Path(session.cwd or "").is_dir()
+    return f":{inode} " not in locks and os.path.isdir(session.cwd or "")  # noqa: PTH112
