@@ -46,11 +46,11 @@ def test_tokens_agents_calls_and_endings_match_the_ledger(name, mode, tmp_path):
     play, expected = replay(name, mode, tmp_path), truth.expected("codex", name)
     truth.assert_matches(play, expected)
     limits = [
-        (each.used_percent, each.window_minutes, each.resets_at) for each in play.fleet.limits
+        (limit.used_percent, limit.window_minutes, limit.resets_at) for limit in play.fleet.limits
     ]
     if name != "usage_limit":  # whose last reading is the 429's
         windows = expected["last_rate_limits"].values()
-        assert [each[1:] for each in limits] == [
+        assert [limit[1:] for limit in limits] == [
             (w["window_minutes"], w["resets_at"]) for w in windows
         ]
     counts = play.source.diagnostics

@@ -52,16 +52,16 @@ def test_an_old_session_resumed_by_a_new_version_counts_each_response_once(threa
 @pytest.mark.parametrize("parent_is_recent", [True, False])
 def test_forks_count_only_their_own_and_strangers_keep_equal_numbers(play, parent_is_recent):
     parent, stranger = Thread(play, live=parent_is_recent), Thread(play)
-    for each in (parent, stranger):
-        each.count((100, 10), (100, 10))
+    for member in (parent, stranger):
+        member.count((100, 10), (100, 10))
     fork = Thread(play, forked_from_id=parent.id)
     grandchild = Thread(play, forked_from_id=fork.id)
-    for each in (fork, grandchild):
-        each.count((100, 10), (100, 10))
-        each.count((50, 5), (150, 15))
+    for member in (fork, grandchild):
+        member.count((100, 10), (100, 10))
+        member.count((50, 5), (150, 15))
     grandchild.count((7, 1), (157, 16))
     play.scan()
-    assert [total(each) for each in (parent, stranger, fork, grandchild)] == [110, 110, 55, 8]
+    assert [total(member) for member in (parent, stranger, fork, grandchild)] == [110, 110, 55, 8]
 
 
 def test_a_fork_does_not_live_its_parents_turns_again(play, thread):
@@ -120,8 +120,8 @@ def test_a_quiet_subagent_keeps_its_session_working_and_makes_no_row(play, threa
     child = thread.spawn()
     grandchild = child.spawn()
     Thread(play, source={"subagent": "memory_consolidation"}).prompt()
-    for each in (thread, child):
-        each.event("task_complete")
+    for member in (thread, child):
+        member.event("task_complete")
     play.wait(120)
     assert play.session.agents[grandchild.id].parent_id == child.id
     assert play.states == {thread.id: ["idle", "working"]}
@@ -317,8 +317,8 @@ def test_a_damaged_first_line_costs_neither_a_session_nor_its_subagent(play):
     thread = Thread(play, live=False)
     child = thread.spawn(live=False)
     child.spend(100, 10)
-    for each in (thread, child):
-        each.path.write_bytes(each.path.read_bytes()[20:])
+    for member in (thread, child):
+        member.path.write_bytes(member.path.read_bytes()[20:])
     play.scan()
     assert (list(play.sessions), total(thread)) == ([thread.id], 110)
 

@@ -24,10 +24,10 @@ def expected(client, name):
 
 def tokens(by_model):
     total = Tokens()
-    for each in by_model.values():
-        cached, written = each["cached_input"], each.get("cache_write", 0)
-        fresh = each["input_including_cached"] - cached - written
-        total = total.plus(Tokens(fresh, each["output_including_reasoning"], cached, written))
+    for counts in by_model.values():
+        cached, written = counts["cached_input"], counts.get("cache_write", 0)
+        fresh = counts["input_including_cached"] - cached - written
+        total = total.plus(Tokens(fresh, counts["output_including_reasoning"], cached, written))
     return total
 
 
@@ -47,7 +47,9 @@ def assert_matches(play, truth):
         session, agent = agents[thread["id"]]
         assert agent.spend.tokens == tokens(thread["tokens_by_model"])
         outcomes = [call["outcome"] for turn in thread["turns"] for call in turn["tool_calls"]]
-        assert [call.outcome for call in calls(agent)] == [each.split("_")[0] for each in outcomes]
+        assert [call.outcome for call in calls(agent)] == [
+            outcome.split("_")[0] for outcome in outcomes
+        ]
         if thread["subagent_of"]:
             assert (agent.parent_id or session.id) == thread["subagent_of"]
             (spawn,) = [call for call in calls(session.main) if call.spawned == agent.id]
