@@ -42,7 +42,8 @@ def test_a_config_directory_that_appears_later_or_is_made_anew_is_followed(home)
         until(lambda: relay.states() == {"s1": "working"})
         story.finish()
         until(lambda: relay.states() == {"s1": "done"})
-        shutil.rmtree(home / ".claude")
+        # Windows refuses while the relay reads a file in it.
+        until(lambda: shutil.rmtree(home / ".claude", True) or not (home / ".claude").exists())
         writer(home / ".claude", "s2").user("Again")
         until(lambda: relay.states().get("s2") == "working")
 

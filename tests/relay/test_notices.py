@@ -178,7 +178,10 @@ def test_the_computer_plays_the_pitch(home, monkeypatch):
     speaker.play([(440, 100)])
 
     def cycles():
-        data = recording.read_bytes() if recording.exists() else b""
+        try:
+            data = recording.read_bytes()
+        except OSError:  # not there yet or, on Windows, still being written
+            return 0
         return sum(a < 0 <= b for a, b in pairwise(array("h", data[: len(data) // 2 * 2])))
 
     until(lambda: cycles() == 44)

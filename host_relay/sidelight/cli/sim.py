@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import threading
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from sidelight.boards.schema import Board, Kind
 from sidelight.cli.run import simulator_answers_option
 from sidelight.errors import UserError
 from sidelight.frontends.board.screens import SCREENS
+from sidelight.programs import find_program
 from sidelight.relay.signals import on_signals
 from sidelight_sim.interpreter import HEAP_KB, Interpreter, check_micropython
 from sidelight_sim.scenes import SCENES
@@ -128,7 +128,7 @@ def _interpreter(micropython: str | None, heap: int | None) -> Interpreter:
         if heap:
             raise click.UsageError("--heap needs --micropython, as CPython's cannot be capped.")
         return Interpreter()
-    found = shutil.which(os.path.expanduser(micropython))  # noqa: PTH111 (it never raises)
+    found = find_program(os.path.expanduser(micropython))  # noqa: PTH111 (it never raises)
     if not found:
         raise UserError(f"There is no program {micropython}.")
     path = Path(found).absolute()
