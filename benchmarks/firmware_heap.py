@@ -10,14 +10,12 @@ import shutil
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
-from subprocess import Popen
 
-from benchmarks.rigs.bare_board import BOARD, context_of, running
+from benchmarks.rigs.bare_board import BOARD, Relay, context_of, installed, running
 from benchmarks.rows import Row
 from sidelight.frontends.board.patch import difference
 from sidelight.frontends.board.screens import SCREENS, build
 from sidelight.frontends.board.screens.page import Route, View
-from sidelight_fw import wire
 from sidelight_sim.interpreter import HEAP_KB
 from tests.support.micropython import find_or_install
 from tests.support.simulated import simulated
@@ -63,12 +61,12 @@ def _flatness(count: int) -> Row:
     ctx = context_of("crowd")
     views = [build(Route(screen), ctx).view for screen in SCREENS]
     free = []
-    with running("soak") as process:
-        relay = _Relay(process)
+    with installed() as folder, running(folder, "soak") as process:
+        relay = Relay(process)
         for length in (_WARM_UP_FRAMES, count):
             for frame in islice(_frames(views, first=length), length):
                 relay.send(*frame)
-            free.append(relay.free_heap(views[0]))
+            free.append(_free_heap(relay, views[0]))
     growth = free[0] - free[1]
     name = f"Firmware heap, growth over {count:,} frames"
     return Row(name, f"{growth:+,} bytes", "flat", growth <= _FLAT_BYTES)
@@ -95,39 +93,7 @@ def _frames(views: list[View], first: int) -> Iterator[_Frame]:
             deck = after
 
 
-class _Relay:
-    """Sends each message and waits until it is acknowledged."""
-
-    def __init__(self, process: Popen[bytes]) -> None:
-        assert process.stdin and process.stdout
-        self._to, self._from = process.stdin, process.stdout
-        self._reader = wire.LineReader(wire.MESSAGE_BYTES)
-        hello = None
-        while not hello:
-            hello = next(filter(None, map(wire.read_hello, self._lines())), None)
-        self._channel = wire.Channel(hello["call"], wire.RELAY)
-        self._reports: list[int] = []
-
-    def send(self, kind: str, payload: object) -> None:
-        self._channel.send(kind, payload)
-        while self._channel.backlog:
-            self._to.write(self._channel.take_output())
-            for line in self._lines():
-                if not line.startswith(b"#"):
-                    raise RuntimeError((line + b"\n" + self._from.read()).decode())
-                if wire.read_hello(line):
-                    raise RuntimeError("The firmware hung up.")
-                if (message := self._channel.receive(line)) and message[0] == "health":
-                    self._reports.append(message[1]["heap"])
-
-    def free_heap(self, view: View) -> int:
-        self.send("view", view)
-        self._reports = []
-        while len(self._reports) < 2:  # the first may have been on its way
-            self.send("beat", [0, 0, "14:31", "25 Dec"])
-        return self._reports[-1]
-
-    def _lines(self) -> list[bytes]:
-        if not (data := self._from.read(4096)):
-            raise RuntimeError("The firmware stopped.")
-        return self._reader.feed(data)
+def _free_heap(relay: Relay, view: View) -> int:
+    relay.show(view | {"at": 1})
+    free: int = relay.health()["heap"]
+    return free

@@ -1,57 +1,63 @@
-"""How long a 320x240 ESP32 board would take to paint. An estimate: no board is involved.
+"""What a 320x240 board's time goes on, as counts: flash reads and writes to the display's bus.
 
-Desktop MicroPython runs the board's compiled screen, painter and LCD driver. The estimate is 100
-times its time, with garbage collection in the capped heap, plus the bytes' time on the SPI wire.
-The time is the mean of the best batch of ten runs, to leave out a busy machine. A board's flash is
-slower than that ratio, so the first use of a shape or a glyph takes longer than is counted here.
+Desktop MicroPython runs the compiled firmware from a real littlefs. On an emulated ESP32 a read
+takes about 0.06 ms, and a write about 0.2 ms beyond its time on the wire. The limits are a little
+above the counts of the version that was timed there, so they fail when a change costs a board time.
 """
 
-from msgspec.structs import replace
+from collections.abc import Iterator
+from pathlib import Path
 
-from benchmarks.rigs.bare_board import BOARD, context_of, running
+from benchmarks.rigs.bare_board import Relay, context_of, installed, running
 from benchmarks.rows import Row
-from sidelight.fleet.model import State
 from sidelight.frontends.board.screens import SCREENS, build
-from sidelight.frontends.board.screens.page import Context, Route, View
+from sidelight.frontends.board.screens.page import Route
 
-_SLOWER = 100
-_TARGETS = {"screen": 150, "row": 40, "tick": 10}  # milliseconds
-_Step = tuple[View, int, bool]  # a view, the clock, and whether nothing is kept
+_HEAP_KB = 176  # of 64-bit objects, which leaves about what is free on a board without a radio
+_SAVES = 12
+_NOTICE = {"shape": "notice", "title": "Between"}
+# Reads and writes. Each save adds to a log that every look-up reads, until littlefs compacts it.
+_USED_BOOT = (18_000, 45)
+_BOOT, _FIRST_VISIT, _LATER_VISIT = (10_000, 45), (700, 95), (200, 95)
 
 
 def measure(quick: bool = False) -> list[Row]:
+    with installed() as folder:
+        with running(folder, "counting", "install") as process:
+            process.wait()
+        return [*_screens(folder), _boot(folder, f"boot after {_SAVES} saves", _USED_BOOT)]
+
+
+def _screens(folder: Path) -> Iterator[Row]:
+    yield _boot(folder, "boot", _BOOT)
     ctx = context_of("design")
-    job = {"panel": ctx.capacity["panel"], "turns": BOARD.rotation // 90}
-    rows = []
-    for name, steps in _cases(ctx).items():
-        estimate, desktop = _estimate(job | {"steps": steps, "batches": 3 if quick else 100})
-        target = _TARGETS[name.partition(",")[0]]
-        figure = f"{estimate:.0f} ms ({desktop:.0f} µs on the desktop)"
-        rows.append(Row(f"ESP32 estimate: {name}", figure, f"{target} ms", estimate <= target))
-    return rows
+    deck = build(Route(), ctx).view
+    with running(folder, "counting", heap_kb=_HEAP_KB) as process:
+        relay = Relay(process)
+        number = 0
+        for screen in SCREENS:
+            view = build(Route(screen), ctx).view
+            for visit, limits in (("first", _FIRST_VISIT), ("again", _LATER_VISIT)):
+                start, number = len(_letters(folder)), number + 2
+                relay.show(view | {"at": number})
+                yield _row(f"{screen}, {visit}", _letters(folder)[start:], limits)
+                relay.show((_NOTICE if screen == "deck" else deck) | {"at": number + 1})
+        for brightness in range(1, _SAVES + 1):
+            relay.send("settings", {"brightness": brightness})
+        relay.health()
 
 
-def _cases(ctx: Context) -> dict[str, list[_Step]]:
-    """The last step of each is the one that is timed."""
-    views = {screen: build(Route(screen), ctx).view for screen in SCREENS}
-    deck = views["deck"]
-    infra = next(each for each in ctx.sessions.values() if each.project == "infra")
-    done = replace(infra, state=State.DONE, since=ctx.now)
-    after = build(Route(), replace(ctx, sessions={**ctx.sessions, infra.key: done})).view
-    key = deck["rows"][1]
-    edited = {**deck, key: [*deck[key][:2], "Bash npm test -- --watch", *deck[key][3:]]}
-    return {
-        **{f"screen, {name}": [(view, 0, True), (view, 0, True)] for name, view in views.items()},
-        "screen, back from flow to deck": [(views["flow"], 0, False), (deck, 0, False)],
-        "row, a new tool call": [(deck, 0, False), (edited, 0, False)],
-        "row, working to done": [(deck, 0, False), (after, 0, False)],
-        "tick, one timer": [(deck, 0, False), (deck, 1, False)],
-    }
+def _boot(folder: Path, name: str, limits: tuple[int, int]) -> Row:
+    with running(folder, "counting", heap_kb=_HEAP_KB) as process:
+        Relay(process)
+        return _row(name, _letters(folder), limits)
 
 
-def _estimate(job: object) -> tuple[float, float]:
-    """Milliseconds on a board, and microseconds here."""
-    with running("paint", job) as process:
-        *batches, sent = map(int, process.communicate()[0].split())
-    desktop = min(batches)
-    return (desktop * _SLOWER + sent * 8 / BOARD.display.mhz) / 1000, desktop
+def _letters(folder: Path) -> str:
+    return (folder / "errors").read_text()
+
+
+def _row(name: str, letters: str, limits: tuple[int, int]) -> Row:
+    reads, writes = letters.count("r"), letters.count("w")
+    figure, target = f"{reads:,} reads, {writes} writes", "at most {:,} and {}".format(*limits)
+    return Row(f"Board: {name}", figure, target, reads <= limits[0] and writes <= limits[1])

@@ -1,4 +1,4 @@
-"""Stands in for `machine`. Built-in functions cost about what its C methods would."""
+"""Stands in for `machine` and `esp32`."""
 
 import sys
 
@@ -29,7 +29,7 @@ class PWM(SPI):
         pass
 
 
-ADC = I2C = None
+ADC = I2C = HEAP_DATA = None
 freq = bool
 reset = sys.exit
 
@@ -38,4 +38,8 @@ def unique_id() -> bytes:
     return b"bench"
 
 
-sys.modules["machine"] = sys.modules[__name__]
+def idf_heap_info(_: int) -> "list[Any]":
+    return []
+
+
+sys.modules["machine"] = sys.modules["esp32"] = sys.modules[__name__]

@@ -1,8 +1,12 @@
 """Touches and button presses in, deliberate actions out. Owns no hardware and no clock."""
 
+from sidelight_layouts.canvas import TARGET_ACTION
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    Target = tuple[int, int, int, int, str]
+    from collections.abc import Sequence
+
+    from sidelight_layouts.canvas import Target
 
 NEXT, SELECT, BACK = 1, 2, 4  # button bits
 MOVED = "."  # not an action: the user is there, and moved the focus
@@ -23,7 +27,10 @@ _FOCUS_MS = 30_000
 
 
 class Gestures:
-    """`pressed`, `focus` and `hold` are what the panel should show."""
+    """`pressed`, `focus` and `hold` are what the panel should show.
+
+    An action that starts with "!" must be held, and one with "!" or "?" answers an agent.
+    """
 
     def __init__(self, button_count: int, is_epaper: bool) -> None:
         self.pressed: str | None = None
@@ -33,18 +40,23 @@ class Gestures:
         self._button_count = button_count
         self._release_within = _SLOW_RELEASE_WITHIN_MS if is_epaper else _RELEASE_WITHIN_MS
         self._targets: list[Target] = []
+        self._long_actions: Sequence[str] = ()
         self._target: Target | None = None
         self._buttons = 0  # those that began this contact; none for a touch
         self._cancelled = False
         self._down_at = self._seen_at = self._answers_from = self._holds_from = 0
         self._held_ms = 0  # milliseconds of this contact
 
-    def set_targets(self, targets: "list[Target]", is_new_view: bool, now: int) -> None:
-        """Take the targets that are on the panel."""
-        self._targets = targets
+    def set_targets(self, targets: "list[Target]", long_actions: "Sequence[str]" = ()) -> None:
+        """Take the targets that are on the panel, and those of them that take a long press."""
+        self._targets, self._long_actions = targets, long_actions
+
+    def painted(self, is_new_view: bool, now: int) -> None:
+        """Call this once the panel shows all of those targets."""
         if is_new_view:
             self._answers_from = now + _GUARD_MS
-            self.cancel()
+            if self.pressed and self.pressed[0] in "!?":
+                self.cancel()
         if self.focus and (not self._find(self.focus) or (is_new_view and self.focus[0] in "!?")):
             self.focus = None
 
@@ -58,17 +70,30 @@ class Gestures:
         """Whether a finger is on the panel, or may be coming back to it."""
         return not self._buttons and now - self._seen_at < _FEEDBACK_MS
 
+    def would_answer(self, point: "tuple[int, int] | None", buttons: int) -> bool:
+        target = self._target_of(point, buttons)
+        return target is not None and target[TARGET_ACTION][0] in "!?"
+
     def update(
         self, point: "tuple[int, int] | None", buttons: int, ready: bool, now: int
-    ) -> "str | None":
-        """Return the action just completed. `ready` says that the panel shows its targets."""
+    ) -> "tuple[str, str] | None":
+        """Return ("act" or "long", action) for a gesture just completed.
+
+        `ready` says that the panel shows its targets.
+        """
         if point or buttons:
             if not self.down:
                 self._begin(point, buttons, ready, now)
             self._continue(point, buttons, now)
+            action = self.pressed
+            is_long = self._held_ms >= _LONG_PRESS_MS and action in self._long_actions
+            if is_long and action and action[0] not in "!?":
+                self.cancel()
+                return "long", action
         elif self.down:
             if now - self._seen_at >= _LIFT_MS:
-                return self._finish(now)
+                action = self._finish(now)
+                return ("act", action) if action else None
         elif now - self._seen_at > _FEEDBACK_MS:
             self.pressed = None
             if now - self._seen_at > _FOCUS_MS:
@@ -81,13 +106,10 @@ class Gestures:
         self._held_ms = 0
         self._buttons = buttons
         self._cancelled = False
-        self._target = self._find(self.focus) if buttons == SELECT else None
-        if point and not buttons:
+        self._target = self._target_of(point, buttons)
+        if not buttons:
             self.focus = None
-            for target in self._targets:
-                if _inside(point, target, 0):
-                    self._target = target
-        self.pressed = action = self._target[4] if self._target else None
+        self.pressed = action = self._target[TARGET_ACTION] if self._target else None
         if action and action[0] in "!?":
             too_soon = now < self._answers_from or (action[0] == "!" and now < self._holds_from)
             if too_soon or not ready:
@@ -129,16 +151,26 @@ class Gestures:
         return None
 
     def _move_focus(self) -> None:
-        actions = [target[4] for target in self._targets if target[4] != "back"]
+        actions = [
+            target[TARGET_ACTION] for target in self._targets if target[TARGET_ACTION] != "back"
+        ]
         if self._find("back"):
             actions.append("back")
         if actions:
             place = actions.index(self.focus) + 1 if self.focus in actions else 0
             self.focus = actions[place % len(actions)]
 
+    def _target_of(self, point: "tuple[int, int] | None", buttons: int) -> "Target | None":
+        found = self._find(self.focus) if buttons == SELECT else None
+        if point and not buttons:
+            for target in self._targets:
+                if _inside(point, target, 0):
+                    found = target
+        return found
+
     def _find(self, action: "str | None") -> "Target | None":
         for target in self._targets:
-            if target[4] == action:
+            if target[TARGET_ACTION] == action:
                 return target
         return None
 

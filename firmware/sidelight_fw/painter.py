@@ -1,4 +1,4 @@
-"""Draw ops to pixels, one band at a time, with nothing allocated for a glyph."""
+"""Draw ops to pixels, one band at a time."""
 
 from struct import pack
 
@@ -21,7 +21,7 @@ from sidelight_layouts.canvas import (
     OP_TOP,
     ROLE,
 )
-from sidelight_layouts.font import RECORD_BYTES
+from sidelight_layouts.font import GLYPH_HEIGHT, GLYPH_LEFT, GLYPH_TOP, PIXELS_AT
 from sidelight_layouts.theme import BACKGROUND
 
 TYPE_CHECKING = False
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
     from sidelight_layouts.canvas import DrawOp, Part
     from sidelight_layouts.panel import Panel
 
-_LINE_ROWS = 20
 _ONE_BIT_ROWS = 32
 _CLEAR = 0x2000  # a colour that nothing uses, which `blit` skips
 
@@ -41,17 +40,15 @@ _CLEAR = 0x2000  # a colour that nothing uses, which `blit` skips
 class Painter:
     """A custom op may use `band`, which covers `left`, `top`, `right` and `bottom`."""
 
-    def __init__(self, panel: "Panel", glyphs: "GlyphStore", buffer: bytearray) -> None:
+    def __init__(self, panel: "Panel", glyphs: "GlyphStore") -> None:
         self._panel = panel
         self._glyphs = glyphs
-        self._buffer = memoryview(buffer)
-        record = bytearray(RECORD_BYTES)
-        source: list[Any] = [memoryview(record)[5:], 0, 0, MONO_HLSB if panel.one_bit else GS2_HMSB]
-        self._reader = (source, record, glyphs.block.seek, glyphs.block.readinto)
+        self._source: Any = [None, 0, 0, MONO_HLSB if panel.one_bit else GS2_HMSB]
         self._inks = [self._blend(color, color, 3) for color in panel.colors]
         self._mixed: dict[int, FrameBuffer] = {}
         self._corners: dict[int, memoryview] = {}
         self._corner: Any = [None, 0, 0, GS2_HMSB]
+        self._line_rows = 2 * panel.strong.height if panel.fonts else panel.height
         self.band: Any = None
         self.left = self.top = self.right = self.bottom = 0
 
@@ -64,13 +61,17 @@ class Painter:
     ) -> "Iterator[tuple[int, int, int, int, memoryview]]":
         """Paint a rectangle, yielding each band's x, y, width, height and bytes.
 
-        On an LCD a band is as tall as a line of text if it can be, and as wide as that leaves.
+        An LCD's rectangle is cut into as few columns as let a band hold two lines of text.
         """
-        one_bit, buffer = self._panel.one_bit, self._buffer
-        most = max(_LINE_ROWS, len(buffer) // 2 // (right - left))
-        if one_bit:
-            most = min(_ONE_BIT_ROWS, len(buffer) // ((right + 7) & -8) * 8)
+        one_bit, glyphs = self._panel.one_bit, self._glyphs
         while top < bottom:
+            buffer = glyphs.buffer[glyphs.band_at :]
+            if one_bit:
+                most = min(_ONE_BIT_ROWS, len(buffer) // ((right + 7) & -8) * 8)
+            else:
+                pixels = len(buffer) // 2
+                columns = (right - left) * self._line_rows // pixels + 1
+                most = pixels // ((right - left) // columns + 2)
             end = cut = min(bottom, top + most)
             ops = []
             for part in parts:
@@ -79,14 +80,15 @@ class Painter:
                         if op[OP_TOP] < end and op[OP_BOTTOM] > top:
                             ops.append(op)
                             # Text that a band cuts through is painted twice.
-                            if op[OP_BOTTOM] > end and top + 3 < op[OP_TOP] < cut:
-                                words = op[OP_STYLE] & KIND == GLYPHS and len(op[OP_DATA]) > 1
-                                cut = op[OP_TOP] if words else cut
+                            if op[OP_BOTTOM] > end and top + most // 2 < op[OP_TOP] < cut:
+                                is_text = op[OP_STYLE] & KIND == GLYPHS and len(op[OP_DATA]) > 1
+                                cut = op[OP_TOP] if is_text else cut
             if end < bottom and not one_bit:
                 end = cut
             self.top, self.bottom, rows, x = top, end, end - top, left
             while x < right:
-                width = right - x if one_bit else min(right - x, len(buffer) // 2 // rows)
+                # An even width spares the SPI driver a copy.
+                width = right - x if one_bit else min(right - x, pixels // rows & -2)
                 self.left, self.right = x, x + width
                 self.band = FrameBuffer(buffer, width, rows, MONO_HLSB if one_bit else RGB565)
                 self._paint(ops)
@@ -94,7 +96,6 @@ class Painter:
                 yield x, top, width, rows, buffer[:size]
                 x += width
             top = end
-        self._glyphs.close()
 
     def palette(self, color: int, background: int) -> FrameBuffer:
         """Nothing, then a third, two thirds and all of the colour."""
@@ -110,7 +111,7 @@ class Painter:
         """One function, since a call with this many variables takes its frame from the heap."""
         left, top, right, bottom = self.left, self.top, self.right, self.bottom
         blit, fill, inks, mixed = self.band.blit, self.band.fill_rect, self._inks, self._mixed
-        source, record, seek, read = self._reader
+        source, records = self._source, self._glyphs.buffer
         self.band.fill(inks[BACKGROUND])
         for op in ops:
             if op[OP_RIGHT] < left or op[OP_LEFT] > right or op[OP_TOP] >= bottom:
@@ -121,11 +122,8 @@ class Painter:
                 continue
             x, y, color = op[OP_LEFT] - left, op[OP_TOP] - top, style >> COLOR_AT & ROLE
             if style & KIND == BOX:
-                width, height, radius = (
-                    op[OP_RIGHT] - op[OP_LEFT],
-                    op[OP_BOTTOM] - op[OP_TOP],
-                    op[OP_DATA],
-                )
+                width, height = op[OP_RIGHT] - op[OP_LEFT], op[OP_BOTTOM] - op[OP_TOP]
+                radius = op[OP_DATA]
                 if not radius or (y + radius <= 0 and op[OP_BOTTOM] - radius >= bottom):
                     fill(x, y, width, height, inks[color])
                     continue
@@ -152,11 +150,12 @@ class Painter:
             for code in op[OP_DATA]:
                 after = x + (advances[code] if code < 256 else font.advance(code))
                 if after > -2 and code != 32:
-                    seek(places[code] if code in places else self._glyphs.load(font, code))
-                    read(record)
-                    source[1] = record[0]
-                    source[2] = record[1]
-                    blit(source, x + record[2], y + record[3], _CLEAR, palette)
+                    at = places[code] if code in places else self._glyphs.load(font, code)
+                    source[0] = records[at + PIXELS_AT :]
+                    source[1] = records[at]
+                    source[2] = records[at + GLYPH_HEIGHT]
+                    across, down = records[at + GLYPH_LEFT], records[at + GLYPH_TOP]
+                    blit(source, x + across, y + down, _CLEAR, palette)
                     if after >= width:
                         break
                 x = after

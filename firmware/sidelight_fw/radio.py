@@ -15,6 +15,7 @@ _SILENCE_MS = 4000  # BlueZ keeps up the connection of a relay that has died
 _LONGEST_UNSENT = 512
 _NEXT_FRAME_MS = 100  # after a frame, when the next is likely
 _USB_HELLO_EVERY_MS = 3000  # each holds up the loop while it is written
+_STALLED_FACTOR = 10  # how much rarer they are while nothing takes them
 
 
 class _Peer:
@@ -124,6 +125,8 @@ class LinkSwitch:
         owner = link.owner
         link.serve(now)
         usb.hello_every_ms = _USB_HELLO_EVERY_MS if owner else wireless.hello_every_ms
+        if usb.link.is_stalled:
+            usb.hello_every_ms *= _STALLED_FACTOR
         messages = usb.poll(now)
         if link.owner is not owner or (usb.connected and wireless.connected):
             wireless.reconnect()

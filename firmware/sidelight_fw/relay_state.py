@@ -23,7 +23,7 @@ class RelayState:
         self._said_goodbye = False
         self._time = self._date = ""  # when the view was last known to be true
         self._beat = ["", ""]
-        self.cut_off = False  # until a new view comes, hearing a relay does not make this one fresh
+        self._cut_off = False  # until a new view comes, hearing a relay makes this one no fresher
 
     @property
     def waiting(self) -> bool:
@@ -32,7 +32,7 @@ class RelayState:
     def take(self, kind: str, payload: "Any", now: int) -> None:
         if kind == "view":
             self.view = payload
-            self._said_goodbye = self.cut_off = False
+            self._said_goodbye = self._cut_off = False
         elif kind == "set":
             self.view = patched(self.view, payload)
         elif kind == "bye":
@@ -42,9 +42,14 @@ class RelayState:
             zero = now - payload[0] * 1000 - payload[1]
             if abs(zero - self._zero) > 500:  # following the link's jitter would make ages stutter
                 self._zero = zero
-        if not self.cut_off:
+        if not self._cut_off:
             self._heard_at = now
             self._time, self._date = self._beat
+
+    def lose_relay(self) -> None:
+        self._cut_off = True
+        if self.view["shape"] == "card":  # the test card says nothing that could be stale
+            self.view = _WAITING
 
     def clock(self, now: int) -> int:
         return (now - self._zero) // 1000

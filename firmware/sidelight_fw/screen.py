@@ -1,7 +1,6 @@
-"""Keeps the panel equal to a view, laying out and painting only what has changed."""
+"""Shows a view, laying out and painting only what has changed."""
 
 from sidelight_fw import unload
-from sidelight_fw.buffers import buffers
 from sidelight_fw.glyph_store import GlyphStore
 from sidelight_fw.painter import Painter
 from sidelight_layouts.canvas import (
@@ -12,6 +11,9 @@ from sidelight_layouts.canvas import (
     OP_RIGHT,
     OP_STYLE,
     OP_TOP,
+    TARGET_ACTION,
+    TIMER_DUE,
+    TIMER_TEXT,
     Canvas,
 )
 from sidelight_layouts.font import encode
@@ -28,16 +30,30 @@ if TYPE_CHECKING:
     from sidelight_layouts.panel import Panel
 
 _SHAPES = "sidelight_layouts.shapes."
+_BUFFER_BYTES = 16_384
+_NOTHING_WRITTEN = (0, 0, 0)
 _UNKNOWN = {"title": "Update this display", "lines": ["On your computer, run", "sidelight flash"]}
 
 
 class Screen:
-    def __init__(self, display: "Any", panel: "Panel") -> None:
+    """`on_progress` is called often during `show`, so that input can be polled.
+
+    Shapes, fonts and palettes are kept from one screen to the next only if `can_cache` is set.
+    """
+
+    def __init__(
+        self,
+        display: "Any",
+        panel: "Panel",
+        buffer: "bytearray | None" = None,
+        on_progress: "Callable[[], None]" = lambda: None,
+    ) -> None:
+        self.can_cache = False
         self._display = display
         self._panel = panel
-        band, block = buffers(panel.kind)
-        self._glyphs = GlyphStore(panel.fonts, block)
-        self._painter = Painter(panel, self._glyphs, band)
+        self._on_progress = on_progress
+        self._glyphs = GlyphStore(panel.fonts, buffer or bytearray(_BUFFER_BYTES))
+        self._painter = Painter(panel, self._glyphs)
         self.canvas = Canvas(panel, self._compare)
         self._view: dict[str, Any] = {}
         self._shape = ""
@@ -45,6 +61,8 @@ class Screen:
         self._input: tuple[Any, ...] = (None, None, 0)
         self._facts: object = None
         self._clock = 0
+        self._written_to = _NOTHING_WRITTEN  # the last band's top, bottom and right
+        self._is_laid_out = False
         self._whole = [[0, panel.height, 0, panel.width]]
         self._dirty = self._whole  # areas as top, bottom, left and right
 
@@ -54,14 +72,37 @@ class Screen:
 
     def show(self, view: "dict[str, Any]", local: "Local") -> None:
         """Bring an LCD or a matrix up to date."""
-        if not self.differs(view, local):
-            return
-        for area in self._dirty:
-            for band in self._painter.bands(self.canvas.parts, *area):
-                self._display.write(*band)
-        self._dirty = []
-        if self._panel.kind == "matrix":
+        self._is_laid_out = False
+        self.canvas.flush = self._paint_early  # which only an LCD can do
+        if self.differs(view, local):
+            self._is_laid_out = True
+            self._paint_dirty()
+        if self._panel.kind == "matrix" and self._is_laid_out:
             self._display.flush()
+        self._close_fonts()
+
+    def preload(self, shape: str) -> None:
+        """Do now what would hold up the first paint."""
+        panel = self._panel
+        if self.can_cache and panel.fonts:
+            __import__(_SHAPES + shape)
+            for font in (panel.small, panel.body, panel.label, panel.strong, panel.title):
+                self._glyphs.open(font)
+
+    def is_painted(self, x: int, y: int) -> bool:
+        """During `show`, whether this pixel already shows the new view."""
+        band_top, band_bottom, band_right = self._written_to
+        for index, (top, bottom, left, right) in enumerate(self._dirty):
+            if top <= y < bottom and left <= x < right:
+                is_written = y < band_top or (y < band_bottom and x < band_right)
+                return self._is_laid_out and index == 0 and is_written
+        return self._is_laid_out
+
+    def drop_caches(self) -> None:
+        """The shape in use stays, since its function refers to it."""
+        self._glyphs.close()
+        self._painter.forget()
+        unload(_SHAPES)
 
     def differs(self, view: "dict[str, Any]", local: "Local") -> bool:
         sent = self._glyphs.sent
@@ -77,11 +118,9 @@ class Screen:
         """The whole picture, for e-paper."""
         self._update(view, local)
         self._dirty = []
-        whole = self._painter.bands(self.canvas.parts, 0, self._panel.height, 0, self._panel.width)
-        return ((y, rows, data) for _, y, _, rows, data in whole)
-
-    def invalidate(self) -> None:
-        self._dirty = self._whole
+        for _, y, _, rows, data in self._painter.bands(self.canvas.parts, *self._whole[0]):
+            yield y, rows, data
+        self._close_fonts()
 
     def missing_glyphs(self) -> "Any":
         sent = self._glyphs.sent
@@ -90,10 +129,44 @@ class Screen:
     def add_glyph(self, payload: "Any") -> None:
         if self._glyphs.sent:
             self._glyphs.sent.add(payload)
+            self._glyphs.forget()
 
     def forget_asked(self) -> None:
         if self._glyphs.sent:
             self._glyphs.sent.forget_asked()
+
+    def _paint_early(self) -> None:
+        if self._dirty is not self._whole:
+            self._paint_dirty()
+
+    def _paint_dirty(self) -> None:
+        self._on_progress()
+        dirty = self._dirty = self._urgent_first()
+        while dirty:
+            for x, y, width, rows, data in self._painter.bands(self.canvas.parts, *dirty[0]):
+                self._display.write(x, y, width, rows, data)
+                self._written_to = (y, y + rows, x + width)
+                self._on_progress()
+            dirty.pop(0)
+            self._written_to = _NOTHING_WRITTEN
+
+    def _close_fonts(self) -> None:
+        if not self.can_cache:
+            self._glyphs.close()
+
+    def _urgent_first(self) -> "list[list[int]]":
+        """The dirty areas, cut so that the rows of the first part that needs the user lead."""
+        start = end = 0
+        for part in self.canvas.parts:
+            if part.is_urgent:
+                start, end = part.top, part.bottom
+                break
+        areas = []
+        for first, last in ((start, end), (0, start), (end, self._panel.height)):
+            for top, bottom, left, right in self._dirty:
+                if max(top, first) < min(bottom, last):
+                    areas.append([max(top, first), min(bottom, last), left, right])
+        return areas
 
     def _update(self, view: "dict[str, Any]", local: "Local") -> None:
         facts = (local.banner, local.link, local.battery)
@@ -105,6 +178,7 @@ class Screen:
             self._redraw_targets(input_state[:2] + self._input[:2])
         self._view, self._facts, self._input = view, facts, input_state
         self._load("matrix" if self._panel.kind == "matrix" else view["shape"])
+        self._on_progress()
         self.canvas.lay_out(self._draw, view, local)
         if self._glyphs.sent:
             self._glyphs.sent.stale = True
@@ -113,7 +187,7 @@ class Screen:
         """Not inline: a variable left holding a part would keep the old shape in the heap."""
         for part in self.canvas.parts:
             for target in part.targets:
-                if target[4] in actions:
+                if target[TARGET_ACTION] in actions:
                     part.key = None
 
     def _compare(self, before: "Any", after: "Any") -> None:
@@ -146,11 +220,11 @@ class Screen:
         moved, went_back, self._clock = False, clock < self._clock, clock
         for part in self.canvas.parts:
             for timer in part.timers:
-                if clock < timer[3] and not went_back:
+                if clock < timer[TIMER_DUE] and not went_back:
                     continue
                 index, text, before, _ = timer
-                words = timer[2] = text_at(text, clock)
-                timer[3] = next_change(text, clock)
+                words = timer[TIMER_TEXT] = text_at(text, clock)
+                timer[TIMER_DUE] = next_change(text, clock)
                 if words == before:
                     continue
                 if index < 0 or not self._update_timer(part.ops, index, encode(words)):
@@ -162,7 +236,7 @@ class Screen:
         font = self._panel.fonts[op[OP_STYLE] >> FONT_AT]
         if font.measure(codes) != op[OP_RIGHT] - op[OP_LEFT]:
             return False
-        ops[index] = op[:5] + (codes,)
+        ops[index] = op[:OP_DATA] + (codes,)
         same = 0
         while same < len(codes) - 1 and codes[same] == op[OP_DATA][same]:
             same += 1
@@ -174,22 +248,20 @@ class Screen:
             return
         self._shape, self._draw_shape = shape, None
         self.canvas.parts = []
-        self._painter.forget()
-        self.invalidate()
-        unload(_SHAPES)
+        self._dirty = self._whole
+        if not self.can_cache:
+            self.drop_caches()
         try:
             self._draw_shape = __import__(_SHAPES + shape, None, None, ["draw"]).draw
-        except ImportError:  # from a newer relay
+        except (ImportError, OSError):  # from a newer relay
             from sidelight_layouts.shapes.notice import draw
 
             self._draw_shape = lambda canvas, _: draw(canvas, _UNKNOWN)
 
     def _mark_dirty(self, op: "DrawOp", skipped: int = 0) -> None:
         top, bottom, panel = op[OP_TOP], op[OP_BOTTOM], self._panel
-        left, right = (
-            op[OP_LEFT] + skipped - 1,
-            op[OP_RIGHT] + 1,
-        )  # ink may overhang its text by a pixel
+        # A glyph may overhang its text by a pixel.
+        left, right = op[OP_LEFT] + skipped - 1, op[OP_RIGHT] + 1
         if top < 0 or left < 0 or bottom > panel.height or right > panel.width:
             top, bottom = max(0, top), min(panel.height, bottom)
             left, right = max(0, left), min(panel.width, right)
@@ -197,11 +269,12 @@ class Screen:
                 return
         apart = []
         for area in self._dirty:
-            if area[0] >= bottom or area[1] <= top:
+            y1, y2, x1, x2 = area
+            if y1 >= bottom or y2 <= top:
                 apart.append(area)
-            elif area[0] <= top and bottom <= area[1] and area[2] <= left and right <= area[3]:
+            elif y1 <= top and bottom <= y2 and x1 <= left and right <= x2:
                 return
             else:
-                top, bottom = min(top, area[0]), max(bottom, area[1])
-                left, right = min(left, area[2]), max(right, area[3])
+                top, bottom = min(top, y1), max(bottom, y2)
+                left, right = min(left, x1), max(right, x2)
         self._dirty = apart + [[top, bottom, left, right]]

@@ -35,6 +35,8 @@ BOX, GLYPHS, CUSTOM = range(3)
 OP_TOP, OP_BOTTOM, OP_LEFT, OP_RIGHT, OP_STYLE, OP_DATA = range(6)
 OP_COLOR, OP_BACKGROUND, OP_PAINT, OP_ARGUMENT = range(5, 9)  # of a CUSTOM op
 WORDS = GLYPHS
+TARGET_ACTION = 4  # after x, y, width and height
+TIMER_TEXT, TIMER_DUE = 2, 3  # after the index of its op and the stamp from the view
 LEFT, CENTRE, RIGHT = range(3)
 KIND, ROLE = 3, 31  # masks
 COLOR_AT, BACKGROUND_AT, FONT_AT = 2, 7, 12
@@ -48,8 +50,9 @@ class Part:
         self.key = key
         self.ops: list[DrawOp] = []
         self.targets: tuple[Target, ...] = ()
-        self.timers: tuple[list[Any], ...] = ()  # [op's index, text, words, when they change]
+        self.timers: tuple[list[Any], ...] = ()
         self.top = self.bottom = 0
+        self.is_urgent = False  # it has the fill of what needs the user
 
 
 class Canvas:
@@ -59,6 +62,8 @@ class Canvas:
         self.local = Local()
         self.parts: list[Part] = []
         self.targets: list[Target] = []
+        # A shape that draws only in parts may call this to have those so far painted at once.
+        self.flush: Callable[[], None] = lambda: None
         self._replaced = replaced
         self._count = 0
         self._part = Part(None)
@@ -102,6 +107,8 @@ class Canvas:
                 radius,
             )
             self._part.ops.append(op)
+            if color == ALERT:
+                self._part.is_urgent = True
             boxes = self._boxes
             if boxes and boxes[-1][OP_BOTTOM] - boxes[-1][OP_TOP] < _LEAST_BACKGROUND:
                 boxes[-1] = op

@@ -19,7 +19,9 @@ LATIN_END = 0x180
 # Greek and Cyrillic are drawn by the relay, in cells whose widths follow Latin's in the file.
 GREEK, CYRILLIC_END = 0x370, 0x460
 ADVANCES_AT = 10
-RECORD_BYTES = 400  # of the largest glyph
+# A glyph's record is its width, height, left, top and advance, and then its pixels.
+GLYPH_HEIGHT, GLYPH_LEFT, GLYPH_TOP, PIXELS_AT = 1, 2, 3, 5
+RECORD_BYTES = 400  # at most
 INDEX_AT = ADVANCES_AT + LATIN_END + CYRILLIC_END - GREEK
 
 
@@ -99,7 +101,7 @@ class Font:
 
 
 def record_size(width: int, height: int, font: Font) -> int:
-    return 5 + (width * font.bits + 7) // 8 * height
+    return PIXELS_AT + (width * font.bits + 7) // 8 * height
 
 
 def encode(text: str) -> "Sequence[int]":
@@ -109,12 +111,24 @@ def encode(text: str) -> "Sequence[int]":
         data = data.replace(b"\xc2\xb7", b"\xb7").replace(b"\xe2\x80\xa6", b"\x80")
     if len(data) == len(text):
         return data
-    codes = [_code(character) for character in text]
+    codes = _code_points(text)
+    for index, code in enumerate(codes):
+        if 128 <= code < 160:
+            codes[index] = STAND_IN
+        elif code in _PUNCTUATION_POINTS:
+            codes[index] = 128 + _PUNCTUATION_POINTS.index(code)
     return bytes(codes) if max(codes) < 256 else tuple(codes)
 
 
-def _code(character: str) -> int:
-    code = ord(character)
-    if code > 0x2000 and character in PUNCTUATION:
-        return 128 + PUNCTUATION.index(character)
-    return STAND_IN if 128 <= code < 160 else code
+def _code_points(text: str) -> list[int]:
+    """MicroPython keeps for ever each character that is indexed or iterated, so this uses bytes."""
+    points: list[int] = []
+    for byte in text.encode():
+        if byte & 0xC0 == 0x80:
+            points[-1] = points[-1] << 6 | byte & 0x3F
+        else:
+            points.append(byte if byte < 0x80 else byte & (0x1F if byte < 0xF0 else 0x07))
+    return points
+
+
+_PUNCTUATION_POINTS = _code_points(PUNCTUATION)

@@ -1,7 +1,7 @@
 """What every screen has in the same place: back, title and pager, and what may cover them."""
 
 from sidelight_layouts.canvas import CENTRE, RIGHT
-from sidelight_layouts.font import BACK, DOWN, UP
+from sidelight_layouts.font import BACK, DOWN, MENU, UP
 from sidelight_layouts.theme import BACKGROUND, MUTED, PRESSED, TEXT
 
 TYPE_CHECKING = False
@@ -14,17 +14,17 @@ if TYPE_CHECKING:
 
 
 def header(canvas: "Canvas", view: "dict[str, Any]") -> None:
-    """Back, then the view's "title", "info" and "page". It fills `panel.head` rows."""
-    canvas.part(_header, view.get("title"), view.get("info"), view.get("page"))
+    """Back, then the view's "title", "info", "menu" and "page". It fills `panel.head` rows."""
+    canvas.part(_header, view.get("title"), view.get("info"), view.get("page"), view.get("menu"))
 
 
-def key(canvas: "Canvas", x: int, width: int, action: str, face: "Any" = None) -> None:
-    """Make a stretch of the header a target, whose `face` (x, width) lights when it is in use."""
+def key(canvas: "Canvas", x: int, width: int, action: str, lit: "Any" = None) -> None:
+    """Make a stretch of the header a target, of which `lit` (x, width) lights when it is in use."""
     panel = canvas.panel
     canvas.target(x, 0, width, panel.head - panel.gap // 2 * (not panel.finger), action)
     if action != canvas.local.pressed and action != canvas.local.focus:
         return
-    x, width = face or (x, width)
+    x, width = lit or (x, width)
     y, height = _strip(panel)
     if action == canvas.local.focus or panel.one_bit:
         canvas.outline(x, y, width, height, TEXT, BACKGROUND, panel.radius, 1 + (panel.gap > 3))
@@ -60,10 +60,10 @@ def pager(canvas: "Canvas", page: "Any", counted: bool = True) -> int:
             x = panel.width // 2
             room *= x + room + side + pad // 2 <= sum(panel.span(y, height))
         width = room + side + pad // 2 * (room > 0)
-        face = x if panel.round else panel.width - (max(panel.finger, width) + width) // 2
+        lit = x if panel.round else panel.width - (max(panel.finger, width) + width) // 2
         x = x if panel.round else panel.width - max(panel.finger, width)
-        key(canvas, x, panel.width - x, action, (face, width))
-        left = face + width - side - room
+        key(canvas, x, panel.width - x, action, (lit, width))
+        left = lit + width - side - room
     canvas.text(left, font.centred(y, height), room, label, font, MUTED)
     canvas.mark(left + room + pad // 2, top, arrow, icon)
     return x
@@ -108,7 +108,7 @@ def cover(canvas: "Canvas", state: "int | None", text: str) -> None:
     canvas.text(x + side, font.centred(y, height), width, text, font, ink)
 
 
-def _header(canvas: "Canvas", title: "Any", info: "Any", page: "Any") -> None:
+def _header(canvas: "Canvas", title: "Any", info: "Any", page: "Any", menu: "Any") -> None:
     panel = canvas.panel
     head, pad, font, small = panel.head, panel.pad, panel.strong, panel.body
     right = pager(canvas, page)
@@ -122,6 +122,12 @@ def _header(canvas: "Canvas", title: "Any", info: "Any", page: "Any") -> None:
         x, room = panel.span(y, font.height)
         canvas.text(x, y, room, title, font, TEXT, CENTRE)
         return
+    if menu:
+        end = right if right < panel.width - panel.margin else panel.width
+        side = max(panel.finger, font.size + pad)
+        right = end - side
+        key(canvas, right, side, menu)
+        canvas.mark(right + (side - font.size) // 2, (height - font.size) // 2, MENU, font, MUTED)
     if panel.one_bit and two_lines(panel, panel.title, panel.title) is not None:
         font = panel.title
     x = panel.margin + font.size + pad * 3 // 4

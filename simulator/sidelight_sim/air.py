@@ -70,6 +70,10 @@ class Air:
         self.nimble: Nimble | None = None  # while Bluetooth is on
         self.peers: list[socket.socket] = []  # the far ends of the board's TCP connections
 
+    @property
+    def is_in_use(self) -> bool:
+        return bool(self.station or self.nimble)
+
     def carry(self, data: bytes, from_board: bool, connection: object) -> bytes:
         for listener in self.listeners:
             listener(data, from_board, connection)

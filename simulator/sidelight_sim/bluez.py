@@ -226,13 +226,13 @@ _running: list[BlueZ] = []
 
 
 @contextmanager
-def private_bluez() -> Iterator[BlueZ]:
+def private_bluez(daemon: str) -> Iterator[BlueZ]:
     """Within the block, bleak in this process talks to the stand-in. Nested blocks share one."""
     if _running:
         yield _running[0]
         return
     bluez = BlueZ()
-    with _private_bus() as address, in_background(lambda *rest: bluez.serve(address, *rest)):
+    with _private_bus(daemon) as address, in_background(lambda *rest: bluez.serve(address, *rest)):
         # For good: a relay that outlasts the block must not turn to the computer's own Bluetooth.
         os.environ[_BUS_VARIABLE] = address
         _running.append(bluez)
@@ -243,11 +243,11 @@ def private_bluez() -> Iterator[BlueZ]:
 
 
 @contextmanager
-def _private_bus() -> Iterator[str]:
+def _private_bus(program: str) -> Iterator[str]:
     with tempfile.TemporaryDirectory(prefix="sidelight-") as folder:
         config = Path(folder, "bus.conf")
         config.write_text(_BUS_CONFIG.format(Path(folder, "bus")))
-        command = ["dbus-daemon", f"--config-file={config}", "--nofork", "--print-address"]
+        command = [program, f"--config-file={config}", "--nofork", "--print-address"]
         with subprocess.Popen(
             command,
             stdout=subprocess.PIPE,

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 
 from sidelight.boards.schema import Board
 from sidelight_sim.air import Air
@@ -15,6 +16,9 @@ from sidelight_sim.user_input import UserInput
 
 LARGEST_BUFFER = 16 * 1024
 _LONGEST_STRIDE = 0.1  # seconds
+_PSRAM_KB = 512  # of its several megabytes
+_REST_MS = 10  # a shorter wait for input is a pause in the middle of some work
+_USB_STALL_SECONDS = 0.5
 _ESPRESSIF_USB = "303a:"
 
 
@@ -29,6 +33,8 @@ class Chip:
         self.board, self.interpreter = board, interpreter
         self.unique_id = b"SIM" + serial.to_bytes(3)
         self.has_psram = "SPIRAM" in board.build
+        if self.has_psram:
+            self.interpreter = replace(interpreter, heap_kb=interpreter.heap_kb + _PSRAM_KB)
         self.air = Air()
         self.watchdog_at = math.inf
         self.lock = threading.Condition()
@@ -37,6 +43,8 @@ class Chip:
         self.user_input = UserInput()
         self.uart = Uart(any(usb.lower().startswith(_ESPRESSIF_USB) for usb in board.usb[:1]))
         self.boots = 0
+        self.rests = 0  # waits for input in which none came, or was on its way
+        self.usb_stalls = False  # TinyUSB, once unplugged with its port open
         self.faults: list[str] = []
         self.largest_buffer = 0
         self.powered = True
@@ -81,10 +89,11 @@ class Chip:
         uart = self.uart
         until = math.inf if milliseconds < 0 else self.now + milliseconds / 1000
         self.pass_time(until, lambda: uart.ring or uart.interrupted, idle=milliseconds != 0)
+        self.rests += milliseconds >= _REST_MS and not uart.ring and uart.next_arrival == math.inf
         return b"" if uart.interrupted else uart.take()
 
     def send(self, data: bytes) -> None:
-        self.spend(len(data) * BYTE_SECONDS)
+        self.spend(len(data) * BYTE_SECONDS + self.usb_stalls * _USB_STALL_SECONDS)
         if not self.stopped:
             self.uart.sent += len(data)
             self._transmit(data)
@@ -106,9 +115,9 @@ class Chip:
                 return
             if clock.now >= until or enough():
                 return
-            if idle:
-                self.user_input.step(clock.now)
+            self.user_input.step(clock.now, idle)
             goal = min(until, clock.now + _LONGEST_STRIDE, uart.next_arrival)
+            goal = min(goal, self.user_input.next_change)
             early = clock.real_seconds_until(goal)
             if early > 0.002 and self.lock.wait(early):
                 goal = min(goal, uart.next_arrival, clock.due())

@@ -17,6 +17,7 @@ from sidelight_sim.cable import make_cable
 from sidelight_sim.chip import Chip
 from sidelight_sim.interpreter import Interpreter, compile_standins, install_firmware
 from sidelight_sim.processor import Processor
+from sidelight_sim.wiretap import Wiretap
 
 Point = tuple[int, int]
 # Hears each run of bytes on the cable, and whether the board sent it.
@@ -45,7 +46,9 @@ class Device:
         plugged: bool = True,
     ) -> None:
         self.board = board
-        self.listeners: list[Listener] = []
+        self.is_patient = True  # whether input waits for the firmware: see UserInput
+        self.wiretaps = [Wiretap()]  # on the cable, and on any radio
+        self.listeners: list[Listener] = [self.wiretaps[0]]
         self._interpreter = interpreter or Interpreter()
         self._scratch = Path(tempfile.mkdtemp(prefix="sidelight-"))
         self._bare = root is not None
@@ -100,6 +103,13 @@ class Device:
             return self.circuit.busy(self.now)
 
     @property
+    def progress(self) -> int | None:
+        """A count of what it has been sent to show, or None while any of that is under way."""
+        with self.chip.lock:
+            wiretap = max(self.wiretaps, key=lambda wiretap: wiretap.last_heard)
+            return wiretap.changes if wiretap.is_quiet and not self.busy else None
+
+    @property
     def problems(self) -> list[str]:
         """The firmware's exceptions and oversized buffers, and the chips' complaints."""
         with self.chip.lock:
@@ -114,14 +124,18 @@ class Device:
     def still_picture(self, timeout: float = 30) -> Image.Image:
         """The panel when the firmware next rests."""
         taken: list[Image.Image] = []
-        if not self.do(lambda: taken.append(self.circuit.picture(self.now))).wait(timeout):
+        with self.chip.lock:
+            over = self.chip.user_input.add(
+                lambda: taken.append(self.circuit.picture(self.now)), 0, is_patient=True
+            )
+        if not over.wait(timeout):
             raise TimeoutError("The firmware never came to rest.")
         return taken[0]
 
     def do(self, action: Callable[[], object], lasts: float = 0.0) -> threading.Event:
         """Queue a step behind the touches and presses so far. The event is set when it is over."""
         with self.chip.lock:
-            return self.chip.user_input.add(action, lasts)
+            return self.chip.user_input.add(action, lasts, self.is_patient)
 
     def set_finger(self, point: Point | None, lasts: float = TAP_SECONDS) -> threading.Event:
         return self.do(lambda: self.circuit.touch(point), lasts)
@@ -147,6 +161,8 @@ class Device:
 
     def unplug(self, on_battery: bool = False) -> None:
         with self.chip.lock:
+            is_tinyusb = self.board.mcu == "esp32s3" and self.chip.uart.native_usb
+            self.chip.usb_stalls = is_tinyusb and self.plugged and on_battery
             self.plugged = False
             self._cable.unplug()
             if not on_battery:
@@ -154,7 +170,7 @@ class Device:
 
     def plug(self) -> None:
         with self.chip.lock:
-            self.plugged = True
+            self.plugged, self.chip.usb_stalls = True, False
             self._cable.plug()
             if not self.chip.powered:
                 self.reset()

@@ -21,8 +21,7 @@ from sidelight.relay.background import in_background
 from sidelight_sim.device import Device
 
 _RETRY_SECONDS = 1.0
-# On the board's clock, and longer than it takes the board to ask for glyphs and a relay to say so.
-_CALM_SECONDS = 0.5
+_RESTS = 3  # turns of the firmware's loop with nothing to do; the first may have begun earlier
 
 
 class Host:
@@ -105,14 +104,19 @@ def on_relay(
 def wait_until_settled(
     device: Device, host: Host, check: Callable[[], None], timeout: float
 ) -> None:
-    """`check` raises if there is no point in waiting on."""
-    deadline, calm_since = time.monotonic() + timeout, device.now
+    """Until the relay has sent all, and the firmware has painted it and asks for no more.
+
+    `check` raises if there is no point in waiting on.
+    """
+    deadline, progress, rests = time.monotonic() + timeout, None, 0
     while True:
         check()
-        if not host.is_settled() or device.busy:
-            calm_since = device.now
-        elif device.now - calm_since >= _CALM_SECONDS:
-            return
+        with device.chip.lock:
+            latest = device.progress if host.is_settled() else None
+            if latest is None or latest != progress:
+                progress, rests = latest, device.chip.rests
+            elif device.chip.rests - rests >= _RESTS:
+                return
         if time.monotonic() > deadline:
             raise TimeoutError(f"The picture had not settled after {timeout:g} seconds.")
         time.sleep(0.02)

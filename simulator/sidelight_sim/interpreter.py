@@ -21,7 +21,7 @@ from sidelight.errors import UserError
 from sidelight_sim.proxies import Call, Reply, read_call
 from sidelight_sim.standins import core
 
-HEAP_KB = 144
+HEAP_KB = 160  # of 64-bit objects, which leaves a little less free than an ESP32 has
 _STANDINS = Path(__file__).parent / "standins"
 _FOR_CPYTHON = ("__init__", "on_cpython", "framebuf", "cryptolib")
 _CALL = struct.Struct(core.CALL)

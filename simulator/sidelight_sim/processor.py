@@ -37,7 +37,7 @@ class Processor:
             try:
                 chip.raw_after_soft_reset = False if self._reset() else None
                 while chip.raw_after_soft_reset is not None and not chip.stopped:
-                    chip.flash = Flash(root, rom)
+                    chip.flash = Flash(root, rom, chip.spend)
                     self._run_process(Process(chip.interpreter, rom))
             except Exception:
                 chip.faults.append(traceback.format_exc())

@@ -16,7 +16,7 @@ class Uart:
         self.received = 0  # counts of bytes
         self.sent = 0
         self.dropped = 0
-        self._native_usb = native_usb
+        self.native_usb = native_usb
         self._line_free_at = 0.0
         self._on_the_line: deque[tuple[float, bytes]] = deque()
         self.reset()
@@ -34,7 +34,7 @@ class Uart:
 
     @property
     def next_arrival(self) -> float:
-        held_back = self._native_usb and not self._room()
+        held_back = self.native_usb and not self._room()
         return self._on_the_line[0][0] if self._on_the_line and not held_back else math.inf
 
     def set_interrupt(self, byte: int) -> None:
@@ -46,7 +46,7 @@ class Uart:
         self.received += len(data)
         for start in range(0, len(data), _BURST_BYTES):
             burst = data[start : start + _BURST_BYTES]
-            takes = 0 if self._native_usb else len(burst) * BYTE_SECONDS
+            takes = 0 if self.native_usb else len(burst) * BYTE_SECONDS
             self._line_free_at = max(self._line_free_at, now) + takes
             self._on_the_line.append((self._line_free_at, burst))
 
@@ -54,7 +54,7 @@ class Uart:
         while self._on_the_line and self.next_arrival <= now:
             at, burst = self._on_the_line.popleft()
             room = self._room()
-            if self._native_usb and len(burst) > room:
+            if self.native_usb and len(burst) > room:
                 self._on_the_line.appendleft((at, burst[room:]))
                 burst = burst[:room]
             if self.interrupt_byte >= 0 and self.interrupt_byte in burst:

@@ -40,6 +40,7 @@ class Window:
         pygame.font.init()
         pygame.display.set_caption(f"Sidelight: {device.board.name}")
         self._device = device
+        device.is_patient = False
         self._circuit = device.circuit
         self._font = pygame.font.Font(None, 19)
         self._buzzer = Buzzer()

@@ -8,19 +8,20 @@ DENY, ALLOW = (50, 120), (250, 120)
 
 
 class Hand:
-    def __init__(self, buttons=2, settle=1000):
+    def __init__(self, buttons=2, settle=1000, long_actions=()):
         self.gestures = Gestures(buttons, is_epaper=False)
         self.now = 10_000
         self.ready = True
         self.actions = []
-        self.gestures.set_targets(TARGETS, True, self.now)
+        self.gestures.set_targets(TARGETS, long_actions)
+        self.gestures.painted(True, self.now)
         self.keep(settle)
 
     def keep(self, milliseconds, point=None, buttons=0):
         for _ in range(milliseconds // 20):
             self.now += 20
-            if action := self.gestures.update(point, buttons, self.ready, self.now):
-                self.actions.append(action)
+            if gesture := self.gestures.update(point, buttons, self.ready, self.now):
+                self.actions.append(gesture[1] if gesture[0] == "act" else gesture)
 
     def press(self, milliseconds, point=None, buttons=0, rest=500):
         self.keep(milliseconds, point, buttons)
@@ -65,11 +66,11 @@ def test_a_hold_straight_after_a_phantom_is_not_trusted():
     assert hand.press(1200, ALLOW) == []
 
 
-def test_answers_are_ignored_just_after_the_card_changes_and_across_a_change():
+def test_answers_are_ignored_just_after_the_view_changes_and_across_a_change():
     hand = Hand(settle=200)
     assert hand.press(100, DENY) == []
     hand.keep(900, ALLOW)
-    hand.gestures.set_targets(TARGETS, True, hand.now)
+    hand.gestures.painted(True, hand.now)
     assert hand.press(1100, ALLOW) == []
 
 
@@ -91,6 +92,25 @@ def test_a_new_view_takes_the_focus_off_allow():
     hand = Hand()
     hand.press(100, buttons=NEXT)
     hand.press(100, buttons=NEXT)
-    hand.gestures.set_targets(TARGETS, True, hand.now)
+    hand.gestures.painted(True, hand.now)
     hand.keep(1000)
     assert "!allow" not in hand.press(1200, buttons=SELECT)
+
+
+def test_a_long_press_is_its_own_event_only_where_the_view_asks_for_one():
+    assert Hand().press(900, (20, 20)) == ["back"]
+    hand = Hand(long_actions=["back", "?deny", "!allow"])
+    assert hand.press(300, (20, 20)) == ["back"]
+    hand.actions.clear()
+    hand.keep(800, (20, 20))
+    assert hand.actions == [("long", "back")]
+    assert hand.press(1000, (20, 20)) == [("long", "back")]
+    assert hand.press(900, DENY)[1:] == ["?deny"]
+    assert hand.press(900, ALLOW)[2:] == []
+
+
+def test_holding_select_is_a_long_press_on_the_focus():
+    hand = Hand(long_actions=["back"])
+    for _ in range(3):
+        hand.press(100, buttons=NEXT)
+    assert hand.press(900, buttons=SELECT)[3:] == [("long", "back")]

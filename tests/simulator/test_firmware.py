@@ -8,6 +8,7 @@ from sidelight.settings.schema import DisplaySettings, Settings
 from sidelight_fw import wire
 from sidelight_layouts.local import Local
 from sidelight_layouts.panel import Panel
+from sidelight_sim.interpreter import HEAP_KB
 from sidelight_sim.still import render
 from tests.support.fast_clock import fast_board
 from tests.support.simulated import running_relay, simulated
@@ -63,7 +64,7 @@ def test_both_interpreters_give_the_same_pixels(model, micropython):
         assert on_micropython.view["shape"] == "deck"
         assert not shows(on_micropython, WAITING)(pictures[1])
         assert not list(on_micropython.root.glob("sidelight/**/*.py"))
-        assert 0 < on_micropython.free_heap < 144 * 1024
+        assert 0 < on_micropython.free_heap < HEAP_KB * 1024
         assert 4096 < on_micropython.chip.largest_buffer <= 16 * 1024
         assert on_micropython.serial.dropped == on_cpython.serial.dropped == 0
 
@@ -93,21 +94,48 @@ def test_an_exception_shows_on_the_panel_and_the_app_restarts(interpreter):
         assert ["KeyError" in problem for problem in board.problems] == [True]
 
 
-def test_a_full_heap_shows_on_the_panel_and_the_app_restarts(micropython):
-    crashed = {"shape": "notice", "state": 1, "title": "Crashed"}
+def test_a_view_too_large_for_the_heap_is_given_up_without_a_restart(micropython):
     with simulated("cyd", micropython, speed=2, expect_problems=True) as board:
-        board.wait_for(shows(board, WAITING))
-        channel = wire.Channel(board.wait_until(lambda: board.wire.hello)["call"], wire.RELAY)
+        first = board.wait_until(lambda: board.wire.hello)["call"]
+        channel = wire.Channel(first, wire.RELAY)
         channel.send("view", [[]] * 2700)
         with serial.serial_for_url(board.port, 115200, timeout=60) as port:
-            while channel.backlog and not board.problems:
+            while channel.backlog and not board.ran_short:
                 port.write(channel.take_output())
                 channel.receive(port.readline().strip())
-        board.wait_until(lambda: board.problems)
-        detail = board.problems[0].strip().rpartition("MemoryError: ")[2]
-        board.wait_for(shows(board, crashed | {"lines": ["MemoryError", detail, "Restarting…"]}))
+        board.wait_until(lambda: board.wire.hello["call"] != first)
+        blurt(board, [("view", notice("Back again"))])
+        board.wait_for(shows(board, notice("Back again")))
+        assert (board.ran_short, board.problems, board.chip.boots) == (True, [], 1)
+
+
+def test_the_test_card_gives_way_when_there_is_no_relay():
+    card = {"shape": "card", "at": 1}
+    with simulated("cyd", speed=2) as board:
+        blurt(board, [("view", card)])
+        board.wait_for(shows(board, card))
+        board.set_speed(20)
         board.wait_for(shows(board, WAITING))
-        assert board.chip.boots == 2
+
+
+def test_health_tells_the_heaps_apart_and_times_the_boot_and_a_paint(micropython):
+    with simulated("cyd", micropython, scene="design") as board:
+        health = board.wait_until(lambda: board.sent("health"))[0]
+    assert health["idf_largest"] == 53_248 < health["idf_free"]
+    assert 0 < health["heap"] < 40_000 < health["heap_size"] <= HEAP_KB * 1024
+    assert 31 < health["paint_ms"] < health["boot_ms"] - 240  # the wire, and the LCD's waits
+
+
+def test_a_board_unplugged_with_its_port_open_seldom_stalls():
+    with simulated("waveshare-2", scene="design", link="wifi", plugged=True) as board:
+        board.wait_until(lambda: board.usb.hello)
+        board.unplug(on_battery=True)
+        board.wait_for_view()
+        board.pass_time(4)
+        sent = board.serial.sent
+        board.pass_time(6)
+        assert board.chip.usb_stalls
+        assert board.serial.sent - sent < 400  # one hello
 
 
 def test_a_sleeping_lcd_wakes_when_a_relay_brings_a_new_theme(monkeypatch):

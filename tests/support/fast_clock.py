@@ -170,6 +170,7 @@ class FastBoard:
             monkeypatch.setattr(gc, name, lambda *_: 0, raising=False)
         for name, module in {
             "machine": machine,
+            "esp32": SimpleNamespace(HEAP_DATA=4, idf_heap_info=lambda _: []),
             "framebuf": framebuf,
             "neopixel": neopixel,
             "micropython": SimpleNamespace(const=lambda value: value),

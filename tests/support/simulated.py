@@ -15,12 +15,13 @@ from sidelight.boards.catalogue import find_board
 from sidelight_fw import wire
 from sidelight_layouts.local import Local
 from sidelight_layouts.panel import Panel
+from sidelight_sim import wiretap
 from sidelight_sim.device import TAP_SECONDS, Device
 from sidelight_sim.hosts import on_desk, on_relay, wait_until_settled
 from sidelight_sim.interpreter import HEAP_KB, Interpreter
 from sidelight_sim.still import Still
-from sidelight_sim.wireless import paired
-from tests.support.radio import Keyholder, remember
+from sidelight_sim.wireless import Decrypter, paired
+from tests.support.radio import remember
 
 PATIENCE = 60  # real seconds
 
@@ -90,7 +91,7 @@ def simulated(
 
 
 def has_color(picture, color, within=12):
-    """Whether any pixel is near an RGB colour; the glass keeps only 5 or 6 bits of each."""
+    """Whether any pixel is near an RGB colour; the panel keeps only 5 or 6 bits of each."""
     found = picture.getcolors(picture.width * picture.height)
     return any(
         all(abs(have - want) <= within for have, want in zip(rgb, color, strict=True))
@@ -98,46 +99,32 @@ def has_color(picture, color, within=12):
     )
 
 
-class Wiretap:
-    """Reads the cable as a logic analyser would."""
+class Wiretap(wiretap.Wiretap):
+    """One that keeps all that it hears."""
 
     def __init__(self):
-        self.hello = None  # the latest
+        super().__init__()
         self.to_board = []  # every message, as (kind, payload)
         self.from_board = []
         self.console = b""  # all that the board has sent, noise and tracebacks included
         self.view = None  # as the relay's messages have made it
-        self.shown = None  # the "at" that the board last said is on its glass
-        self._lines = {True: wire.LineReader(4096), False: wire.LineReader(4096)}
-        self._channels = {}
 
     def __call__(self, data, from_board):
         if from_board:
             self.console += data
-        for line in self._lines[from_board].feed(data):
-            if hello := wire.read_hello(line):
-                self._hear_hello(hello)
-            elif self._channels:
-                channel = self._channels[from_board]
-                if message := channel.receive(line):
-                    (self.from_board if from_board else self.to_board).append(message)
-                    self._follow(*message)
-                channel.take_output()
+        super().__call__(data, from_board)
 
-    def _hear_hello(self, hello):
-        if not self.hello or hello["call"] != self.hello["call"]:
-            sides = {True: wire.RELAY, False: wire.BOARD}
-            self._channels = {key: wire.Channel(hello["call"], side) for key, side in sides.items()}
-            self.view = self.shown = None
-        self.hello = hello
+    def on_connection(self, connection_id):
+        super().on_connection(connection_id)
+        self.view = None
 
-    def _follow(self, kind, payload):
+    def on_message(self, kind, payload, from_board):
+        (self.from_board if from_board else self.to_board).append((kind, payload))
         if kind == "view":
             self.view = payload
         elif kind == "set":
             self.view = wire.patched(self.view, payload)
-        elif kind == "shown":
-            self.shown = payload[0]
+        super().on_message(kind, payload, from_board)
 
 
 class SimulatedBoard(Device):
@@ -154,12 +141,13 @@ class SimulatedBoard(Device):
 
     def listen_by_radio(self, pairing):
         self.pairing, self.wire = pairing, Wiretap()
-        self.air.listeners.append(Keyholder(pairing.key, self.wire))
+        self.air.listeners.append(Decrypter(pairing.key, self.wire))
 
     def check(self):
         if self.host and self.host.error:
             raise self.host.error
         assert self.expect_problems or not self.problems, "\n".join(self.problems)
+        assert self.expect_problems or not self.ran_short, "it recovered from a MemoryError"
 
     def wait_until(self, condition, what="the condition", timeout=PATIENCE):
         """Return the first true value of `condition()`."""
@@ -204,7 +192,16 @@ class SimulatedBoard(Device):
     @property
     def free_heap(self):
         """Bytes, by the board's last report. Only real MicroPython's means anything."""
-        return [payload["heap"] for kind, payload in self.wire.from_board if kind == "health"][-1]
+        return self.wait_until(lambda: self.sent("health"), "its health")[-1]["heap"]
+
+    @property
+    def ran_short(self):
+        """Whether it has had to give up a view for want of heap."""
+        return b"short of heap" in self.usb.console
+
+    def sent(self, wanted):
+        """The payloads of the board's messages of this kind."""
+        return [payload for kind, payload in self.wire.from_board if kind == wanted]
 
     @property
     def targets(self):

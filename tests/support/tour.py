@@ -4,8 +4,15 @@ with simulated("cyd", micropython, scene="crowd", heap_kb=120) as board:
     stops = tour(board, Finger)
 """
 
+import random
 import re
+from contextlib import contextmanager
 from typing import NamedTuple
+from unittest.mock import patch
+
+from sidelight_sim.scenes import SCENES
+from sidelight_sim.scenes.stage import MINUTE, Stage
+from tests.support.simulated import simulated
 
 
 class Stop(NamedTuple):
@@ -30,7 +37,7 @@ class Buttons:
         self._focus = None
 
     def take(self, action):
-        order = sorted(self._board.targets, key=lambda each: each == "back")
+        order = sorted(self._board.targets, key=lambda action: action == "back")
         place = order.index(self._focus) if self._focus in order else -1
         if action == "back":
             self._board.press("next", seconds=0.8)
@@ -69,6 +76,52 @@ def tour(board, hand):
     return walk.stops
 
 
+@contextmanager
+def chinese_board(*arguments, **options):
+    """A board that opens on the first of two plans, with transcripts behind them.
+
+    The text is 3,000 characters at random, so its pages have less in common than real ones.
+    """
+    with (
+        patch.dict(SCENES, chinese=_chinese),
+        simulated(*arguments, scene="chinese", screen="request", **options) as board,
+    ):
+        yield board
+
+
+def chinese_tour(board, taps=30):
+    """Read both plans, then browse at random. Return the shape of each view that was shown."""
+    walk, chance = _Walk(board, Finger(board)), random.Random(1)
+    for _ in range(taps):
+        walk.arrive(board.wait_for_view()["shape"])
+        actions = [action for action in board.targets if action[0] not in "!?"]
+        if board.view["shape"] == "request":
+            actions = ["next"] if "next" in actions else ["back"]
+        elif board.view["shape"] == "deck":
+            actions = [action for action in actions if action != "menu"]
+        board.tap(chance.choice(actions))
+    return [stop.screen for stop in walk.stops]
+
+
+def _chinese():
+    stage, chance = Stage(), random.Random(1)
+
+    def text(length):
+        return "".join(chr(0x4E00 + chance.randrange(3000)) for _ in range(length))
+
+    for number in range(4):
+        main = stage.session(text(5), (9 - number) * MINUTE)
+        main.prompt(text(120))
+        for _ in range(6):
+            main.say(text(200))
+            main.call("Bash", text(300), command="echo " + text(80), description=text(20))
+        if number < 2:
+            main.ask("ExitPlanMode", plan="\n".join(text(50) for _ in range(8)))
+        else:
+            main.finish(text(150))
+    return stage.scene()
+
+
 class _Walk:
     def __init__(self, board, hand):
         self._board, self._hand = board, hand
@@ -80,9 +133,9 @@ class _Walk:
 
     def go(self, pattern, screen, title):
         def matching():
-            return next((each for each in self._board.targets if re.fullmatch(pattern, each)), None)
+            return next((name for name in self._board.targets if re.fullmatch(pattern, name)), None)
 
-        self._take(self._leaf_until(matching))
+        self._take(self._page_until(matching))
         self._expect(title)
         self.arrive(screen)
 
@@ -96,9 +149,9 @@ class _Walk:
             rows = [row for row in self._board.view["rows"] if row and len(row) > 2]
             return next((row[0] for row in rows if row[4] == title), None)
 
-        return self._leaf_until(matching)
+        return self._page_until(matching)
 
-    def _leaf_until(self, look):
+    def _page_until(self, look):
         for _ in range(20):
             if found := look():
                 return found

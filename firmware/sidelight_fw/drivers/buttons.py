@@ -27,6 +27,7 @@ class Buttons:
                 pull = Pin.PULL_DOWN if pressed else Pin.PULL_UP
                 self._pins.append((_BITS[role], Pin(number, Pin.IN, pull), pressed))
         self.count = len(board["buttons"])
+        self.has_select = "select" in board["buttons"]
 
     def read(self) -> int:
         rungs = 0

@@ -40,7 +40,7 @@ class Lcd:
         self._wiring = wiring
         self._bus = bus = CommandBus(wiring, spi)
         self._range = bytearray(4)
-        self._left = self._top = 0
+        self._left = self._top = self._columns = self._rows = 0
         if "reset" in wiring:
             pulse_reset(wiring["reset"], _SETTLE_MS)
         else:
@@ -61,6 +61,7 @@ class Lcd:
         # The memory that lies outside the panel on each side turns with the picture.
         margins = wiring["margins"]
         self._left, self._top = margins[turns], margins[(turns + 1) % 4]
+        self._columns = self._rows = 0
         order = _BGR if settings.get("color_order", wiring["color_order"]) == "bgr" else 0
         scan = (_MIRRORED_TURNS if wiring["mirrored"] else _TURNS)[turns]
         self._bus.send(_MADCTL, bytes((scan | order,)))
@@ -70,10 +71,14 @@ class Lcd:
         send, span = self._bus.send, self._range
         x += self._left
         y += self._top
-        struct.pack_into(">HH", span, 0, x, x + width - 1)
-        send(_CASET, span)
-        struct.pack_into(">HH", span, 0, y, y + height - 1)
-        send(_RASET, span)
+        if x << 12 | width != self._columns:  # a command takes as long as a thousand pixels
+            self._columns = x << 12 | width
+            struct.pack_into(">HH", span, 0, x, x + width - 1)
+            send(_CASET, span)
+        if y << 12 | height != self._rows:
+            self._rows = y << 12 | height
+            struct.pack_into(">HH", span, 0, y, y + height - 1)
+            send(_RASET, span)
         send(_RAMWR, data)
 
     def sleep(self, asleep: bool) -> None:

@@ -4,7 +4,17 @@ from sidelight_layouts.canvas import RIGHT
 from sidelight_layouts.font import MENU
 from sidelight_layouts.frame import key, pager, two_lines
 from sidelight_layouts.shapes.deck_status import power, timed
-from sidelight_layouts.theme import ALERT, CARD, MUTED, NEEDS_YOU, ON_FILL, TEXT, UNKNOWN, WORKING
+from sidelight_layouts.theme import (
+    ALERT,
+    BACKGROUND,
+    CARD,
+    MUTED,
+    NEEDS_YOU,
+    ON_FILL,
+    TEXT,
+    UNKNOWN,
+    WORKING,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,13 +22,17 @@ if TYPE_CHECKING:
 
     from sidelight_layouts.canvas import Canvas
 
+_STATE = 0  # of a row
 _STATES = ("need you", "failed", "refused", "working", "done", "idle", "unknown")
 
 
 def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
     local = canvas.local
     for index, name in enumerate(view["rows"]):
-        canvas.part(_row, view["grid"], index, name, view[name], view.get(name + "+"))
+        row, is_dim = view[name], name in view.get("dim", ())
+        canvas.part(_row, view["grid"], index, name, row, view.get(name + "+"), is_dim)
+        if not index and row[_STATE] == NEEDS_YOU:
+            canvas.flush()
     limits, today, warning = view.get("limits", ()), view.get("today"), view.get("warning")
     if "empty" in view:
         from sidelight_layouts.shapes.notice import message
@@ -29,19 +43,18 @@ def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
         from sidelight_layouts.shapes.deck_board import board
 
         canvas.part(board, view["board"], limits, today, view.get("week"))
-    note = view.get("note")
+    note, tint = view.get("note"), view.get("tint", MUTED)
     if "foot" in view:
         canvas.part(_footer, view["foot"], limits, today, warning)
-        warning = None
     elif warning:
-        note = f"{warning} · {note}" if note else warning
+        note, tint = f"{warning} · {note}" if note else warning, NEEDS_YOU
     facts = (view["n"], view.get("filter"), note, view.get("page"), local.link, local.battery)
-    canvas.part(_header, bool(warning), *facts)
+    canvas.part(_header, tint if note else MUTED, *facts)
 
 
 def _header(
     canvas: "Canvas",
-    warns: bool,
+    tint: int,
     counts: list[int],
     only: "str | None",
     note: "str | None",
@@ -76,7 +89,7 @@ def _header(
         room = right - x - font.width(title) - pad
         if font.height + 2 <= head and room >= -pad:
             break
-    tint = NEEDS_YOU if warns else MUTED
+    warns = tint != MUTED
     if note and two_lines(panel, small, small) is None:
         pieces, note = ([note] if warns or panel.one_bit else []) + pieces, None
     fits = small.width(pieces[0] if pieces else "") <= room and small.width(note or "") <= room
@@ -116,7 +129,9 @@ def _joined(pieces: list[str], font: "Any", room: int) -> str:
     return words
 
 
-def _row(canvas: "Canvas", grid: "Any", index: int, action: str, row: "Any", more: "Any") -> None:
+def _row(
+    canvas: "Canvas", grid: "Any", index: int, action: str, row: "Any", more: "Any", is_dim: bool
+) -> None:
     panel = canvas.panel
     x, y, width, height, columns, lines, font, mark, side, mark_x, text_x, more_x, inset, column = (
         grid
@@ -128,7 +143,10 @@ def _row(canvas: "Canvas", grid: "Any", index: int, action: str, row: "Any", mor
     y += index // columns * (height + panel.gap)
     alert = state == NEEDS_YOU
     ink, soft, tint = (ON_FILL, ON_FILL, ON_FILL) if alert else (TEXT, MUTED, MUTED)
-    canvas.card(x, y, width, height, action, ALERT if alert else CARD)
+    fill = ALERT if alert else CARD
+    if is_dim and not alert:
+        ink, fill = MUTED, BACKGROUND
+    canvas.card(x, y, width, height, action, fill)
     time, end = timed(state, time), x + width - inset
     tall = font.height + body.height
     lead = min(pad // 2, (height - tall) // 4)

@@ -1,7 +1,7 @@
 """A request: who asks, one page of what for, and two buttons. The relay has fitted every text."""
 
 from sidelight_layouts.canvas import CENTRE, RIGHT
-from sidelight_layouts.font import BACK, UP
+from sidelight_layouts.font import BACK, MENU, UP
 from sidelight_layouts.shapes.button import button
 from sidelight_layouts.theme import (
     ADDED,
@@ -30,20 +30,27 @@ CODE, PROSE, HEADING, NOTE, PLUS, MINUS = "cphn+-"  # a line's first character
 
 
 class Plan:
-    """Where things go. It is the same whatever can be answered, so pages never break anew."""
+    """Where things go. It is the same whatever can be answered, so pages never break anew.
 
-    def __init__(self, panel: "Panel") -> None:
+    A `dense` one gives its padding and its foot line to the text. With `menu`, a square button
+    lies between the other two.
+    """
+
+    def __init__(self, panel: "Panel", dense: bool = False, menu: bool = False) -> None:
         gap, pad = panel.gap, panel.pad
-        roomy = panel.height >= 10 * panel.strong.height and not panel.round
+        roomy = panel.height >= 10 * panel.strong.height and not panel.round and not dense
         bottom = panel.area[1] + panel.area[3]
         reach = panel.finger - gap - (panel.height - bottom) * panel.round
         tall = max(reach, panel.strong.height + (3 * pad if roomy else 10 if panel.round else 8))
         self.top, self.bottom = panel.head + gap // 2, bottom - tall - gap
         self.x, self.width = panel.span(self.top, self.bottom - self.top)
         left, wide = panel.span(bottom - tall, tall)
-        deny = max(panel.finger, wide * 9 // 25)
+        between = (max(panel.finger, min(tall, wide // 6)) + gap) * menu
+        deny = max(panel.finger, (wide - between) * 9 // 25)
         self.deny = (left, bottom - tall, deny, tall)
-        self.main = (left + deny + gap, bottom - tall, wide - deny - gap, tall)
+        left, wide = left + deny + gap, wide - deny - gap
+        self.menu = (left, bottom - tall, between - gap, tall)
+        self.main = (left + between, bottom - tall, wide - between, tall)
         self.font = panel.strong if roomy else panel.label
         self.card = self.top + self.font.height + 2 * gap * roomy
         self.inset = pad if roomy else pad // 2 + 1
@@ -51,7 +58,7 @@ class Plan:
         self.edge = pad // 2 if roomy else 1 + panel.one_bit
         self.rim = gap + 2 * (panel.stroke + self.edge * panel.one_bit * roomy)  # of an option
         self.room = self.bottom - self.card - 2 * self.edge
-        self.has_foot = self.room >= 5 * self.pitch
+        self.has_foot = self.room >= 5 * self.pitch and not dense
         self.room -= panel.small.height * self.has_foot
 
 
@@ -71,16 +78,20 @@ def head_lines(panel: "Panel") -> "int | None":
 
 
 def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
-    canvas.part(_main, view["main"])
-    canvas.part(_body, view["text"], view.get("tool"), view.get("foot"), view.get("turn"))
-    canvas.part(_deny, view["deny"])
+    dense, menu = bool(view.get("dense")), view.get("menu")
+    plan = Plan(canvas.panel, dense, bool(menu))
+    canvas.part(_main, plan.main, view["main"])
+    canvas.part(_body, dense, view["text"], view.get("tool"), view.get("foot"), view.get("turn"))
+    canvas.part(_deny, plan.deny, view["deny"])
+    if menu:
+        canvas.part(_menu, plan.menu, menu)
     canvas.part(_head, view["title"], view["note"], view.get("key"), view.get("stacked"))
 
 
-def _main(canvas: "Canvas", main: "Any") -> None:
+def _main(canvas: "Canvas", box: "tuple[int, ...]", main: "Any") -> None:
     """[label, action], or without an action the lines that say why there is none."""
-    plan, font = Plan(canvas.panel), canvas.panel.small
-    x, y, width, height = plan.main
+    font = canvas.panel.small
+    x, y, width, height = box
     if main[1]:
         button(canvas, x, y, width, height, main[0], main[1], DONE if main[1][0] == "!" else TEXT)
         return
@@ -90,15 +101,24 @@ def _main(canvas: "Canvas", main: "Any") -> None:
         y += font.height
 
 
-def _deny(canvas: "Canvas", deny: "Any") -> None:
-    x, y, width, height = Plan(canvas.panel).deny
+def _deny(canvas: "Canvas", box: "tuple[int, ...]", deny: "Any") -> None:
+    x, y, width, height = box
     button(canvas, x, y, width, height, deny[0], deny[1], FAILED if deny[1][0] == "?" else TEXT)
 
 
-def _body(canvas: "Canvas", rows: "Any", tool: "Any", foot: "Any", turn: "Any") -> None:
+def _menu(canvas: "Canvas", box: "tuple[int, ...]", action: str) -> None:
+    x, y, width, height = box
+    font = canvas.panel.strong
+    canvas.card(x, y, width, height, action)
+    canvas.mark(x + (width - font.size) // 2, y + (height - font.size) // 2, MENU, font)
+
+
+def _body(
+    canvas: "Canvas", dense: bool, rows: "Any", tool: "Any", foot: "Any", turn: "Any"
+) -> None:
     """A row is a line, or an option as [action, whether it is picked, lines]."""
     panel = canvas.panel
-    plan, small = Plan(panel), panel.small
+    plan, small = Plan(panel, dense), panel.small
     x, y, room = plan.x + plan.inset, plan.top, plan.width - 2 * plan.inset
     if tool:
         font = plan.font
@@ -110,7 +130,8 @@ def _body(canvas: "Canvas", rows: "Any", tool: "Any", foot: "Any", turn: "Any") 
             canvas.mark(right, base - (small.cap + small.size) // 2, UP, small, MUTED)
             canvas.target(plan.x, y, plan.width, plan.bottom - y, "prev")
         left += canvas.text(left, top, right - left, tool[0], font) + panel.pad
-        canvas.text(left, base - panel.body.ascent, right - left, tool[1], panel.body, MUTED)
+        color = tool[2] if len(tool) > 2 else MUTED
+        canvas.text(left, base - panel.body.ascent, right - left, tool[1], panel.body, color)
         y = plan.card
         if turn and canvas.local.focus == "prev":
             canvas.outline(plan.x, y, plan.width, plan.bottom - y, TEXT, CARD, panel.radius, 2)

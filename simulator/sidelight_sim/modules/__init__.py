@@ -9,6 +9,7 @@ from sidelight_sim.chip import Chip
 from sidelight_sim.modules.bluetooth import Bluetooth
 from sidelight_sim.modules.files import Os
 from sidelight_sim.modules.machine import Machine
+from sidelight_sim.modules.memory import Esp32
 from sidelight_sim.modules.network import Network
 from sidelight_sim.modules.sockets import Lwip
 from sidelight_sim.modules.system import MicroPython, Select, Sys, Time
@@ -17,6 +18,7 @@ from sidelight_sim.modules.system import MicroPython, Select, Sys, Time
 def built_in_modules(chip: Chip) -> dict[str, object]:
     """Made anew at each reset."""
     return {
+        "esp32": Esp32(chip),
         "machine": Machine(chip),
         "micropython": MicroPython(chip),
         "os": Os(chip),

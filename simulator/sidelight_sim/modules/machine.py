@@ -233,5 +233,9 @@ class Machine:
     def reset(self) -> None:
         self._chip.restart()
 
+    def bootloader(self) -> None:
+        """The ROM then waits for esptool, and says nothing until a reset."""
+        self._chip.restart(powered=False)
+
     def soft_reset(self) -> None:
         self._chip.soft_reset(raw=False)

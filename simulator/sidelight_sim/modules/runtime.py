@@ -3,6 +3,7 @@
 from sidelight_sim.chip import Chip
 from sidelight_sim.modules import behind_stand_ins, built_in_modules
 from sidelight_sim.modules.files import status_of
+from sidelight_sim.modules.memory import Esp32
 from sidelight_sim.modules.system import Output
 
 
@@ -35,6 +36,10 @@ class Runtime:
 
     def heap_bytes(self) -> int:
         return self._chip.interpreter.heap_kb * 1024
+
+    def idf_largest(self) -> int:
+        """What a board's `gc.mem_free` counts on top of its heap."""
+        return max(largest for _, _, largest, _ in Esp32(self._chip).idf_heap_info(0))
 
     def heap_report(self) -> None:
         self._chip.expect_heap_report()

@@ -42,6 +42,7 @@ _MISSING_BUILTINS = (
     "vars",
 )
 _STAND_INS = ("framebuf", "neopixel", "socket", "bluetooth", "cryptolib", "network")
+_mounts: dict[str, Any] = {}  # file systems written in Python, by their folders
 
 
 class _Port:
@@ -73,6 +74,9 @@ class _Port:
         self.sink.write("\n".join([*lines, ""]).encode(errors="replace"))
 
     def open(self, path: str, mode: str = "r") -> Any:
+        files, path = _mounted(path)
+        if files:
+            return files.open(path, mode)
         place = core.board.locate(path).decode()
         return open(place, mode) if "b" in mode else open(place, mode, encoding="utf-8", newline="")
 
@@ -125,7 +129,7 @@ class _Importer:
         parent = self._module(parent_name) if parent_name else None
         if name in self.modules:  # its package imported it
             return self.modules[name]
-        folders = self._path if not parent else getattr(parent, "__path__", [])
+        folders = self._path if not parent else [getattr(parent, "__path__", "?")]
         for folder in folders:
             if module := self._load(name, f"{folder}/{child}" if folder else child):
                 if parent:
@@ -148,7 +152,7 @@ class _Importer:
         vars(module).update(__builtins__=self.builtins, __file__=path)
         module.__package__ = name if is_package else name.rpartition(".")[0]
         if is_package:
-            module.__path__ = [stem]
+            vars(module)["__path__"] = stem
         if _exists(path):
             try:
                 with core.port.open(path, "rb") as file:
@@ -178,7 +182,10 @@ def _library() -> dict[str, Any]:
             collect=lambda: None,
             threshold=lambda *_: None,
             mem_alloc=lambda: 0,
-            mem_free=lambda: core.board.heap_bytes(),
+            mem_free=lambda: core.board.heap_bytes() + core.board.idf_largest(),
+        ),
+        "vfs": SimpleNamespace(
+            mount=lambda files, at: _mounts.update({at: files}), umount=_mounts.pop
         ),
         "hashlib": SimpleNamespace(**{n: partial(_Hash, n) for n in ("md5", "sha1", "sha256")}),
         "io": SimpleNamespace(
@@ -195,10 +202,19 @@ def _library() -> dict[str, Any]:
     }
 
 
+def _mounted(path: str) -> tuple[Any, str]:
+    """The file system that is mounted there, if any, and the path within it."""
+    for folder, files in _mounts.items():
+        if path.startswith(folder + "/"):
+            return files, path.removeprefix(folder)
+    return None, path
+
+
 def _exists(path: str) -> bool:
     """A trailing slash asks for a folder."""
     try:
-        return bool(core.board.stat(path)[0] & 0x4000) == path.endswith("/")
+        files, inner = _mounted(path.rstrip("/"))
+        return bool((files or core.board).stat(inner)[0] & 0x4000) == path.endswith("/")
     except OSError:
         return False
 

@@ -14,6 +14,7 @@ else:
 _unix: "Any" = sys
 _vfs = __import__("vfs")
 _host_files = _vfs.VfsPosix()
+_gc = __import__("gc")
 _mem_info = __import__("micropython").mem_info
 _time = __import__("time")
 _since = _busy_since = 0
@@ -50,12 +51,20 @@ class Port:
         return _host_files.open(core.board.locate(path).decode(), mode)
 
 
+def _board_gc() -> "Any":
+    gc: Any = core.Proxy()
+    gc.collect, gc.threshold, gc.mem_alloc = _gc.collect, _gc.threshold, _gc.mem_alloc
+    gc.mem_free = lambda: _gc.mem_free() + core.board.idf_largest()
+    return gc
+
+
 def main() -> None:
     core.port = Port()
     _vfs.umount("/")
     _vfs.mount(core.port, "/")
     sys.path[:] = ["", "/lib", "/.rom"]
     sys.modules.update(core.built_in_modules(sys.path, sys.modules))
+    _unix.modules["gc"] = _board_gc()
     setattr(builtins, "print", core.board_print)  # noqa: B010
     names = {"__name__": "__main__"}
     core.boot(names)
