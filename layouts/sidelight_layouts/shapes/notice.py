@@ -4,7 +4,7 @@ from sidelight_layouts.canvas import CENTRE
 from sidelight_layouts.frame import header
 from sidelight_layouts.shapes.button import button
 from sidelight_layouts.shapes.wrap import wrap
-from sidelight_layouts.theme import DONE, IDLE, MUTED, TEXT
+from sidelight_layouts.theme import DONE, FAILED, IDLE, MUTED, TEXT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,8 @@ def draw(canvas: "Canvas", view: "dict[str, Any]") -> None:
         wide = min(width, 14 * panel.strong.size)
         bottom -= tall
         label, action = view["button"]
-        canvas.part(button, x + (width - wide) // 2, bottom, wide, tall, label, action, DONE)
+        color = FAILED if action[0] == "?" else DONE
+        canvas.part(button, x + (width - wide) // 2, bottom, wide, tall, label, action, color)
         bottom -= panel.gap
     area = (x, top, width, bottom - top)
     canvas.part(message, area, view.get("state"), view["title"], view.get("lines", ()))
