@@ -11,11 +11,12 @@ import esp32
 _PSRAM_BYTES = 1_000_000
 _DOUBLED_BYTES = 131_072  # the heap starts at 56 or 64 KB, and may double once beside a radio
 _LEAST_FREE_BYTES = 16_896
-_CRAMPED_BYTES, _ROOMY_BYTES = 35_840, 51_200  # before the paint buffer and the first screen
+_CRAMPED_BYTES, _ROOMY_BYTES = 39_936, 51_200  # before the paint buffer and the first screen
 _RADIO_MARGIN_BYTES = 4096
 _LEAST_BUFFER, _SMALL_BUFFER, _LARGE_BUFFER = 7680, 10_240, 16_384
 _MOST_GARBAGE_BYTES, _LEAST_GARBAGE_BYTES = 16_384, 1536  # between collections
 _GAP_BYTES = 7168
+_SLACK_BYTES = 2048  # the size is the sum of two readings, with garbage made in between
 
 
 class Memory:
@@ -54,7 +55,7 @@ class Memory:
 
     def has_overgrown(self) -> bool:
         """Whether the heap has taken memory that a radio needs. It says so once."""
-        grown = self.size > self._allowed
+        grown = self.size > self._allowed + _SLACK_BYTES
         self._allowed = max(self.size, _DOUBLED_BYTES)
         return grown and self._is_shared
 

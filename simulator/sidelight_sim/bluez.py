@@ -226,7 +226,7 @@ _running: list[BlueZ] = []
 
 
 @contextmanager
-def private_bluez(daemon: str) -> Iterator[BlueZ]:
+def private_bluez(daemon: str = "dbus-daemon") -> Iterator[BlueZ]:
     """Within the block, bleak in this process talks to the stand-in. Nested blocks share one."""
     if _running:
         yield _running[0]

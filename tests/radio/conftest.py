@@ -40,10 +40,10 @@ def hosts(monkeypatch):
 
 
 @pytest.fixture
-def private_bluez("dbus-daemon"):
+def private_bluez():
     from sidelight_sim.bluez import private_bluez
 
-    with private_bluez("dbus-daemon") as stand_in:
+    with private_bluez() as stand_in:
         yield stand_in
 
 
