@@ -1,6 +1,7 @@
 """The test card's questions, answered by looking at the simulated glass."""
 
 import json
+import re
 import threading
 from itertools import product
 
@@ -13,7 +14,7 @@ from sidelight.setup.flashing.calibration import crosses, fit
 from sidelight.setup.flashing.card_link import card_link
 from sidelight_layouts.panel import Panel
 from sidelight_sim.still import render
-from tests.support.commands import posix_only
+from tests.support.commands import posix_only, sidelight
 from tests.support.flashing import board_to_flash, flash
 
 
@@ -119,3 +120,18 @@ def test_stopping_at_a_question_says_how_to_go_on(root, micropython, monkeypatch
     with board_to_flash(root, "cyd", micropython, installed="cyd") as board:
         assert "not finished" in flash("--port", board.port, code=1)
         assert "cyd is ready" in flash("--port", board.port, "--yes")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("red", "code"), [("y", 0), ("n", 1)])
+def test_doctor_reports_what_the_user_saw_and_the_board_measured(root, micropython, red, code):
+    with board_to_flash(root, "cyd", micropython, installed="cyd") as board:
+        answers = f"y\ny\ny\ny\n{red}\n"
+        said = sidelight("doctor", "--board", "--port", board.port, input=answers, code=code).output
+        assert looks_like(board.still_picture(), proper_card(board))
+    report = dict(re.findall(r"^(\S.{21}) (.+)$", said.split("```")[1], re.M))
+    report = {name.strip(): value for name, value in report.items()}
+    assert report["red"] == {"y": "yes", "n": "NO"}[red]
+    for figure in ("boot", "paint", "Python heap free", "ESP-IDF heap free"):
+        assert re.fullmatch(r"[1-9][\d,]* (ms|bytes)", report[figure]), report
+    assert ("--adjust" in said) == bool(code)
