@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-import time
 
 from sidelight.fleet.model import Session
 
@@ -29,14 +28,6 @@ def box_command(folder, shown="❯ ", after=""):
 
 def typed(folder):
     return (folder / "keys").read_bytes().decode()
-
-
-def until(holds, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (value := holds()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return value
 
 
 def session_of(pid, cwd="/home/dev/shop", client="claude", id="s1"):

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from sidelight.control.terminals import origin
-from tests.support.terminals import until
+from tests.support.relay import until
 
 collect_ignore_glob = ["*"] if sys.platform == "win32" else []
 

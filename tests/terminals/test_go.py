@@ -3,10 +3,13 @@ import os
 import time
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from sidelight.cli import main
 from sidelight.cli.go import most_pressing
+from tests.remote.far import Far
+from tests.support.relay import relay_process, until
 
 
 def register(pid, project, status, ago):
@@ -42,3 +45,18 @@ def test_without_a_request_the_newest_unread_that_has_a_terminal_is_chosen():
 
     sessions = [done(1), done(2), done(3, unread=False), done(4, terminal=None)]
     assert most_pressing(sessions)["since"] == 2
+
+
+@pytest.mark.slow
+@pytest.mark.needs("tmux")
+def test_a_remote_sessions_pane_is_selected_through_the_feed(home, tmux):
+    tmux.pane("new-session")
+    pane, pid = tmux.pane("new-window")
+    far = Far(home / "far")
+    with far.there():
+        register(pid, "shop", "waiting", 5)
+    far.add()
+    with relay_process() as relay:
+        until(lambda: relay.states() == {"id-shop": "needs_you"}, 90)
+        assert go() == (0, "Selected its tmux pane. No terminal is attached to that tmux.")
+    assert tmux("display-message", "-p", "#{pane_id}") == pane

@@ -7,7 +7,8 @@ import psutil
 import pytest
 
 from sidelight.control.terminals import find_pane, go, terminal_json
-from tests.support.terminals import box_command, session_of, typed, until
+from tests.support.relay import until
+from tests.support.terminals import box_command, session_of, typed
 
 pytestmark = pytest.mark.slow
 DESKTOP = ("Xvfb", "openbox", "wmctrl", "xprop")

@@ -5,7 +5,8 @@ import pytest
 
 from sidelight.control.terminals import go, terminal_json
 from sidelight.control.terminals.origin import Origin
-from tests.support.terminals import session_of, until
+from tests.support.relay import until
+from tests.support.terminals import session_of
 
 X11 = {"DISPLAY": ":77", "WINDOWID": "255"}
 RAISE = ["wmctrl -lp", "wmctrl -i -a 0x000000ff"]

@@ -5,7 +5,8 @@ import pytest
 
 from sidelight.control.terminals import TerminalError, find_pane
 from sidelight.control.terminals.pane import draft_on
-from tests.support.terminals import box_command, session_of, typed, until
+from tests.support.relay import until
+from tests.support.terminals import box_command, session_of, typed
 
 RULE = "\x1b[38;5;244m" + "─" * 30 + "\x1b[39m"
 

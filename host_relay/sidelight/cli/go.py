@@ -41,7 +41,7 @@ def most_pressing(sessions: list[Json]) -> Json | None:
     if waiting := [session for session in sessions if session["state"] == "needs_you"]:
         return min(waiting, key=lambda session: session["since"])
     # One whose process has gone has no terminal, and would hide the others.
-    unread = [session for session in sessions if session["unread"]]
+    unread = [session for session in sessions if session.get("unread")]
     return max(
         unread,
         key=lambda session: (bool(session["terminal"] or session["machine"]), session["since"]),
