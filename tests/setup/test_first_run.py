@@ -42,6 +42,7 @@ def bare_command(*arguments):
     os.close(theirs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answer", ["y", "n"])
 def test_missing_hooks_are_offered_once_and_then_the_fleet_is_shown(home, answer):
     (home / ".claude").mkdir()
@@ -58,6 +59,7 @@ def test_missing_hooks_are_offered_once_and_then_the_fleet_is_shown(home, answer
         assert not terminal.shows("Add Sidelight's hooks")
 
 
+@pytest.mark.slow
 def test_an_offer_that_was_interrupted_comes_back(home):
     (home / ".claude").mkdir()
     for _ in range(2):
@@ -67,6 +69,7 @@ def test_an_offer_that_was_interrupted_comes_back(home):
             until(lambda: terminal.shows("Aborted"))
 
 
+@pytest.mark.slow
 def test_a_simulators_settings_do_not_count_as_a_display():
     update_settings({("displays", "cyd-1a2b"): {"id": "1a2b", "enrolment": "digest"}})
     with bare_command() as terminal:

@@ -325,6 +325,7 @@ def test_a_project_does_not_hide_the_users_status_line(home, claude_settings, mo
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names are always Unicode elsewhere")
+@pytest.mark.slow
 def test_a_locale_that_is_not_utf8_finds_the_same_paths(home, monkeypatch):
     monkeypatch.setenv("SIDELIGHT_HOME", str(home / "é"))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "größe"))

@@ -178,6 +178,7 @@ def test_without_a_working_manager_nothing_is_left(programs, trouble):
     assert not service.record_path().exists()
 
 
+@pytest.mark.slow
 def test_it_waits_for_another_relay_and_for_mended_settings():
     with published.only_relay():
         sidelight("service", "install")
@@ -188,6 +189,7 @@ def test_it_waits_for_another_relay_and_for_mended_settings():
     assert health()["pid"] != os.getpid()
 
 
+@pytest.mark.slow
 def test_it_picks_up_an_upgrade(home, monkeypatch):
     copy = home / "site" / "sidelight"
     shutil.copytree(Path(package.__file__).parent, copy)
