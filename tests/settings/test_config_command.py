@@ -54,9 +54,9 @@ def test_the_whole_list_is_valid_toml():
         ("notices", "off", "is a table of: mode"),
         ("prices.x.input", "3", "prices.x.output is missing"),
         ("version", "0", "not a choice"),
-        ("displays.desk.enrolment", "ab", "hold on its own glass"),
-        ("displays.desk", '{enrolment = "ab"}', "hold on its own glass"),
-        ("displays", '{desk = {enrolment = "ab"}}', "hold on its own glass"),
+        ("displays.desk.enrolment", "ab", "hold on its own screen"),
+        ("displays.desk", '{enrolment = "ab"}', "hold on its own screen"),
+        ("displays", '{desk = {enrolment = "ab"}}', "hold on its own screen"),
     ],
 )
 def test_a_mistake_is_named_and_saves_nothing(key, typed, message):

@@ -18,5 +18,5 @@ class Parts:
         self.holds = Holds(store, self.enrolments)
         self.steering = Steering(store, lambda client: steerer, {})
         self.gate = Gate(store, self.enrolments, self.holds, self.steering)
-        self.actions = Actions(store, self.steering, {})
+        self.actions = Actions(store, self.holds, self.steering, {})
         self.services = Services(store, self.notices, self.gate, self.actions, Options(**options))

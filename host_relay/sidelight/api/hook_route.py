@@ -11,18 +11,21 @@ from aiohttp import web
 
 from sidelight.acts import Answer
 from sidelight.api.published import answers_dir
+from sidelight.control.checks import Refused
 from sidelight.control.holds import Holds
 from sidelight.control.steerers import Steerers
 from sidelight.fleet.events import RequestOpened
 from sidelight.live.reader import Overloaded, Reader
 from sidelight.sources.base import BadHook
-from sidelight.sources.waiting import Waiting
+from sidelight.sources.hook_commands import WAIT_HEADER
+from sidelight.sources.records import Unreadable
+from sidelight.sources.steering import Steerer
+from sidelight.sources.waiting import FollowsUp, Waiting
 
 log = logging.getLogger(__name__)
 
 _KEEPALIVE_SECONDS = 0.25  # curl gives up on a relay that falls silent
 _ANSWER_LIFE_SECONDS = 10
-_WAIT_HEADER = "X-Sidelight-Wait"
 
 
 class HookRoute:
@@ -41,27 +44,41 @@ class HookRoute:
         except web.HTTPRequestEntityTooLarge:
             reader.diagnostics.refused_hooks += 1
             raise
+        takes, steerer = request.headers.get(WAIT_HEADER), self._steerers.of(client)
         try:
-            asked = (await reader.hook(body)).asked
-        except BadHook as error:
+            if takes == "prompt":  # another hook reports the same event
+                return await _wait_for_prompt(steerer, body)
+            asked = await reader.hook(body)
+        except (BadHook, Unreadable) as error:
             raise web.HTTPBadRequest(text=f"Not a hook event: {error}") from error
         except Overloaded as error:
             raise web.HTTPServiceUnavailable(text="Its folder does not answer.") from error
         if asked:
             return await _stream(request, self._decide(*asked))
+        if steerer and takes == "decision" and (decision := steerer.check(body)):
+            with suppress(Refused):
+                return web.Response(body=_leave_for_hook(decision))
         return web.Response(status=204)
 
     async def _decide(self, opened: RequestOpened, waiting: Waiting) -> bytes | None:
         reply = None
 
-        def hand_over(answer: Answer) -> bool:
+        def hand_over(answer: Answer) -> Awaitable[None] | None:
             nonlocal reply
-            reply = _leave_for_hook(waiting.decision(answer))
-            return reply is not None
+            if decision := waiting.decision(answer):
+                reply = _leave_for_hook(decision)
+            return waiting.follow_up(answer) if isinstance(waiting, FollowsUp) else None
 
         holds_up, extras = waiting.holds_up_agent, waiting.extras
         await self._holds.wait(opened.session, opened.id, holds_up, extras, hand_over)
         return reply
+
+
+async def _wait_for_prompt(steerer: Steerer | None, body: bytes) -> web.Response:
+    if steerer and (prompt := await steerer.wait_for_prompt(body)):
+        with suppress(Refused):
+            return web.Response(body=_leave_for_hook(prompt))
+    return web.Response(status=204)
 
 
 async def _stream(request: web.Request, reply: Awaitable[bytes | None]) -> web.StreamResponse:
@@ -80,7 +97,7 @@ async def _stream(request: web.Request, reply: Awaitable[bytes | None]) -> web.S
     return response
 
 
-def _leave_for_hook(decision: bytes) -> bytes | None:
+def _leave_for_hook(decision: bytes) -> bytes:
     """The reply only names a private file, so whoever else holds our port can decide nothing."""
     path = answers_dir() / secrets.token_hex(16)
 
@@ -95,5 +112,5 @@ def _leave_for_hook(decision: bytes) -> bytes | None:
             file.write(decision)
     except OSError as error:
         log.warning("Cannot pass an answer on: %s", error)
-        return None
+        raise Refused("it cannot be passed on") from error
     return path.name.encode()

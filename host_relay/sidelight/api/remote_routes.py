@@ -1,23 +1,25 @@
 """The routes that ask other machines."""
 
 import asyncio
-from datetime import date
 
+import msgspec
 from aiohttp import web
 
 from sidelight.api.json_http import event_stream
+from sidelight.remote.messages import UsageWanted
 from sidelight.remote.remotes import Remotes
 
 
 def remote_routes(remotes: Remotes) -> list[web.RouteDef]:
     async def usage(request: web.Request) -> web.StreamResponse:
         """A stream, since a large history takes a while: null, then each machine's report."""
+        given = {key: request.query.get(key) or None for key in ("since", "until", "by")}
         try:
-            since = date.fromisoformat(text) if (text := request.query.get("since")) else None
-        except ValueError as error:
-            raise web.HTTPBadRequest(text="since must be a date like 2026-12-25.") from error
+            wanted = msgspec.convert({"id": 0, **given}, UsageWanted)
+        except msgspec.ValidationError as error:
+            raise web.HTTPBadRequest(text=f"{error}. A date is like 2026-12-25.") from error
         counted = remotes.counted()
-        asking = asyncio.gather(*(remote.usage(since) for remote in counted.values()))
+        asking = asyncio.gather(*(remote.usage(wanted) for remote in counted.values()))
 
         def reports() -> object:
             return dict(zip(counted, asking.result(), strict=True)) if asking.done() else None

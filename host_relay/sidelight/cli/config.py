@@ -7,6 +7,7 @@ import click
 from sidelight.errors import UserError
 from sidelight.settings.check import Key, checked, dotted
 from sidelight.settings.command_line import kind_of, leaves, parse_key, parse_value, value_at
+from sidelight.settings.schema import Settings
 from sidelight.settings.store import load_settings, settings_path, update_settings
 from sidelight.setup.displays import chosen_fields, display_called
 
@@ -57,7 +58,7 @@ def _change(path: Key, value: object) -> None:
     if path == ("version",):
         raise UserError("version names the file's format, and is not a choice.")
     if any(key[0] == "displays" and key[2:] == ("enrolment",) for key, _ in leaves(value, path)):
-        raise UserError("A display is enrolled by a hold on its own glass. `default` revokes it.")
+        raise UserError("A display is enrolled by a hold on its own screen. `default` revokes it.")
     update_settings(dict(leaves(value, path)))
     settings = load_settings()
     for key, _ in leaves(value, path):
@@ -66,6 +67,23 @@ def _change(path: Key, value: object) -> None:
     if display and not (display.id or display.has_link):
         others = ", ".join(name for name in settings.displays if name != path[1]) or "none"
         click.echo(f"No display called {path[1]} has been set up yet. Others: {others}.", err=True)
+    if path in (("approvals",), ("away",)) and value:
+        _say_what_answering_lacks(settings)
+
+
+def _say_what_answering_lacks(settings: Settings) -> None:
+    from sidelight.control.enrolment import any_enrolled, enrolled_devices
+
+    if not settings.approvals:
+        click.echo("This does nothing until `sidelight config set approvals true`.", err=True)
+    elif not any_enrolled(settings, enrolled_devices()):
+        how = (
+            'Your display now asks "Answer from here?". Hold its button.'
+            if settings.has_displays
+            else "Set up a display with `sidelight flash`, try `sidelight sim --simulator-answers`, "
+            "or enrol a browser with `sidelight web`."
+        )
+        click.echo(f"Nothing can answer yet, because no device is enrolled. {how}", err=True)
 
 
 def _reset(path: Key, typed: str) -> None:

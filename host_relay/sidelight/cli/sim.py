@@ -58,7 +58,7 @@ def _one_of(*names: str) -> "click.Choice[str]":
     "--screenshot",
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
     metavar="FILE.png",
-    help="Save the settled glass at true size and exit, headless.",
+    help="Save the settled screen at true size and exit, headless.",
 )
 @click.option(
     "--timeout",
@@ -68,7 +68,7 @@ def _one_of(*names: str) -> "click.Choice[str]":
     metavar="SECONDS",
     help="How long to wait, headless, for the picture to settle.",
 )
-@click.option("--zoom", type=click.IntRange(1, 64), help="Window pixels for each of the glass's.")
+@click.option("--zoom", type=click.IntRange(1, 64), help="Window pixels for each of the screen's.")
 @simulator_answers_option
 def command(
     board: str | None,

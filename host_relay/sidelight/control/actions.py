@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Protocol
 
 from sidelight.acts import Receipt, SessionAction
+from sidelight.control.holds import Holds
 from sidelight.control.steering import Steering
 from sidelight.errors import UserError
 from sidelight.fleet.model import Session
@@ -26,9 +27,14 @@ class OtherMachine(Protocol):
 
 class Actions:
     def __init__(
-        self, store: FleetStore, steering: Steering, machines: Mapping[str, OtherMachine]
+        self,
+        store: FleetStore,
+        holds: Holds,
+        steering: Steering,
+        machines: Mapping[str, OtherMachine],
     ) -> None:
         self._store = store
+        self._holds = holds
         self._steering = steering
         self._machines = machines
 
@@ -59,6 +65,8 @@ class Actions:
         return Receipt(True, "Away" if away else "Back")
 
     async def _on_its_machine(self, session: Session, action: SessionAction) -> Receipt:
+        if action.kind == "go":
+            self._holds.release(session.key)
         if session.machine:
             return await self._machines[session.machine].perform(action)
         if action.kind == "cancel_prompt":

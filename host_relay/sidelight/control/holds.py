@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -11,6 +11,7 @@ from sidelight.acts import Answer, Extras, Offer
 from sidelight.control import audit
 from sidelight.control.checks import Refused, check_answer
 from sidelight.control.enrolment import Enrolments
+from sidelight.errors import UserError
 from sidelight.fleet.events import RequestClosed, RequestHeld
 from sidelight.fleet.model import Request, Session
 from sidelight.fleet.requests import fingerprint
@@ -20,7 +21,8 @@ LONGEST_WAIT_SECONDS = 1800  # however it is extended; well inside the hooks' ow
 UNSEEN_SECONDS = 3.0  # for which an agent waits on a request that no device has in front
 _REVIEW_SECONDS = 0.25
 
-HandOver = Callable[[Answer], bool]  # puts an allow or a deny where the hook will get it
+# Puts an allow or a deny where the hook will get it, or raises Refused. It may return more to do.
+HandOver = Callable[[Answer], Awaitable[None] | None]
 
 
 class Viewer(Protocol):
@@ -52,6 +54,7 @@ class Holds:
         self._enrolments = enrolments
         self._holds: dict[str, _Hold] = {}  # by request id
         self._viewers: list[Viewer] = []
+        self._follow_ups: set[asyncio.Task[None]] = set()
 
     @contextmanager
     def viewed_by(self, viewer: Viewer) -> Iterator[None]:
@@ -74,7 +77,7 @@ class Holds:
         request_id: str,
         holds_up_agent: bool,
         extras: Extras,
-        hand_over: HandOver = lambda _: True,
+        hand_over: HandOver = lambda _: None,
     ) -> Answer | None:
         """Wait for an allow or a deny. None leaves the request to the terminal."""
         request = self.find(session, request_id)
@@ -111,19 +114,42 @@ class Holds:
         if not (hold and hold.session == answer.session and self._stands(hold)):
             raise Refused("the request has gone")
         check_answer(answer, hold.request, self._offer(hold))
-        if answer.verdict != "terminal" and not hold.hand_over(answer):
-            raise Refused("it cannot be passed on")
+        follow_up = None if answer.verdict == "terminal" else hold.hand_over(answer)
         session = self._store.fleet.sessions[hold.session]
         audit.record(device, session, answer, taken=True, request=hold.request)
         hold.answered.set_result(answer)
         self._store.changed()
-        if answer.verdict != "terminal":
-            self._store.apply([RequestClosed(answer.session, time.time(), id=answer.request)])
+        if follow_up:
+            task = asyncio.create_task(self._follow(follow_up, device, session, hold, answer))
+            self._follow_ups.add(task)
+            task.add_done_callback(self._follow_ups.discard)
+        elif answer.verdict != "terminal":
+            self._close(answer)
+
+    def release(self, session: str) -> None:
+        """The user is going to its terminal, where a held request's prompt would be missing."""
+        for hold in self._holds.values():
+            if hold.session == session and hold.wait_from is not None and self._stands(hold):
+                hold.answered.set_result(Answer(session, hold.request.id, "terminal"))
 
     def find(self, session: str, request_id: str) -> Request | None:
         known = self._store.fleet.sessions.get(session)
         requests = known.requests if known else []
         return next((request for request in requests if request.id == request_id), None)
+
+    async def _follow(
+        self, follow_up: Awaitable[None], device: str, session: Session, hold: _Hold, answer: Answer
+    ) -> None:
+        try:
+            await follow_up
+        except UserError as error:
+            audit.record(device, session, answer, False, str(error), hold.request)
+            self._store.failures.tell(f"{error} See its terminal.")
+        else:
+            self._close(answer)
+
+    def _close(self, answer: Answer) -> None:
+        self._store.apply([RequestClosed(answer.session, time.time(), id=answer.request)])
 
     def _offer(self, hold: _Hold) -> Offer:
         request, settings = hold.request, self._store.settings

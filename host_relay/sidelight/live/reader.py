@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from sidelight.fleet.events import Event, RequestOpened
 from sidelight.live.once import start_of_interest
@@ -28,15 +27,11 @@ _FIRST_BATCHES = 4  # a file that needs more is finished later, behind the other
 _LONGEST_BACKLOG = 500
 
 Batches = Iterator[list[Event]]
+Asked = tuple[RequestOpened, Waiting] | None  # the request on which a hook may wait
 
 
 class Overloaded(Exception):
     """Too many hooks wait on a thread that is stuck."""
-
-
-class Heard(NamedTuple):
-    events: list[Event]
-    asked: tuple[RequestOpened, Waiting] | None  # the request on which this hook may wait
 
 
 class Reader:
@@ -58,7 +53,7 @@ class Reader:
         self._long_reads = asyncio.Queue[Batches]()
         self._has_changed, self._sweep_wanted = asyncio.Event(), asyncio.Event()
         self._asked = asyncio.Event()
-        self._hooks: set[asyncio.Task[Heard]] = set()
+        self._hooks: set[asyncio.Task[Asked]] = set()
 
     @property
     def diagnostics(self) -> Diagnostics:
@@ -76,7 +71,7 @@ class Reader:
     def close(self) -> None:
         self._worker.close()
 
-    async def hook(self, body: bytes) -> Heard:
+    async def hook(self, body: bytes) -> Asked:
         """Raises BadHook. What it tells is applied even if the hook gives up waiting."""
         if self._worker.backlog > _LONGEST_BACKLOG:
             raise Overloaded
@@ -100,14 +95,14 @@ class Reader:
 
         self._worker.run(forget)
 
-    async def _hear(self, body: bytes) -> Heard:
+    async def _hear(self, body: bytes) -> Asked:
         answering = self._store.settings.approvals
 
-        def hear() -> Heard:
+        def hear() -> tuple[list[Event], Asked]:
             events = self._opened().hook(body, time.time())
             opened = [event for event in events if isinstance(event, RequestOpened)]
             waiting = self.client.waiting(body, self.dirs) if answering and opened else None
-            return Heard(events, (opened[0], waiting) if waiting and len(opened) == 1 else None)
+            return events, (opened[0], waiting) if waiting and len(opened) == 1 else None
 
         events, asked = await self._worker.run(hear)
         # Only the hook that opened a request may wait on it: another may have asked otherwise.
@@ -117,7 +112,7 @@ class Reader:
         self._store.apply(events)
         if any(isinstance(event, RequestOpened) for event in events):
             self._asked.set()
-        return Heard(events, asked)
+        return asked
 
     async def _poll(self) -> None:
         while True:

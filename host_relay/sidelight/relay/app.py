@@ -87,9 +87,14 @@ class Relay:
         self._enrolments = Enrolments(store)
         self.holds = Holds(store, self._enrolments)
         self.remotes = Remotes(store, self.holds)
-        self._steerers = Steerers(store, self.watcher.readers, published.answers_dir())
+        self._steerers = Steerers(
+            store,
+            self.watcher.readers,
+            lambda: is_feed or self._enrolments.exist(),
+            published.answers_dir(),
+        )
         self.steering = Steering(store, self._steerers.of, self.remotes.by_name)
-        self.actions = Actions(store, self.steering, self.remotes.by_name)
+        self.actions = Actions(store, self.holds, self.steering, self.remotes.by_name)
         self.gate = Gate(store, self._enrolments, self.holds, self.steering)
         self.services = Services(store, self.notices, self.gate, self.actions, options)
         self.front_ends = FrontEnds(self.services, self.supervisor)

@@ -25,7 +25,7 @@ from sidelight.live.store import FleetStore
 from sidelight.live.watcher import Watcher
 from sidelight.live.week import WeekReader
 from sidelight.programs import python_command
-from sidelight.remote import messages, records
+from sidelight.remote import messages, records, tasks
 from sidelight.remote.changes import Changes
 from sidelight.remote.messages import PROTOCOL, SILENCE_SECONDS, FromDesk, Hold, Ping
 from sidelight.remote.stdio import Stdio
@@ -164,6 +164,8 @@ class Feed:
                 self._start(self._perform(message))
             case messages.UsageWanted():
                 self._start(self._send_usage(message))
+            case messages.TasksWanted():
+                self._start(self._send_tasks(message))
 
     def _answer(self, verdict: messages.Verdict) -> bool:
         request = self._holds.find(verdict.session, verdict.request)
@@ -221,10 +223,17 @@ class Feed:
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
 
+    async def _send_tasks(self, wanted: messages.TasksWanted) -> None:
+        is_kept = self._store.settings.history.enabled
+        page = await asyncio.to_thread(tasks.page_after, wanted.cursor) if is_kept else None
+        self._stdio.send(messages.Usage(wanted.id, page))
+
     async def _send_usage(self, wanted: messages.UsageWanted) -> None:
         """In another process, which gives back the memory that a large history takes."""
         command = python_command("sidelight", "usage", "--json", "--local")
         command += ["--since", wanted.since.isoformat()] if wanted.since else []
+        command += ["--until", wanted.until.isoformat()] if wanted.until else []
+        command += ["--by", wanted.by] if wanted.by else []
         report = None
         with suppress(OSError, ValueError):
             process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)

@@ -146,7 +146,16 @@ class Action(_Tagged):
 class UsageWanted(_Tagged):
     id: int
     since: date | None
+    until: date | None = None
+    by: Literal["day", "week", "month", "client", "session"] | None = None
+
+
+class TasksWanted(_Tagged):
+    """Answered by a `Usage` whose report is a page of the feed's history."""
+
+    id: int
+    cursor: str
 
 
 FromFeed = Hello | Beat | AgentNews | SessionNews | Round | Receipt | Outcome | Failure | Usage
-FromDesk = Ping | Probe | Verdict | Steer | Action | UsageWanted
+FromDesk = Ping | Probe | Verdict | Steer | Action | UsageWanted | TasksWanted

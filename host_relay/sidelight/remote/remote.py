@@ -4,9 +4,11 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import datetime
 from itertools import count
 from typing import Any
+
+from msgspec.structs import replace
 
 from sidelight.acts import Controls, Prompt, Receipt, SessionAction, Stop
 from sidelight.content.text import clean
@@ -15,7 +17,7 @@ from sidelight.errors import UserError
 from sidelight.fleet.machines import Machine
 from sidelight.fleet.reducer import KEPT_SECONDS
 from sidelight.live.store import FleetStore
-from sidelight.remote import messages, wsl
+from sidelight.remote import messages, tasks, wsl
 from sidelight.remote.answers import Answers
 from sidelight.remote.clock import corrected
 from sidelight.remote.command import Command, running
@@ -108,14 +110,21 @@ class Remote:
         if self._ping and self._ping.approvals != self._store.settings.approvals:
             self._send_ping()
 
-    async def usage(self, since: date | None) -> dict[str, Any] | None:
+    async def usage(self, wanted: messages.UsageWanted) -> dict[str, Any] | None:
         """Its `usage --json`, or None if it cannot be had."""
         if self.machine.state != "connected":
             return None
-        id = next(self._numbers)
-        self._reports[id] = asyncio.Future()
-        self._send(messages.UsageWanted(id, since))
-        return await self._reports[id]
+        return await self._report(replace(wanted, id=next(self._numbers)))
+
+    async def _tasks_after(self, cursor: str) -> dict[str, Any] | None:
+        return await self._report(messages.TasksWanted(next(self._numbers), cursor))
+
+    async def _report(
+        self, wanted: messages.UsageWanted | messages.TasksWanted
+    ) -> dict[str, Any] | None:
+        self._reports[wanted.id] = report = asyncio.Future()
+        self._send(wanted)
+        return await report
 
     def controls(self, key: str) -> Controls | None:
         return self._mirror.controls.get(key) if self.machine.state == "connected" else None
@@ -163,6 +172,9 @@ class Remote:
         self._begin()
         async with running(words, self._hear) as command:
             self._command = command
+            copying = asyncio.create_task(
+                tasks.keep_copying(self.machine.name, self._store, self._tasks_after)
+            )
             try:
                 await command.greeting()
                 await self._keep_pinging(command)
@@ -170,6 +182,7 @@ class Remote:
                 self._go_stale(str(error))
                 raise
             finally:
+                copying.cancel()
                 self._command = self._ping = None
                 self._answers.offer([])
                 for report in self._reports.values():

@@ -1,6 +1,7 @@
 """A hook that waits for a decision. `Client.waiting` finds one."""
 
-from typing import Any, Protocol
+from collections.abc import Awaitable
+from typing import Any, Protocol, runtime_checkable
 
 import msgspec
 
@@ -24,6 +25,14 @@ class Waiting(Protocol):
 def denial(answer: Answer) -> str:
     """What the agent is told."""
     return f"{_DENIED} They said: {answer.reason}" if answer.reason else _DENIED
+
+
+@runtime_checkable
+class FollowsUp(Protocol):
+    """A `Waiting` for which some answers need more than the hook's output, or none of it."""
+
+    def follow_up(self, answer: Answer) -> Awaitable[None] | None:
+        """It runs once the hook has its decision, and raises UserError if it fails."""
 
 
 def hook_output(answer: Answer, **more: Any) -> bytes:

@@ -30,14 +30,17 @@ class Pane:
         self._check_foreground()
         self._keyboard.press(self._origin, "Escape")
 
+    def can_paste(self, text: str) -> bool:
+        """Whether `paste_prompt` would get as far as typing."""
+        try:
+            self._check_ready(text)
+        except TerminalError:
+            return False
+        return True
+
     def paste_prompt(self, text: str) -> None:
         """Pastes into an empty input box, and presses Enter once the box holds just that."""
-        if not text.strip() or len(text) > _LONGEST_PROMPT or _CONTROL.search(text):
-            raise TerminalError("The prompt is empty, too long, or has control characters.")
-        if text.lstrip().startswith("!"):
-            raise TerminalError("A prompt that starts with ! would run as a shell command.")
-        if self._draft():
-            raise TerminalError("Its terminal holds a draft.")
+        self._check_ready(text)
         self._keyboard.paste(self._origin, text)
         deadline = time.monotonic() + _ECHO_SECONDS
         while (draft := self._draft()) != "".join(text.split()):
@@ -47,6 +50,14 @@ class Pane:
                 raise TerminalError("The prompt was pasted but not sent. See its terminal.")
             time.sleep(0.05)
         self._keyboard.press(self._origin, "Enter")
+
+    def _check_ready(self, text: str) -> None:
+        if not text.strip() or len(text) > _LONGEST_PROMPT or _CONTROL.search(text):
+            raise TerminalError("The prompt is empty, too long, or has control characters.")
+        if text.lstrip().startswith("!"):
+            raise TerminalError("A prompt that starts with ! would run as a shell command.")
+        if self._draft():
+            raise TerminalError("Its terminal holds a draft.")
 
     def _draft(self) -> str:
         self._check_foreground()

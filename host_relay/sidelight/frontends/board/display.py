@@ -238,6 +238,8 @@ class Display:
         elif isinstance(link, Route):
             if link.screen == "request" and not _is_request(page):
                 self._invitation.renew()
+            elif link.screen == "flow" and link.session:
+                self._perform(SessionAction("read", link.session))
             self._navigator.go(link)
         elif isinstance(link, SessionAction):
             self._perform(link)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sidelight.sources.archive import Archive
     from sidelight.sources.base import Source
     from sidelight.sources.history import History
+    from sidelight.sources.steering import Steerer, SteeringContext
     from sidelight.sources.waiting import Waiting
 
 
@@ -47,6 +48,11 @@ class Claude(Client):
         from sidelight.sources.claude.answers import waiting
 
         return waiting(body, dirs)
+
+    def steerer(self, context: SteeringContext) -> Steerer:
+        from sidelight.sources.claude.steering import ClaudeSteerer
+
+        return ClaudeSteerer(context)
 
     def describe(self, tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
         from sidelight.sources.claude.tools import describe

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sidelight.sources.archive import Archive
     from sidelight.sources.base import Source
     from sidelight.sources.history import History
+    from sidelight.sources.steering import Steerer, SteeringContext
     from sidelight.sources.waiting import Waiting
 
 
@@ -49,6 +50,11 @@ class Codex(Client):
         from sidelight.sources.codex.answers import waiting
 
         return waiting(body, dirs)
+
+    def steerer(self, context: SteeringContext) -> Steerer:
+        from sidelight.sources.codex.steering import CodexSteerer
+
+        return CodexSteerer(context)
 
     def describe(self, tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
         from sidelight.sources.codex.tools import describe
