@@ -149,7 +149,11 @@ class Bench:
         self.client = Client(self)
         parts = Parts(load_settings(), self.client, simulators_may_answer=simulators_may_answer)
         self.store, self.holds, self.gate = parts.store, parts.holds, parts.gate
-        self.actions, self.enrolments = parts.actions, parts.enrolments
+        self.actions, self.enrolments, self.steering = (
+            parts.actions,
+            parts.enrolments,
+            parts.steering,
+        )
         self.store.loading = False
         self.manager = DisplayManager(parts.services)
 
@@ -190,6 +194,19 @@ class Bench:
     def start(self, work):
         self._tasks.append(self._loop.create_task(work))
         return self._tasks[-1]
+
+    def run(self, work, *arguments):
+        """On the loop, as a front end would."""
+
+        async def on_the_loop():
+            result = work(*arguments)
+            return await result if asyncio.iscoroutine(result) else result
+
+        return self._loop.run_until_complete(on_the_loop())
+
+    @property
+    def now(self):
+        return self._loop.time()
 
     def wait(self, seconds):
         self._loop.run_until_complete(asyncio.sleep(seconds))

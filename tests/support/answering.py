@@ -120,7 +120,7 @@ def asking(command=None, client="claude", **fields):
     body = {"hook_event_name": "PermissionRequest", "session_id": "s1", "cwd": "/home/dev/shop-api"}
     body |= {"tool_name": "Bash", "tool_input": {"command": command}, **fields}
     files = published.hook_file(client), published.hook_json(client), published.answers_dir()
-    shell = ["sh", "-c", for_sh(Wiring(*files, windows=False)).ask]
+    shell = ["sh", "-c", for_sh("ask", Wiring(*files, windows=False))]
     process = subprocess.Popen(shell, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     try:
         process.stdin.write(json.dumps(body).encode())

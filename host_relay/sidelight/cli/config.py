@@ -80,8 +80,8 @@ def _say_what_answering_lacks(settings: Settings) -> None:
         how = (
             'Your display now asks "Answer from here?". Hold its button.'
             if settings.has_displays
-            else "Set up a display with `sidelight flash`, try `sidelight sim --simulator-answers`, "
-            "or enrol a browser with `sidelight web`."
+            else "Set up a display with `sidelight flash`, "
+            "try `sidelight sim --simulator-answers`, or enrol a browser with `sidelight web`."
         )
         click.echo(f"Nothing can answer yet, because no device is enrolled. {how}", err=True)
 

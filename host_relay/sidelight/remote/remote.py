@@ -122,7 +122,7 @@ class Remote:
     async def _report(
         self, wanted: messages.UsageWanted | messages.TasksWanted
     ) -> dict[str, Any] | None:
-        self._reports[wanted.id] = report = asyncio.Future()
+        self._reports[wanted.id] = report = asyncio.Future[dict[str, Any] | None]()
         self._send(wanted)
         return await report
 

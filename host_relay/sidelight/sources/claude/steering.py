@@ -43,7 +43,7 @@ class ClaudeSteerer(Steerer):
             except UserError:
                 if session.id not in self._can_decide:
                     raise
-        self._stops[session.id] = entry = session, asyncio.Future()
+        self._stops[session.id] = entry = session, asyncio.Future[None]()
         try:
             await entry[1]
         finally:
@@ -53,8 +53,9 @@ class ClaudeSteerer(Steerer):
     async def prompt(self, session: Session, text: str) -> None:
         """Keys make a true prompt. A hook's text counts for less, but leaves a draft alone."""
         pane = self._panes.get(session)
-        if pane and await asyncio.to_thread(pane.can_paste, text):
-            return await asyncio.to_thread(pane.paste_prompt, text)
+        if pane is not None and bool(await asyncio.to_thread(pane.can_paste, text)):
+            await asyncio.to_thread(pane.paste_prompt, text)
+            return
         deadline = time.monotonic() + _WAITER_SECONDS
         while session.id not in self._waiters and time.monotonic() < deadline:
             await asyncio.sleep(0.1)
@@ -101,7 +102,7 @@ class ClaudeSteerer(Steerer):
             return None
         if (earlier := self._waiters.get(id)) and not earlier.done():
             earlier.set_result(None)
-        self._waiters[id] = waiter = asyncio.Future()
+        self._waiters[id] = waiter = asyncio.Future[bytes | None]()
         self._context.changed()
         try:
             while self._context.could_be_asked():
