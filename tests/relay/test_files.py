@@ -6,26 +6,16 @@ import os
 import platform
 import shutil
 import time
-from contextlib import asynccontextmanager
 from pathlib import Path
 
 from sidelight.live import reader
-from sidelight.relay.app import Options, Relay
-from sidelight.settings.schema import Settings
 from sidelight.settings.store import settings_path, update_settings
 from tests.support.claude_session import Story
 from tests.support.codex_thread import Thread
+from tests.support.in_process import relay_here
 from tests.support.named_process import linux_only, running_as, tell
 from tests.support.relay import relay_process, until
 from tests.support.replay import Player
-
-
-@asynccontextmanager
-async def watching():
-    relay = Relay(Settings(), Options())
-    async with relay.running():
-        await relay.store.until(lambda: not relay.store.loading)
-        yield relay
 
 
 def writer(directory, id="s1"):
@@ -73,7 +63,7 @@ def test_a_yes_in_codex_does_not_wait_for_the_slow_poll(home, monkeypatch):
     body = json.dumps(asked | {"tool_input": {"command": "sleep 60"}}).encode()
 
     async def states(codex):
-        async with watching() as relay:
+        async with relay_here() as relay:
             reader = relay.watcher.readers["codex"]
             await reader.hook(body)
             (session,) = relay.store.fleet.sessions.values()
@@ -97,7 +87,7 @@ def test_in_wsl_its_own_files_are_watched_and_not_polled(home, monkeypatch):
 
     async def added():
         before = watches()
-        async with watching():
+        async with relay_here():
             return watches() - before
 
     assert asyncio.run(added()) == 1

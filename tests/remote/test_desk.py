@@ -9,16 +9,18 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 
-from sidelight.acts import Answer
-from sidelight.api.published import only_relay
+from sidelight.acts import Answer, SessionAction, Stop
 from sidelight.control.audit import audit_path
-from sidelight.relay.app import Options, Relay
-from sidelight.settings.store import load_settings, update_settings
+from sidelight.control.steering import Sender
+from sidelight.settings.store import update_settings
 from sidelight.setup.doctor import examine
+from tests.control.test_clients import ADD_RULE, run_hook
 from tests.remote.far import spend
 from tests.support import answering, real_claude
 from tests.support.commands import posix_only, sidelight
+from tests.support.in_process import relay_here, soon
 from tests.support.relay import relay_process, until
 
 needs_hooks = pytest.mark.needs(*answering.NEEDS)
@@ -125,20 +127,9 @@ async def relay(far):
     answering.turn_on_approvals()
     spend(far.home, "far0", 25)
     far.add()
-    relay, stop = Relay(load_settings(), Options()), asyncio.Event()
-    with only_relay():
-        running = asyncio.create_task(relay.run(stop, lambda port: None))
+    async with relay_here() as relay:
         await soon(lambda: far.takes_hooks() and relay.store.fleet.sessions and relay.store.week)
         yield relay
-        stop.set()
-        await running
-
-
-async def soon(condition):
-    async with asyncio.timeout(60):
-        while not (found := condition()):
-            await asyncio.sleep(0.02)
-    return found
 
 
 async def offered(relay, verdict):
@@ -212,3 +203,31 @@ async def test_the_displays_totals_count_a_machine_only_while_count_usage_is_on(
     await soon(lambda: (far := relay.remotes.by_name["far"]).week and not far.settings.count_usage)
     assert relay.store.snapshot().week.today.tokens.output == 0
     assert list(relay.store.fleet.sessions) == ["far/claude:far0"]
+
+
+@needs_hooks
+async def test_a_rule_is_granted_on_the_other_machine(far, relay, attended):
+    with far.asking("make", permission_suggestions=[ADD_RULE]) as hook:
+        answer = await offered(relay, "allow")
+        grant = relay.holds.offers()[0][2].extras.grants[0]
+        relay.holds.answer("desk", replace(answer, grant=grant))
+        decision = await asyncio.to_thread(hook.output)
+    assert decision["updatedPermissions"] == [ADD_RULE | {"destination": "session"}]
+
+
+@needs_hooks
+async def test_a_session_there_is_stopped_and_its_terminal_is_sought_there(far, relay):
+    async def tool_hook():
+        with far.there():
+            return (await run_hook("check", "PreToolUse", session_id="far1")).stdout
+
+    far.hook("UserPromptSubmit", prompt="Go")
+    await tool_hook()
+    session = await soon(lambda: relay.store.fleet.sessions.get("far/claude:far1"))
+    controls = await soon(lambda: relay.steering.controls(session))
+    relay.steering.take(Sender("desk", lambda: True), Stop(session.key, controls.subject))
+    await soon(lambda: relay.steering.controls(session).stopping)
+    assert json.loads(await tool_hook())["continue"] is False
+    await soon(lambda: session.state == "idle")
+    receipt = await relay.actions.perform(SessionAction("go", session.key))
+    assert (receipt.taken, receipt.text) == (False, "Its process is not known.")

@@ -4,6 +4,7 @@ import platform
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pytest
 from serial.tools import list_ports
@@ -36,12 +37,15 @@ def once(check, words):
 def named_port():
     """A pseudo-terminal set up as the display `desk`: the board's end, and the port's name."""
     board_end, port = os.openpty()
-    name = os.ttyname(port)
+    # By a link, since another test may be given this terminal's number as soon as it is closed.
+    (link := Path.home() / "port").symlink_to(os.ttyname(port))
+    name = str(link)
     os.close(port)
     update_settings({("displays", "desk", "port"): name})
     try:
         yield board_end, name
     finally:
+        link.unlink()
         os.close(board_end)
 
 

@@ -159,15 +159,21 @@ def _permission_fix(port: Path) -> str:
     return "Add a udev rule that gives you the port."
 
 
+def _target_of(descriptor: Path) -> str | None:
+    """None if it has just been closed, which must not hide the process's other files."""
+    try:
+        return str(descriptor.readlink())
+    except FileNotFoundError:
+        return None
+
+
 def _other_holder(port: str, relay_pid: int | None) -> int | None:
     """Linux lets two programs share a port and steal each other's bytes, with no error."""
     device = os.path.realpath(port)
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             if int(process.name) != relay_pid and any(
-                str(descriptor.readlink()) == device
-                for descriptor in list((process / "fd").iterdir())
-                if descriptor.is_symlink()
+                _target_of(descriptor) == device for descriptor in (process / "fd").iterdir()
             ):
                 return int(process.name)
     return None
