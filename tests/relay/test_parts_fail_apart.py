@@ -48,6 +48,7 @@ async def get(path, relay=None):
     return await asyncio.to_thread((relay or find_relay()).get, path)
 
 
+@pytest.mark.slow
 async def test_a_dead_mount_stalls_only_its_own_client_and_is_named(home, monkeypatch):
     monkeypatch.setattr(reader, "_STUCK_SECONDS", 0.2)
     monkeypatch.setattr(watcher, "_ROOTS_PATIENCE_SECONDS", 0.1)
@@ -117,7 +118,8 @@ import asyncio, sys
 from tests.support.in_process import relay_here
 async def main():
     async with relay_here():
-        print([name for name in sys.modules if name.startswith(("serial", "sidelight.frontends.board"))])
+        unused = ("serial", "sidelight.frontends.board")
+        print([name for name in sys.modules if name.startswith(unused)])
 asyncio.run(main())
 """
     done = subprocess.run(
