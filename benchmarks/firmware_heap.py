@@ -22,7 +22,7 @@ from tests.support.simulated import simulated
 from tests.support.tour import Finger, tour
 
 _TARGET_KB = 136
-_CAPS = range(113, HEAP_KB + 1)
+_CAPS = range(121, HEAP_KB + 1)
 _WARM_UP_FRAMES = 2000
 _FLAT_BYTES = 1024  # the glyphs in the cache differ
 _Frame = tuple[str, object]

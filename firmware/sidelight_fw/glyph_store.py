@@ -42,6 +42,7 @@ class GlyphStore:
             place: int = self.sent.find(font, code)
             if place >= 0:
                 return place
+            self.sent.missed = True
             return places[STAND_IN] if STAND_IN in places else self.load(font, STAND_IN)
         if self._end + RECORD_BYTES > self.band_at:
             self._clear()

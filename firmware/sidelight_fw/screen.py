@@ -124,7 +124,7 @@ class Screen:
 
     def missing_glyphs(self) -> "Any":
         sent = self._glyphs.sent
-        return sent.ask(self.canvas.parts) if sent and sent.stale else []
+        return sent.ask(self.canvas.parts, not self._panel.one_bit) if sent and sent.stale else []
 
     def add_glyph(self, payload: "Any") -> None:
         if self._glyphs.sent:
@@ -147,7 +147,9 @@ class Screen:
                 self._display.write(x, y, width, rows, data)
                 self._written_to = (y, y + rows, x + width)
                 self._on_progress()
-            dirty.pop(0)
+            top = dirty.pop(0)[OP_TOP]
+            if self._glyphs.sent:
+                self._glyphs.sent.painted_from(top)
             self._written_to = _NOTHING_WRITTEN
 
     def _close_fonts(self) -> None:

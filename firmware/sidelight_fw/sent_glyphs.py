@@ -2,7 +2,7 @@
 
 from binascii import a2b_base64
 
-from sidelight_layouts.canvas import FONT_AT, GLYPHS, KIND, OP_DATA, OP_STYLE
+from sidelight_layouts.canvas import FONT_AT, GLYPHS, KIND, OP_BOTTOM, OP_DATA, OP_STYLE, OP_TOP
 from sidelight_layouts.font import PIXELS_AT, RECORD_BYTES, record_size
 
 TYPE_CHECKING = False
@@ -23,13 +23,16 @@ class SentGlyphs:
 
     A glyph stays hidden until `reveal`, so that e-paper gets a batch in one refresh and the same
     picture on each pass of it. One that finds no room keeps its stand-in and is not asked for again
-    while it stays on show.
+    while it stays on show. But an LCD keeps what is painted, so there the glyphs of the lines above
+    `top` make way for the rest.
     """
 
     def __init__(self, fonts: "list[Font]", buffer: memoryview) -> None:
         self.arrived = False  # the last of a batch has come
         self.stale = True  # what is on show may have changed since `ask`
-        self.end = self._revealed = 0
+        self.missed = False  # a glyph has been looked for in vain
+        self._is_full = False
+        self.top = self.end = self._revealed = 0
         self._fonts, self._buffer = fonts, buffer
         self._most = len(buffer) // _LEAST_GLYPH_BYTES
         self._places: dict[int, int] = {}
@@ -39,9 +42,17 @@ class SentGlyphs:
         place = self._places.get(code * 8 + font.number, _ASKED)
         return place if place < self._revealed else _ASKED
 
-    def ask(self, parts: "list[Part]") -> "list[list[Any]]":
+    def painted_from(self, top: int) -> None:
+        """Call this after painting an area, which may have needed glyphs that have made way."""
+        if self.missed and top < self.top:
+            self.top, self.stale = 0, True
+        self.missed = False
+
+    def ask(self, parts: "list[Part]", keeps_pixels: bool) -> "list[list[Any]]":
         """[font name, characters] for the relay."""
         self.stale = False
+        if keeps_pixels and self._is_full:
+            self._move_down(parts)
         fonts, places = self._fonts, self._places
         wanted: list[int] = []
         for key in self._keys(parts):
@@ -51,6 +62,8 @@ class SentGlyphs:
         size = sum(fonts[key & 7].size ** 2 // 3 + PIXELS_AT for key in wanted)
         if len(places) + len(wanted) > self._most or self.end + size > len(self._buffer):
             self._keep_only(parts)
+        if keeps_pixels and wanted and len(self._places) >= self._most:
+            self._move_down(parts)
         need: dict[str, bytes] = {}
         for key in wanted[: self._most - len(self._places)]:
             try:
@@ -74,6 +87,8 @@ class SentGlyphs:
                 whole = size > PIXELS_AT and size == record_size(record[0], record[1], font)
                 if whole and size <= min(RECORD_BYTES, len(self._buffer) - self.end):
                     self._append(key, record)
+                else:
+                    self._is_full = True
 
     def reveal(self, parts: "list[Part]") -> "list[DrawOp]":
         """Let the new glyphs be drawn, and return the ops that have one."""
@@ -81,7 +96,7 @@ class SentGlyphs:
         self.arrived, self.stale = False, True
         return [
             op
-            for op in _wide_text_ops(parts)
+            for op in _wide_text_ops(parts, self.top)
             if any(self.find(self._font(op), code) >= first for code in op[OP_DATA])
         ]
 
@@ -96,11 +111,22 @@ class SentGlyphs:
         return self._fonts[number]
 
     def _keys(self, parts: "list[Part]") -> "Iterator[int]":
-        for op in _wide_text_ops(parts):
+        for op in _wide_text_ops(parts, self.top):
             font = self._font(op)
             for code in op[OP_DATA]:
                 if code >= font.baked:
                     yield code * 8 + font.number
+
+    def _move_down(self, parts: "list[Part]") -> None:
+        """Start again from the first line that lacks a glyph."""
+        self._is_full = False
+        for op in _wide_text_ops(parts, self.top):
+            font = self._font(op)
+            if any(code >= font.baked and self.find(font, code) < 0 for code in op[OP_DATA]):
+                if op[OP_TOP] > self.top:
+                    self.top = op[OP_TOP]
+                    self._keep_only([])
+                return
 
     def _keep_only(self, parts: "list[Part]") -> None:
         """Drop the glyphs that are not on show, and close the gaps."""
@@ -131,8 +157,13 @@ def _utf8(code: int) -> bytes:
     return bytes((0x100 - 2 * room | code,)) + tail
 
 
-def _wide_text_ops(parts: "list[Part]") -> "Iterator[DrawOp]":
+def _wide_text_ops(parts: "list[Part]", top: int) -> "list[DrawOp]":
+    """Those below `top` that may have a glyph from the relay, from the top down."""
+    ops = []
     for part in parts:
         for op in part.ops:
-            if op[OP_STYLE] & KIND == GLYPHS and not isinstance(op[OP_DATA], bytes):
-                yield op
+            is_wide = op[OP_STYLE] & KIND == GLYPHS and not isinstance(op[OP_DATA], bytes)
+            if is_wide and op[OP_BOTTOM] > top:
+                ops.append(op)
+    ops.sort(key=lambda op: op[OP_TOP])
+    return ops

@@ -70,7 +70,7 @@ class Canvas:
         self._boxes: list[DrawOp] = []
 
     def lay_out(self, draw: "Callable[..., None]", view: object, local: Local) -> None:
-        """Run a shape. Each part takes its forerunner's place at once, so both are never whole."""
+        """Run a shape. Each part replaces the old one at once, so the heap never holds both."""
         self.local, self.targets, self._count = local, [], 0
         self._draw(None, draw, (view,))
         while len(self.parts) > self._count:
@@ -140,7 +140,7 @@ class Canvas:
         codes: Any
         words = text if type(text) is str else text_at(text, self.local.clock)
         codes, width, index = words.encode(), 0, len(part.ops)
-        if len(codes) == len(words):  # written out, since calls are dear and most text is ASCII
+        if len(codes) == len(words):  # written out, since calls are slow and most text is ASCII
             advances = font.advances
             for code in codes:
                 width += advances[code]

@@ -19,10 +19,10 @@ Need = list[list[Any]]
 class Still:
     """A screen whose panel is an image. `writes` are the rectangles of the last `show`."""
 
-    def __init__(self, panel: Panel) -> None:
+    def __init__(self, panel: Panel, buffer: bytearray | None = None) -> None:
         sys.modules.setdefault("framebuf", framebuf)
         self.panel = panel
-        self.screen = import_module("sidelight_fw.screen").Screen(self, panel)
+        self.screen = import_module("sidelight_fw.screen").Screen(self, panel, buffer)
         self.picture = Image.new("RGB", (panel.width, panel.height))
         self.writes: list[tuple[int, int, int, int]] = []
 
@@ -33,6 +33,19 @@ class Still:
         elif self.screen.differs(view, local):
             for y, rows, data in self.screen.bands(view, local):
                 self._paste(0, y, Image.frombytes("1", (self.panel.width, rows), bytes(data)))
+        return self.picture
+
+    def settle(
+        self,
+        view: dict[str, Any],
+        local: Local | None = None,
+        glyphs: Callable[[Need], Need] | None = None,
+    ) -> Image.Image:
+        self.show(view, local)
+        while need := self.screen.missing_glyphs():
+            for glyph in (glyphs or _host_glyphs().render)(need):
+                self.screen.add_glyph(glyph)
+            self.show(view, local)
         return self.picture
 
     def write(self, x: int, y: int, width: int, height: int, data: memoryview) -> None:
@@ -55,13 +68,7 @@ def render(
     glyphs: Callable[[Need], Need] | None = None,
 ) -> Image.Image:
     """The settled picture, with the glyphs that it lacks drawn from this computer's fonts."""
-    still = Still(panel)
-    still.show(view, local)
-    while need := still.screen.missing_glyphs():
-        for glyph in (glyphs or _host_glyphs().render)(need):
-            still.screen.add_glyph(glyph)
-        still.show(view, local)
-    return still.picture
+    return Still(panel).settle(view, local, glyphs)
 
 
 @cache

@@ -52,7 +52,7 @@ def test_with_another_protocol_the_glass_and_doctor_say_which_to_update(
 
 def test_a_newer_firmwares_fields_and_messages_are_ignored(usb, root):
     more_hello = ("sidelight_fw/app.py", '"buzzer":', '"camera": [640, 480], "buzzer":')
-    send = 'self._connection.send("shown", [view_id'
+    send = 'self._connection.send("shown", [self._view_id'
     more_talk = (
         "sidelight_fw/app.py",
         send,

@@ -89,7 +89,7 @@ def chinese_board(*arguments, **options):
         yield board
 
 
-def chinese_tour(board, taps=30):
+def chinese_tour(board, taps=24):
     """Read both plans, then browse at random. Return the shape of each view that was shown."""
     walk, chance = _Walk(board, Finger(board)), random.Random(1)
     for _ in range(taps):

@@ -42,7 +42,7 @@ def board(
 
 
 def _week(canvas: "Canvas", x: int, y: int, width: int, height: int, week: "Any") -> None:
-    """The days' initials, then each one's percent of the dearest."""
+    """The days' initials, then each one's percent of the costliest."""
     panel = canvas.panel
     font, line, pitch = panel.small, panel.stroke, (width + panel.gap) // 7
     wide, tallest = pitch - panel.gap, height - font.height - panel.gap // 2
