@@ -1,4 +1,8 @@
-"""A board's parts, built from its board.json. Only the drivers that it names are imported."""
+"""A board's parts, built from its board.json. Only the drivers that it names are imported.
+
+Backlights were checked against: M5GFX; LovyanGFX; CircuitPython. In doubt: M5GFX drives the StickC
+Plus2 at 256 Hz and from 16%, which we follow. CircuitPython uses 50 kHz.
+"""
 
 import machine
 from machine import PWM, Pin

@@ -1,4 +1,7 @@
-"""The M5Stack Core2's power chip: an AXP192, or from version 1.1 an AXP2101."""
+"""The M5Stack Core2's power chip: an AXP192, or from version 1.1 an AXP2101.
+
+Checked against: M5GFX; M5Unified. In doubt: the AXP192's "cell fitted" bit was not checked.
+"""
 
 import time
 

@@ -1,4 +1,8 @@
-"""A lithium cell's charge, estimated from its voltage."""
+"""A lithium cell's charge, estimated from its voltage.
+
+Checked against: M5Unified (StickC Plus2); Meshtastic (E290); freeink-sdk (X4); CircuitPython for
+pins. In doubt: the other ratios. With no cell, a charger's output can pass for a full one.
+"""
 
 import time
 

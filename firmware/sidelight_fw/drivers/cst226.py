@@ -1,4 +1,8 @@
-"""CST226SE capacitive touch."""
+"""CST226SE capacitive touch.
+
+Checked against: ESPHome; SensorLib; LilyGo's touch example. In doubt: our driver also wants the
+CST328's "pressed" code, which neither checks.
+"""
 
 from micropython import const
 

@@ -1,4 +1,8 @@
-"""CST328 capacitive touch."""
+"""CST328 capacitive touch.
+
+Checked against: ESPHome; micropython-touch; BambuHelper. In doubt: ESPHome acknowledges each
+report. The other two and our driver do not.
+"""
 
 from micropython import const
 

@@ -1,4 +1,8 @@
-"""CST3530 capacitive touch."""
+"""CST3530 capacitive touch.
+
+Checked against: SensorLib; Hynitron's driver and owners' projects, in part. In doubt: its axes, and
+whether it answers polling after a long rest.
+"""
 
 from micropython import const
 

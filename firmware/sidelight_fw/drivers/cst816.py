@@ -1,4 +1,8 @@
-"""CST816S, T and D capacitive touch."""
+"""CST816S, T and D capacitive touch.
+
+Checked against: ESPHome. In doubt: the boards' axes. One owner's phantom holds make us ignore the
+2-inch Waveshare's centre line, so a real tap on that 1.4 mm strip is lost.
+"""
 
 from micropython import const
 

@@ -1,4 +1,7 @@
-"""FT6336 capacitive touch."""
+"""FT6336 capacitive touch.
+
+Checked against: LovyanGFX; M5GFX.
+"""
 
 from micropython import const
 

@@ -1,4 +1,7 @@
-"""GC9A01, 240 x 240 and round. Its maker documents few of these registers."""
+"""GC9A01, 240 x 240 and round. Its maker documents few of these registers.
+
+Checked against: TFT_eSPI; ESPHome; CircuitPython or arduino-esp32 for pins.
+"""
 
 from sidelight_fw.drivers.lcd import Lcd
 

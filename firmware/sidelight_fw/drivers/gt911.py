@@ -1,4 +1,7 @@
-"""GT911 capacitive touch."""
+"""GT911 capacitive touch.
+
+Checked against: ESPHome; Sunton for its axes.
+"""
 
 from machine import Pin
 from micropython import const

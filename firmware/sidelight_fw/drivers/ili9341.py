@@ -1,4 +1,9 @@
-"""ILI9341, 240 x 320."""
+"""ILI9341, 240 x 320.
+
+Checked against: ESPHome `mipi_spi`; CircuitPython; TFT_eSPI rotations; Sunton's PlatformIO boards.
+In doubt: ESPHome runs the Cheap Yellow Display at 40 MHz and Sunton's files at 24. If the picture
+is noisy, set `display.mhz = 26`.
+"""
 
 from sidelight_fw.drivers.lcd import Lcd
 

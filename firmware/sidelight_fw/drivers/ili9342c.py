@@ -1,4 +1,8 @@
-"""ILI9342C, 320 x 240."""
+"""ILI9342C, 320 x 240.
+
+Checked against: M5GFX; ESPHome; owners' Cheap Yellow Display projects. In doubt: on that board,
+owners disagree on inversion and touch axes.
+"""
 
 from sidelight_fw.drivers.lcd import Lcd
 

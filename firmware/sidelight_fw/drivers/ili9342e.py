@@ -1,4 +1,8 @@
-"""ILI9342E, 320 x 240. Its own registers differ from the ILI9342C's."""
+"""ILI9342E, 320 x 240. Its own registers differ from the ILI9342C's.
+
+Checked against: A copy of M5GFX's list in another project; a review of its reset timing. In doubt:
+the original was not seen.
+"""
 
 from sidelight_fw.drivers.lcd import Lcd
 

@@ -1,4 +1,8 @@
-"""Pins and buses, opened without a glitch."""
+"""Pins and buses, opened without a glitch.
+
+Checked against: MicroPython `ports/esp32`, at the 1.29 preview. In doubt: changes between the
+preview and the release.
+"""
 
 import time
 

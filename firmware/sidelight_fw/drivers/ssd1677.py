@@ -1,4 +1,8 @@
-"""SSD1677 e-paper, as wired to the XTeink X4's panel: its top row is the last in memory."""
+"""SSD1677 e-paper, as wired to the XTeink X4's panel: its top row is the last in memory.
+
+Checked against: GxEPD2 `426_GDEQ0426T82`; CircuitPython; freeink-sdk. In doubt: the factory
+firmware sets another border. The button ladder has one source.
+"""
 
 import struct
 

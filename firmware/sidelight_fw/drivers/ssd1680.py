@@ -1,4 +1,8 @@
-"""SSD1680 e-paper."""
+"""SSD1680 e-paper.
+
+Checked against: GxEPD2 `290_BS`; Meshtastic; CircuitPython. In doubt: the partial waveform is
+GxEPD2's, and Meshtastic runs another on the E290.
+"""
 
 import struct
 

@@ -1,4 +1,8 @@
-"""ST7789, 240 x 320."""
+"""ST7789, 240 x 320.
+
+Checked against: CircuitPython's four boards; TFT_eSPI offsets; Sunton. In doubt: Sunton alone uses
+SPI mode 3 on the two-port board.
+"""
 
 from sidelight_fw.drivers.lcd import Lcd
 

@@ -1,4 +1,8 @@
-"""ST7796, 320 x 480."""
+"""ST7796, 320 x 480.
+
+Checked against: TFT_eSPI; ESPHome; CircuitPython or arduino-esp32 for pins. In doubt: the 3.5-inch
+boards' pins were read in Sunton's files alone.
+"""
 
 from sidelight_fw.drivers.lcd import Lcd
 

@@ -1,4 +1,8 @@
-"""SY6970 charger, used only to measure the cell. How it charges is left as it is."""
+"""SY6970 charger, used only to measure the cell. How it charges is left as it is.
+
+Checked against: XPowersLib; LilyGo's power example. In doubt: it charges at its own defaults, where
+LilyGo's example sets a current.
+"""
 
 from micropython import const
 

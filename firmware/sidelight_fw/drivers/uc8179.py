@@ -1,4 +1,8 @@
-"""UC8179 e-paper, with the waveforms built into its panel."""
+"""UC8179 e-paper, with the waveforms built into its panel.
+
+Checked against: GxEPD2 `750_GDEY075T7`; trmnl-firmware, AgentDeck and CircuitPython for pins. In
+doubt: older panels lack the quick waveforms: set `full_refresh_only`.
+"""
 
 import struct
 

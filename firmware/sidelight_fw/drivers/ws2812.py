@@ -1,4 +1,7 @@
-"""A matrix of WS2812 LEDs, chained from the top left."""
+"""A matrix of WS2812 LEDs, chained from the top left.
+
+Checked against: `rroels/ulanzi_tc001_hardware`. In doubt: the safe brightness is an estimate.
+"""
 
 from machine import Pin
 from neopixel import NeoPixel

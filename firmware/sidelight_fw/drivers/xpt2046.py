@@ -1,4 +1,8 @@
-"""XPT2046 resistive touch."""
+"""XPT2046 resistive touch.
+
+Checked against: LovyanGFX; Sunton. In doubt: the end points, and all of the 3.5-inch board's range:
+calibrate.
+"""
 
 from machine import Pin
 from micropython import const
