@@ -34,7 +34,6 @@ if TYPE_CHECKING:
 BOX, GLYPHS, CUSTOM = range(3)
 OP_TOP, OP_BOTTOM, OP_LEFT, OP_RIGHT, OP_STYLE, OP_DATA = range(6)
 OP_COLOR, OP_BACKGROUND, OP_PAINT, OP_ARGUMENT = range(5, 9)  # of a CUSTOM op
-WORDS = GLYPHS
 TARGET_ACTION = 4  # after x, y, width and height
 TIMER_TEXT, TIMER_DUE = 2, 3  # after the index of its op and the stamp from the view
 LEFT, CENTRE, RIGHT = range(3)
@@ -240,8 +239,6 @@ class Canvas:
                     op = op[:OP_STYLE] + looks + font + op[OP_DATA:]
                 found.append(op)
         return found
-
-    strokes = draw_ops
 
     def _draw(self, key: object, draw: "Callable[..., None]", args: "tuple[object, ...]") -> None:
         outer, boxes, index = self._part, self._boxes, self._count

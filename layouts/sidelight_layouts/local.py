@@ -40,6 +40,3 @@ def next_change(text: "Any", clock: int) -> int:
     stamp, style = (text, AGE) if isinstance(text, int) else (text[0], text[1])
     seconds: int = clock - stamp
     return clock + (60 - seconds % 60 if style == AGE and seconds >= 60 else 1)
-
-
-worded = text_at

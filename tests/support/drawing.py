@@ -3,7 +3,7 @@
 from itertools import combinations
 from math import hypot
 
-from sidelight_layouts.canvas import BOX, WORDS
+from sidelight_layouts.canvas import BOX, GLYPHS
 from sidelight_layouts.font import MARKS, PUNCTUATION
 from sidelight_layouts.local import Local
 from sidelight_layouts.panel import Panel
@@ -38,13 +38,13 @@ def laid_out(view, panel, local=None):
     """The strokes, lowest first, and the targets."""
     screen = Still(panel).screen
     screen.differs(view, local or Local())
-    return list(screen.canvas.strokes()), screen.targets
+    return list(screen.canvas.draw_ops()), screen.targets
 
 
 def texts(view, panel, local=None):
     """Every line of text that is drawn."""
     strokes, _ = laid_out(view, panel, local)
-    return [_words(each) for each in strokes if each[4] == WORDS and not _is_mark(each)]
+    return [_words(each) for each in strokes if each[4] == GLYPHS and not _is_mark(each)]
 
 
 def faults(view, panel, local=None):
@@ -52,7 +52,7 @@ def faults(view, panel, local=None):
     found = [f"{_name(each)} leaves the glass" for each in strokes if not _on_glass(each, panel)]
     seen = []
     for index, stroke in enumerate(strokes):
-        if stroke[4] != WORDS:
+        if stroke[4] != GLYPHS:
             continue
         ink = _ink(stroke)
         over = [box for box in strokes[index:] if box[4] == BOX and _meet(ink, box)]
@@ -108,11 +108,11 @@ def _target_faults(targets, panel):
 
 
 def _on_glass(stroke, panel):
-    top, bottom, left, right = _ink(stroke) if stroke[4] == WORDS else stroke[:4]
+    top, bottom, left, right = _ink(stroke) if stroke[4] == GLYPHS else stroke[:4]
     if top < 0 or left < 0 or bottom > panel.height or right > panel.width:
         return False
     fills_the_width = stroke[4] == BOX and right - left >= panel.width - 2
-    if not panel.round or fills_the_width or stroke[4] not in (BOX, WORDS):
+    if not panel.round or fills_the_width or stroke[4] not in (BOX, GLYPHS):
         return True
     curve = stroke[7] if stroke[4] == BOX else 0
     across = max(panel.width / 2 - left, right - panel.width / 2) - curve
@@ -143,5 +143,7 @@ def _words(stroke):
 
 
 def _name(stroke):
-    what = "a box" if stroke[4] != WORDS else "a mark" if _is_mark(stroke) else repr(_words(stroke))
+    what = (
+        "a box" if stroke[4] != GLYPHS else "a mark" if _is_mark(stroke) else repr(_words(stroke))
+    )
     return f"{what} at {stroke[2]},{stroke[0]} to {stroke[3]},{stroke[1]}"

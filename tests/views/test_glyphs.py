@@ -12,8 +12,7 @@ from PIL import ImageChops
 from sidelight.frontends.board.glyphs import GlyphRenderer
 from sidelight.frontends.board.glyphs.record import baked_ink
 from sidelight.frontends.board.glyphs.stand_in import latin_for
-from sidelight_fw.glyph_store import RECORD_BYTES, record_size
-from sidelight_layouts.font import Font
+from sidelight_layouts.font import RECORD_BYTES, Font, record_size
 from sidelight_sim.still import Still, render
 from tests.support.drawing import GLASSES, laid_out, panel_named
 from tests.support.glass import CYD, Glass, context
@@ -124,7 +123,7 @@ def test_glyphs_are_asked_for_once_and_move_nothing():
     asked = settle(still, view)
     assert set("修复登录Светниδοκιμή🚀✅") <= set(asked)
     assert still.picture != waiting
-    strokes = [stroke[:7] for stroke in still.screen.canvas.strokes()]
+    strokes = [stroke[:7] for stroke in still.screen.canvas.draw_ops()]
     assert strokes == [stroke[:7] for stroke in laid_out(view, CYD)[0]]
     still.show(page_of("Latin"))
     assert settle(still, view) == ""
@@ -138,12 +137,12 @@ def test_the_board_forgets_old_glyphs_and_still_draws_each_page_rightly():
         assert still.picture == render(page, CYD, glyphs=NO_FONTS.render)
 
 
-def test_a_page_with_more_than_the_board_can_keep_settles_with_stand_ins():
+def test_a_page_with_more_than_the_board_can_keep_settles_to_its_last_line():
     panel = panel_named("large", turned=True)
     still, page = Still(panel), page_of("".join(HAN[:280]), across=15)
     blank = Still(panel).show(page_of(" " * 280, across=15))
     asked = settle(still, page)
-    assert len(asked) == len(set(asked))
+    assert len(set(asked)) == 280 > len(asked) - 50
     assert ImageChops.difference(still.picture, blank).getbbox()[3] > panel.height - 50
 
 

@@ -93,6 +93,3 @@ def _keys(canvas: "Canvas", box: "tuple[int, ...]", keys: "Any", *_: int) -> Non
     canvas.card(x, y, half, height, keys[1][0])
     canvas.mark(x + half - pad // 2 - font.size, icon_y, NEXT, font, MUTED)
     canvas.text(x + pad, top, room, keys[1][1], panel.body, TEXT, RIGHT)
-
-
-faces = fonts_for

@@ -192,6 +192,3 @@ def _head(canvas: "Canvas", title: str, note: "Any", action: "Any", stacked: "An
     mark = BACK if "back" in (canvas.local.pressed, canvas.local.focus) else NEEDS_YOU
     canvas.mark(left, y + font.ascent - (font.cap + font.size) // 2, mark, font, ON_FILL)
     canvas.text(left + side, y, right - left - side, title, font, ON_FILL)
-
-
-face = font_for

@@ -56,6 +56,3 @@ def _page(canvas: "Canvas", lines: "list[str]") -> None:
                 canvas.box(x - edge - 1, y, panel.stroke, pitch, TEXT)
         canvas.text(x, y + (pitch - font.height) // 2, room, line[1:], font, color)
         y += pitch
-
-
-sheet, face = text_area, font_for

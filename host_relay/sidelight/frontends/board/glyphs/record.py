@@ -2,8 +2,7 @@
 
 from PIL import Image
 
-from sidelight_fw.glyph_store import RECORD_BYTES
-from sidelight_layouts.font import INDEX_AT, Font
+from sidelight_layouts.font import INDEX_AT, RECORD_BYTES, Font
 
 # A little heavier than linear, since thin light strokes on a dark LCD otherwise look faint.
 _LEVELS = [min(3, (3 * value + 140) // 255) for value in range(256)]
