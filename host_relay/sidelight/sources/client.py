@@ -44,6 +44,10 @@ class Client(ABC):
     def default_dir(self) -> Path:
         return Path(os.environ.get(self.variable) or Path.home() / self.usual_place) / self.folder
 
+    def former_dirs(self) -> list[Path]:
+        """Where earlier versions left sessions, if there are any. Hooks are not put there."""
+        return []
+
     @abstractmethod
     def source(self, dirs: list[Path]) -> Source:
         """A new reader of its hooks and files."""

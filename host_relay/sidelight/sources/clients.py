@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 CLIENTS = {cls.name: cls() for cls in sorted(Client.__subclasses__(), key=lambda cls: cls.name)}
 
 
-def client_dirs(name: str, settings: "Settings") -> list[Path]:
+def client_dirs(name: str, settings: "Settings", former: bool = True) -> list[Path]:
+    client = CLIENTS[name]
     listed = settings.clients[name].dirs if name in settings.clients else []
-    dirs = listed or [str(CLIENTS[name].default_dir())]
+    dirs = listed or map(str, [client.default_dir(), *(client.former_dirs() if former else ())])
     # Resolved, because file watchers report real paths.
     return list(dict.fromkeys(Path(os.path.realpath(expand_home(path))) for path in dirs))
 

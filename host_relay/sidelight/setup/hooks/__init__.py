@@ -58,7 +58,8 @@ def project_files(client: str) -> list[Path]:
 
 
 def hook_files(client: str, settings: Settings, project: bool = False) -> list[Path]:
-    paths = installer(client).files(client_dirs(client, settings), Path.cwd() if project else None)
+    dirs = client_dirs(client, settings, former=False)
+    paths = installer(client).files(dirs, Path.cwd() if project else None)
     # Accounts often share one settings file through a symlink.
     return list({path.resolve(): path for path in paths}.values())
 

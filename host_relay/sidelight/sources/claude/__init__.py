@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, final
 
 from sidelight.sources.client import Client, Installer
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from sidelight.fleet.events import ToolUse
     from sidelight.sources.archive import Archive
     from sidelight.sources.base import Source
@@ -23,6 +23,12 @@ class Claude(Client):
     title = "Claude Code"
     variable = "CLAUDE_CONFIG_DIR"
     usual_place = ".claude"
+
+    def former_dirs(self) -> list[Path]:
+        # Versions around 1.0.30 followed XDG. Someone who names a directory means only that one.
+        folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "claude"
+        is_used = not os.environ.get(self.variable) and os.path.isdir(folder / "projects")  # noqa: PTH112
+        return [folder] if is_used else []
 
     def source(self, dirs: list[Path]) -> Source:
         from sidelight.sources.claude.source import ClaudeSource
