@@ -13,6 +13,7 @@ SCREENS = ("deck", "menu", "flow", "agents", "agent", "call", "timeline", "usage
 PICTURES = {
     **{screen: f"--screen {screen}" for screen in SCREENS},
     "request": "--screen request",
+    "actions": "--screen actions",
     "workflow": "--screen workflow",
     "workflow-crowd": "--screen workflow --scene crowd",
     "deck-one": "--scene one",

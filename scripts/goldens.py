@@ -43,7 +43,9 @@ class Golden(NamedTuple):
 
     def draw(self) -> Image.Image:
         panel = PANELS[self.panel]
-        ctx = scene_context(self.scene, capacity(panel), panel.one_bit, self.screen == "request")
+        ctx = scene_context(
+            self.scene, capacity(panel), panel.one_bit, self.screen in ("request", "actions")
+        )
         view = build(Route(self.screen), replace(ctx, privacy=self.state == "private")).view
         local = Local()
         if self.state == "stale":

@@ -11,6 +11,7 @@ from sidelight.content.notices import toast
 from sidelight.content.privacy import PUBLIC_TEXT, redacted
 from sidelight.fleet import model
 from sidelight.fleet.notices import Notice
+from sidelight.history.model import Task
 from tests.support.content import every_screen, snapshot
 
 SECRET = "hunter2"
@@ -52,9 +53,11 @@ def reachable(value):
 
 
 @settings(max_examples=40)
-@given(poisoned(inspect.type_info(model.Session)), poisoned(inspect.type_info(model.Moment)))
-def test_a_snapshot_holds_no_private_text_for_any_screen_to_find(session, moment):
-    plain = snapshot("empty", sessions={"key": session}, timeline=[moment], unreadable=[SECRET])
+@given(*(poisoned(inspect.type_info(kind)) for kind in (model.Session, model.Moment, Task)))
+def test_a_snapshot_holds_no_private_text_for_any_screen_to_find(session, moment, task):
+    plain = snapshot(
+        "empty", sessions={"key": session}, timeline=[moment], tasks=[task], unreadable=[SECRET]
+    )
     assert SECRET in reachable(plain)
     assert SECRET not in reachable(replace(plain, privacy=True))
     assert SECRET in reachable(plain.timeline)  # the fleet's own is untouched

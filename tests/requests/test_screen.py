@@ -53,13 +53,17 @@ def asked(tool, given, panel=CYD, offer=OFFERS[0], **changes):
     return replace(ctx, sessions=sessions, offers={ask.id: offer} if offer else {})
 
 
+def routes(pages):
+    return [page.route for page in pages]
+
+
 def read_through(ctx):
     """Every page, as a person pressing More sees them."""
     pages = [build(Route("request"), ctx)]
-    while pages[-1].view["main"][1] == "next" and pages[-1].links["next"].page:
+    while pages[-1].view["main"][1] == "next" and pages[-1].links["next"] not in routes(pages):
         ctx = replace(ctx, seen=ctx.seen | {pages[-1].page_id})
         pages.append(build(pages[-1].links["next"], ctx))
-    return pages
+    return [page for page in pages if page.page_id]  # without the summary
 
 
 def rows(ctx):

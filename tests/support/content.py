@@ -14,7 +14,9 @@ from sidelight_sim.scenes import NOW, SCENES
 def snapshot(scene, **changes):
     """Of a scene by name, or of a stage."""
     scene = SCENES[scene]() if isinstance(scene, str) else scene.scene()
-    facts = {name: getattr(scene, name) for name in ("sessions", "limits", "timeline", "week")}
+    facts = {
+        name: getattr(scene, name) for name in ("sessions", "limits", "timeline", "week", "tasks")
+    }
     return Snapshot(**{"now": NOW, "zone": UTC, **facts, **changes})
 
 

@@ -122,7 +122,8 @@ def check(route, ctx, panel):
     assert not faults(view, panel), (route, view)
     actions = [target[4] for target in laid_out(view, panel)[1]]
     assert ("menu" if route.screen == "deck" else "back") in actions
-    return [page.links[action] for action in actions if action != "back"]
+    links = [page.links[action] for action in actions if action != "back"]
+    return [link for link in links if isinstance(link, Route)]
 
 
 def wander(ctx, panel, depth):

@@ -39,10 +39,10 @@ def names(*views):
 def test_it_says_what_its_design_does():
     assert set(texts(Glass(context("design"), "deck").view, CYD)) == {
         "1 needs you", "2 working · 1 done",
-        "shop-api", "Run npm run migrate…?", "0:42", "$3.42",
-        "blog", "Edit src/feed.ts", "4m", "$0.88",
-        "infra", "3 agents · reading · 16 files", "12m", "$6.10",
-        "docs-site", "Fixed the 4 broken links.", "2m ago", "$0.31",
+        "shop-api", "Run npm run migrate…?", "0:42", "Claude · $3.42",
+        "blog", "Edit src/feed.ts", "4m", "Codex · $0.88",
+        "infra", "3 agents · reading · 16 files", "12m", "Claude · $6.10",
+        "docs-site", "Fixed the 4 broken links.", "2m ago", "Claude · $0.31",
         "5h 62%", "7d 31%", "$10.71",
     }  # fmt: skip
 
@@ -105,7 +105,7 @@ def test_one_session_gets_larger_type_and_more_detail():
 
     alone, among_four = (Glass(context(scene), "deck").view for scene in ("one", "design"))
     assert size_of_name(alone) > size_of_name(among_four)
-    assert {"Tasks", "3/7", "Context", "48%"} <= set(texts(alone, CYD))
+    assert {"To-dos", "3/7", "Context", "48%"} <= set(texts(alone, CYD))
     assert "Worker · refused · cyber" in texts(Glass(context("one", PAPER), "deck").view, PAPER)
 
 
@@ -248,3 +248,30 @@ def test_privacy_hides_a_clients_own_words_for_a_limit():
     text = deck_of(stage, privacy=True).text
     assert "Usage limit" in text
     assert "secret" not in text
+
+
+@pytest.mark.parametrize("panel", PANELS)
+@pytest.mark.parametrize("is_released", [False, True])
+def test_a_limit_past_ninety_percent_keeps_its_colour_on_a_busy_deck(panel, is_released):
+    stage = Stage()
+    for number in range(12):
+        main = working(stage, f"app{number}")
+    main.tell(ev.LimitRead, 300, 20.0, NOW + HOUR)
+    main.tell(ev.LimitRead, 10080, 93.0, NOW + 9 * HOUR)
+    deck = deck_of(stage, panel, limits=stage.fleet.limits)
+    if is_released:
+        deck.refresh(capacity={"layout": 1, "panel": deck.ctx.capacity["panel"]})
+    ops = [
+        op for op in laid_out(deck.view, panel)[0] if isinstance(op[-1], bytes) and b"93%" in op[-1]
+    ]
+    assert [op[5] for op in ops] == [state_index("needs_you")]
+
+
+def test_a_row_that_has_been_read_recedes():
+    stage = Stage()
+    for project in ("seen", "new"):
+        working(stage, project).finish("Done.")
+    stage.fleet.mark_read(next(iter(stage.fleet.sessions)))
+    view = deck_of(stage).view
+    assert [view[key][1] for key in view["dim"]] == ["seen"]
+    assert {"1 done", "1 idle"} <= set(texts(view, CYD))

@@ -14,7 +14,7 @@ from sidelight.frontends.board.screens.page import Route
 from sidelight_layouts.plans.flow import Plan
 from sidelight_sim.scenes import NOW
 from sidelight_sim.scenes.stage import HAIKU, HOUR, MINUTE, Stage
-from tests.support.drawing import panel_named
+from tests.support.drawing import panel_named, texts
 from tests.support.glass import CYD, PANELS, PAPER, Glass, context, strings_in
 
 SCREENS = ("flow", "agents", "workflow", "agent", "call", "timeline", "usage", "today")
@@ -37,7 +37,7 @@ def test_the_flow_says_what_its_design_does():
     view = flow.view
     assert (view["title"], view["info"]) == ("infra", "$6.10 · 12m · context 48%")
     assert (view["main"][2:4], view["effort"]) == (["Opus 5.5", "waiting on 3 agents"], 4)
-    assert view["bars"][0][:2] == ["Tasks 3/7", 42]
+    assert view["bars"][0][:2] == ["To-dos 3/7", 42]
     assert view["advisor"][2:5] == ["Advisor", "3 calls", "2m ago"]
     assert [card[2:5] for card in view["cards"]] == [
         ["Explore ×3", "reading · 16 files", "Haiku · 356k"],
@@ -249,7 +249,8 @@ def every_view(ctx):
     while routes:
         page = glass.go(routes.pop()).page
         yield page
-        links = {link for link in page.links.values() if link.screen != "request"} - seen
+        onward = [link for link in page.links.values() if isinstance(link, Route)]
+        links = {link for link in onward if link.screen != "request"} - seen
         seen |= links
         routes += links
 
@@ -298,3 +299,34 @@ def test_ages_are_left_to_the_board_to_tick():
     for screen in SCREENS:
         later = replace(ctx, now=NOW + 5)
         assert Glass(ctx, screen).view == Glass(later, screen).view
+
+
+def test_today_pages_back_through_earlier_days_with_each_outcome():
+    today = Glass(context("design"), "today")
+    assert today.view["rows"][-1][0] == ["before", "Yesterday"]
+    assert today.tap("before").view["title"] == "Yesterday"
+    summary, *rows = rows_of(*today.pages())
+    assert summary[4:6] == ["3 tasks", "$20.50"]
+    assert [(row[3], row[6]) for row in rows[:2]] == [
+        (state_index("done"), "shop-api · committed"),
+        (state_index("failed"), "infra · tests failed"),
+    ]
+    assert today.tap("before").view["title"] == "Wed 23 Dec"
+    assert "coupons" not in today.tap("after").refresh(privacy=True).text
+
+
+@pytest.mark.parametrize("panel", PANELS)
+def test_a_limit_that_will_not_last_says_when_it_runs_out(panel):
+    ctx = context("design", panel)
+    limits = [replace(ctx.limits[0], runs_out_at=NOW + 68 * MINUTE)]
+    view = Glass(replace(ctx, limits=limits), "usage").view
+    assert any("15:40" in text for text in texts(view, panel))
+
+
+@pytest.mark.parametrize("panel", PANELS)
+def test_released_firmware_gets_nothing_new_and_still_reaches_the_actions(panel):
+    ctx = context("design", panel)
+    ctx = replace(ctx, capacity={"layout": 1, "panel": ctx.capacity["panel"]})
+    views = [Glass(ctx, screen).view for screen in ("deck", "flow", "request")]
+    assert not {key for view in views for key in view} & {"dim", "long", "tint", "menu", "dense"}
+    assert '"actions"' in json.dumps(Glass(ctx, "flow").pages())

@@ -11,7 +11,7 @@ from sidelight.content.names import Name, session_names
 from sidelight.content.order import by_urgency, is_listed, is_read
 from sidelight.content.parts import Elapsed, Empty, Link, Phrase, Screen
 from sidelight.content.snapshot import Snapshot
-from sidelight.content.states import LIVE, session_state
+from sidelight.content.states import LIVE, is_reachable, session_state
 from sidelight.content.text import one_line
 from sidelight.content.usage import LimitGauge, fullest_limits, today_cost
 from sidelight.fleet.model import Session, State
@@ -41,6 +41,7 @@ class SessionRow(Struct, kw_only=True):
     unread: bool
     recedes: bool  # it has been read, so draw it quietly
     muted: bool
+    reachable: bool  # it may have a terminal to go to
     requests: int
     link: Link  # to its request if it needs you, else to the session
 
@@ -159,6 +160,7 @@ def _row(snapshot: Snapshot, session: Session, name: Name, is_mixed: bool) -> Se
         unread=session.unread and state not in (*LIVE, State.UNKNOWN, State.ENDED),
         recedes=is_read(session),
         muted=session.muted,
+        reachable=is_reachable(session),
         requests=len(session.requests),
         link=link,
     )

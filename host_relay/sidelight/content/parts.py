@@ -26,7 +26,7 @@ class Link(Struct, frozen=True, omit_defaults=True):
     session: str | None = None  # its key
     agent: str | None = None  # "" is the main thread
     item: str | None = None  # the id of a step, workflow or request, or a type of agent
-    filter: str | None = None  # of the deck; a workflow's phase; how many days ago
+    filter: str | None = None  # of the deck; a workflow's phase; a day's ISO date
 
 
 class Screen(Struct, kw_only=True, tag_field="screen", tag=True):

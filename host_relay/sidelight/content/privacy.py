@@ -12,6 +12,7 @@ from msgspec import Struct, inspect
 from msgspec.structs import replace
 
 from sidelight.fleet import model
+from sidelight.history.model import Task
 
 T = TypeVar("T")
 Redact = Callable[[Any], Any]
@@ -28,6 +29,7 @@ PUBLIC_TEXT: dict[type, str] = {
     model.Workflow: "id",
     model.WorkflowAgent: "agent_id",
     model.Moment: "session agent_id",
+    Task: "id session client machine project branch",
 }
 _HOLD_NO_TEXT = (
     inspect.NoneType, inspect.BoolType, inspect.IntType, inspect.FloatType,

@@ -22,12 +22,12 @@ from sidelight.fleet.requests import fingerprint
 
 Obstacle = Literal["offline", "terminal", "hidden", "too_long"]
 
-# Why a request cannot be allowed from here, in ever fewer words.
-OBSTACLES: dict[Obstacle, tuple[str, ...]] = {
-    "offline": ("No news from its machine", "No news"),
-    "terminal": ("Answer in the terminal", "Use terminal", "Terminal"),
-    "hidden": ("Hidden: allow it in the terminal", "Use terminal", "Hidden"),
-    "too_long": ("Too long: allow it in the terminal", "Too long"),
+# Why a request cannot be allowed from here.
+OBSTACLES: dict[Obstacle, str] = {
+    "offline": "No news from its machine",
+    "terminal": "Answer in the terminal",
+    "hidden": "Hidden: allow it in the terminal",
+    "too_long": "Too long: allow it in the terminal",
 }
 _VERBS = {"permission": "allow", "plan": "approve", "question": "send"}
 _HOME = re.compile(r"^(/home/[^/]+|/Users/[^/]+|/root|[A-Za-z]:\\Users\\[^\\]+)(?=[/\\]|$)")
@@ -45,15 +45,17 @@ class FullRequest(Screen):
     client: str
     agent: str  # the subagent that asks, or empty
     folder: str
-    tool: str  # "Bash", or else "Plan" or "Question"
+    tool: str  # "Bash", "Question", or "Plan" with a code that differs whenever its text does
     description: str  # the agent's own, which proves nothing
     question: Phrase  # "Run npm test?"
-    size: str  # "80 lines added", to open a long one with
+    size: str  # "80 lines added"
+    outline: list[Block]  # what stands out in it, to open a long one with
     blocks: list[Block]
     questions: list[Question]  # empty unless they can be answered by picking options
     obstacle: Obstacle | None
     opened_at: float
     place: str  # "2 of 3" while others wait
+    others: int
     following: Link | None  # the next in the queue
     failures: str  # "blog failed": unread trouble elsewhere, which this screen would hide
 
@@ -79,7 +81,6 @@ def full_request(snapshot: Snapshot, key: str | None = None, id: str | None = No
     session, request = queue[places[0]]
     other, following = queue[(places[0] + 1) % len(queue)]
     agent = session.agents.get(request.agent_id) if request.agent_id != MAIN else None
-    is_named = request.kind == "permission" and request.tool
     blocks, obstacle = _blocks(snapshot, session, request), _obstacle(snapshot, session, request)
     names = session_names(snapshot)
     return FullRequest(
@@ -92,17 +93,19 @@ def full_request(snapshot: Snapshot, key: str | None = None, id: str | None = No
         client=session.client_name,
         agent=agent_name(agent) if agent else "",
         folder=one_line(_HOME.sub("~", request.cwd or session.cwd or "")),
-        tool=visible(request.tool, is_code=True) if is_named else request.kind.title(),
+        tool=_tool(request),
         description=one_line(request.description),
         question=asking(request),
         size=_size(blocks),
+        outline=_outline(blocks),
         blocks=blocks,
         questions=[_question(question) for question in request.questions if not obstacle],
         obstacle=obstacle,
         opened_at=request.opened,
         place=f"{places[0] + 1} of {len(queue)}" if len(queue) > 1 else "",
+        others=len(queue) - 1,
         following=Link("request", other.key, item=following.id) if len(queue) > 1 else None,
-        failures=_failures(snapshot, names, request.opened),
+        failures=_failures(snapshot, names),
     )
 
 
@@ -118,7 +121,7 @@ def _obstacle(snapshot: Snapshot, session: Session, request: Request) -> Obstacl
 def _blocks(snapshot: Snapshot, session: Session, request: Request) -> list[Block]:
     folder = request.cwd or session.cwd or ""
     has_moved = request.kind == "permission" and folder not in ("", session.cwd)
-    places = (session.machine and f"On {session.machine}", has_moved and f"In {folder}")
+    places = (session.machine and f"On {session.machine}", has_moved and f"Runs in {folder}")
     blocks = [Block("field", visible(place, is_code=True)) for place in places if place]
     if snapshot.privacy:
         return [*blocks, HIDDEN]
@@ -142,13 +145,24 @@ def _content(kind: str, text: str, folder: str) -> list[Block]:
         )
     if not text or not blocks:
         blocks = [Block("note", "No input")]
-    # Formatting, and any font, may draw two different texts alike. A check code tells them apart.
     scripts = other_scripts(folder + "".join(block.text for block in blocks))
-    if kind == "plan" or scripts:
-        check = hashlib.sha256(ascii((text, folder)).encode()).hexdigest()[:8]
-        why = "Formatted" if kind == "plan" else f"Not all ASCII: {', '.join(scripts[:4])}"
-        blocks.append(Block("note", f"{why} · {check}"))
+    if scripts and kind != "plan":
+        blocks.append(
+            Block("note", f"Not all ASCII: {', '.join(scripts[:4])} {_code(text, folder)}")
+        )
     return blocks
+
+
+def _code(*texts: str) -> str:
+    """Formatting, and any font, may draw two different texts alike. This tells them apart."""
+    return "#" + hashlib.sha256(ascii(texts).encode()).hexdigest()[:8]
+
+
+def _tool(request: Request) -> str:
+    if request.kind == "plan":
+        return f"Plan {_code(request.content.text)}" if request.content.text else "Plan"
+    is_named = request.kind == "permission" and request.tool
+    return visible(request.tool, is_code=True) if is_named else request.kind.title()
 
 
 def _exact(style: BlockStyle, text: str) -> Block:
@@ -170,6 +184,15 @@ def _question(question: Question) -> Question:
     return Question(_exact("prose", question.text).text, options, question.multiple)
 
 
+def _outline(blocks: list[Block]) -> list[Block]:
+    """Its fields, which name files and options such as leaving the sandbox, then its start."""
+    named = [block for block in blocks if block.style == "field"]
+    first = next((block for block in blocks if block.style in ("heading", "code", "prose")), None)
+    is_edit = any(block.style in ("added", "removed") for block in blocks)
+    start = [Block(first.style, first.text.partition("\n")[0])] if first and not is_edit else []
+    return sorted(named, key=lambda block: ": " not in block.text) + start
+
+
 def _size(blocks: list[Block]) -> str:
     def lines(*styles: str) -> int:
         return sum(block.text.count("\n") + 1 for block in blocks if block.style in styles)
@@ -179,13 +202,12 @@ def _size(blocks: list[Block]) -> str:
     return words.count(lines("code", "prose", "heading"), "line")
 
 
-def _failures(snapshot: Snapshot, names: dict[str, Name], since: float) -> str:
+def _failures(snapshot: Snapshot, names: dict[str, Name]) -> str:
     failed = by_urgency(
         session
         for session in snapshot.sessions.values()
         if session_state(session) in (State.FAILED, State.REFUSED)
         and session.unread
-        and session.since >= since
         and not (session.muted or session.dismissed)
     )
     if len(failed) == 1:

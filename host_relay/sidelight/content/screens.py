@@ -49,4 +49,4 @@ def _screen(snapshot: Snapshot, link: Link, part: slice) -> AnyScreen:
         case "usage":
             return usage(snapshot)
         case "today":
-            return day(snapshot)
+            return day(snapshot, link.filter)

@@ -22,7 +22,7 @@ _CONTEXT_IS_TIGHT = 85  # percent
 class Tile(Struct, kw_only=True):
     """An agent, or something that stands beside the agents."""
 
-    kind: Literal["main", "advisor", "request", "agents", "workflow"]
+    kind: Literal["main", "advisor", "request", "agents", "workflow", "actions"]
     id: str  # short, and stable within the session
     state: str | None
     title: str
@@ -144,7 +144,7 @@ def _gauges(session: Session) -> list[Gauge]:
         return []  # the time of the reset matters more
     if total := session.todos_total:
         done = session.todos_done
-        gauges.append(Gauge("Tasks", done * 100 // total, f"{done}/{total}", "done"))
+        gauges.append(Gauge("To-dos", done * 100 // total, f"{done}/{total}", "done"))
     if (percent := family.context_percent(session.main)) is not None:
         tint = "needs_you" if percent >= _CONTEXT_IS_TIGHT else None
         gauges.append(Gauge("Context", percent, f"{percent}%", tint))

@@ -10,6 +10,7 @@ from sidelight.content import words
 from sidelight.content.parts import Missing
 from sidelight.content.privacy import redacted
 from sidelight.fleet.model import Limit, Moment, Session
+from sidelight.history.model import Task
 from sidelight.usage.summary import Week
 
 
@@ -25,6 +26,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     limits: Sequence[Limit] = ()
     timeline: Sequence[Moment] = ()  # oldest first
     week: Week | None = None  # None until the history has been read
+    tasks: Sequence[Task] = ()  # of the last days, from the history
     zone: tzinfo | None = None  # None is local time
     privacy: bool = False
     steady: bool = False  # leave out what changes with every tool call, for a slow display
@@ -36,6 +38,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
         if self.privacy:
             force_setattr(self, "sessions", redacted(self.sessions))
             force_setattr(self, "timeline", redacted(self.timeline))
+            force_setattr(self, "tasks", redacted(self.tasks))
             # These may name a file.
             force_setattr(self, "unreadable", ["Some data cannot be read."] * bool(self.unreadable))
 

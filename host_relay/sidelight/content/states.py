@@ -50,6 +50,10 @@ def session_state(session: Session) -> State:
     return State.UNKNOWN if is_silent else session.state
 
 
+def is_reachable(session: Session) -> bool:
+    return session.state != State.ENDED and not (session.stale_since or session.exited_at)
+
+
 def unless_silent(session: Session, state: str) -> str:
     """What was running when its machine went silent may not be now."""
     return "unknown" if session.stale_since and state in LIVE else state

@@ -1,5 +1,6 @@
 """Numbers, times and states in words, the same on every screen and in the terminal."""
 
+import datetime as dt
 import re
 from datetime import datetime
 from functools import lru_cache
@@ -106,7 +107,7 @@ def clock(moment: datetime) -> str:
     return f"{moment.hour:02}:{moment.minute:02}"
 
 
-def date(moment: datetime) -> str:
+def date(moment: dt.date) -> str:
     return f"{moment.day} {_MONTHS[moment.month - 1]}"
 
 

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from sidelight.acts import Offer
+from sidelight.acts import Controls, Extras, Grant, Offer
+from sidelight.content.states import LIVE
+from sidelight.fleet.model import Request, Session
 from sidelight.frontends.board.screens.page import Context
 from sidelight.settings.schema import Settings
 from sidelight_sim.scenes.design import design, one, two
@@ -26,9 +28,9 @@ SCENES: dict[str, Callable[[], Scene]] = {
 def scene_context(
     name: str, capacity: dict[str, Any], epaper: bool = False, answering: bool = False
 ) -> Context:
-    """`answering` offers its requests, as to a display that is enrolled."""
+    """`answering` offers its requests and controls, as to a display that is enrolled."""
     scene = SCENES[name]()
-    asks = [ask for session in scene.sessions.values() for ask in session.requests]
+    sessions = list(scene.sessions.values()) if answering else []
     return Context(
         now=NOW,
         capacity=capacity,
@@ -36,13 +38,27 @@ def scene_context(
         limits=scene.limits,
         timeline=scene.timeline,
         week=scene.week,
+        tasks=scene.tasks,
         epoch=NOW,
         zone=UTC,
         epaper=epaper,
         frozen=True,
         warning=scene.warning,
-        offers={ask.id: Offer() for ask in asks if answering},
+        offers={it.id: _offer(it) for session in sessions for it in session.requests},
+        controls={session.key: _controls(session) for session in sessions},
     )
+
+
+def _offer(request: Request) -> Offer:
+    rule = Grant("rule", f"{request.tool}({' '.join(request.target.split()[:3])}:*)")
+    return Offer(extras=Extras((rule,), reason=True, stop=True), reasons=("Find another way",))
+
+
+def _controls(session: Session) -> Controls:
+    prompts = ("Go on", "Commit")
+    if session.state in LIVE:
+        return Controls(session.key, "now", "queued", prompts=prompts)
+    return Controls(session.key, None, "now", prompts=prompts)
 
 
 class SceneDesk:

@@ -1,7 +1,12 @@
 """An ordinary afternoon: four sessions, and the first one or two of them alone."""
 
+from typing import Any
+
+from msgspec.structs import replace
+
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import AgentState, Phase, WorkflowAgent
+from sidelight.history.model import Task
 from sidelight_sim.scenes.stage import (
     DAY,
     GPT,
@@ -9,6 +14,7 @@ from sidelight_sim.scenes.stage import (
     HOUR,
     MINUTE,
     NOW,
+    OPUS,
     SONNET,
     Actor,
     Scene,
@@ -33,7 +39,7 @@ def design() -> Scene:
     stage = Stage()
     for cast in (_shop_api, _blog, _infra, _docs_site):
         cast(stage)
-    return stage.scene(WEEK)
+    return replace(stage.scene(WEEK), tasks=_earlier_tasks())
 
 
 def one() -> Scene:
@@ -169,3 +175,38 @@ def _docs_site(stage: Stage) -> None:
     main.wait_for_user("npx linkcheck docs", 50)
     main.spend(85, 0.22)
     main.until(2 * MINUTE).finish("Fixed the 4 broken links.")
+
+
+def _earlier_tasks() -> list[Task]:
+    return [
+        _task("shop-api", "Add coupons to the cart", 21, 48, 9.8, commits=("4f2a91c",)),
+        _task("infra", "Upgrade the gateway's TLS", 24, 31, 6.4, tests="failed"),
+        _task("blog", "Add a sitemap", 27, 12, 4.3, tests="passed", commits=("be01d77",)),
+        _task("docs-site", "Explain the new settings", 50, 26, 13.2),
+    ]
+
+
+def _task(project: str, title: str, hours_ago: int, minutes: int, usd: float, **facts: Any) -> Task:
+    began = NOW - hours_ago * HOUR
+    counts: dict[str, Any] = {name: 0 for name, kind in Task.__annotations__.items() if kind is int}
+    return Task(
+        id=title,
+        session=title,
+        client="claude",
+        machine=None,
+        project=project,
+        cwd=f"/home/dev/{project}",
+        branch="main",
+        title=title,
+        category="coding",
+        started_at=began,
+        ended_at=began + minutes * MINUTE,
+        closed=True,
+        ending="stop",
+        models=(OPUS,),
+        effort=None,
+        priced_usd=usd,
+        worked_seconds=minutes * 50,
+        waited_seconds=minutes * 10,
+        **counts | {"commits": (), "tests": None} | facts,
+    )

@@ -20,6 +20,7 @@ from sidelight.fleet.model import (
     Tokens,
 )
 from sidelight.fleet.reducer import Fleet
+from sidelight.history.model import Task
 from sidelight.sources.clients import CLIENTS
 from sidelight.usage.summary import Week
 
@@ -36,6 +37,7 @@ class Scene(Struct, kw_only=True):
     timeline: list[Moment]
     week: Week | None
     warning: str | None = None
+    tasks: list[Task] = []
 
 
 class Stage:

@@ -243,8 +243,10 @@ class Display:
             self._navigator.go(link)
         elif isinstance(link, SessionAction):
             self._perform(link)
+            self._navigator.acted(link)
         elif link:
             self._press(link)
+            self._navigator.acted(link)
         elif action == "back":
             self._navigator.back()
 

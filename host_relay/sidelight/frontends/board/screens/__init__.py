@@ -8,7 +8,7 @@ from sidelight.frontends.board.screens.sheet import Sheet
 
 SCREENS = (
     "deck", "menu", "flow", "agents", "workflow", "agent", "call",
-    "timeline", "usage", "today", "request",
+    "timeline", "usage", "today", "request", "actions",
 )  # fmt: skip
 
 

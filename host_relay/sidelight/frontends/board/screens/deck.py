@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from sidelight.content.deck import FILTERS, deck, headline
+from sidelight.acts import SessionAction
+from sidelight.content.deck import FILTERS, deck, headline, unread_in_sight
 from sidelight.content.parts import Empty
 from sidelight.frontends.board.screens import deck_rows, deck_totals
 from sidelight.frontends.board.screens.page import Page, Route, View, route_to
@@ -22,7 +23,7 @@ def build(sheet: Sheet) -> Page:
     per_page = 1 if panel.round else plan.per_page
     pages = max(1, -(-len(content.rows) // per_page))
     number = min(sheet.route.page or 0, pages - 1)
-    shown = content.rows[number * per_page :][:per_page]
+    shown = unread_in_sight(content.rows, per_page)[number * per_page :][:per_page]
     route = Route(filter=only, page=number or None)
     view = {
         "shape": "dial" if panel.round else "deck",
@@ -30,18 +31,26 @@ def build(sheet: Sheet) -> Page:
         "rows": [str(row.number) for row in shown],
         **deck_rows.rows(sheet, content, shown, plan),
     }
+    reachable = [row for row in shown if row.reachable]
     totals = deck_totals.totals(sheet, content, plan)
-    extras = totals | {
-        "page": pages > 1 and [number, pages],
-        "filter": only and f"{FILTERS[only][0]} only",
-        "empty": content.empty and _empty(panel, plan, totals, content.empty),
-        "warning": drawable(content.warning),
-    }
+    extras = (
+        {"warning": drawable(content.warning)}
+        | totals
+        | {
+            "page": pages > 1 and [number, pages],
+            "filter": only and f"{FILTERS[only][0]} only",
+            "empty": content.empty and _empty(panel, plan, totals, content.empty),
+            "long": ctx.has("long_press") and [str(row.number) for row in reachable],
+            "dim": ctx.has("dim_rows") and [str(row.number) for row in shown if row.recedes],
+        }
+    )
     if panel.round and only:
         extras["note"] = extras.pop("filter")
-    view |= {key: value for key, value in extras.items() if value}
+    view |= {key: value for key, value in extras.items() if value or key == "tint"}
     for row in shown:
         sheet.link(str(row.number), route_to(row.link))
+    for row in reachable:
+        sheet.link(f"long:{row.number}", SessionAction("go", row.key))
     sheet.link("menu", Route("menu", filter=only))
     sheet.link("next", replace(route, page=(number + 1) % pages or None))
     sheet.link("prev", replace(route, page=(number - 1) % pages or None))

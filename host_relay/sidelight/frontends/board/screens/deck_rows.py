@@ -5,6 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from sidelight.content import words
+from sidelight.content.actions import steering_note
 from sidelight.content.deck import Deck, SessionRow
 from sidelight.content.session import Overview, overview
 from sidelight.content.text import ELLIPSIS, cut_command, cut_phrase
@@ -39,11 +40,11 @@ def rows(sheet: Sheet, deck: Deck, shown: list[SessionRow], plan: Plan) -> View:
     column = max(map(plan.name.width, names), default=0) + 2 * pad if plan.inline else 0
     view: View = {"grid": plan.grid(column)}
     for index, row in enumerate(shown):
-        aside = _aside(row, panel, plan)
+        aside = _aside(row, panel, plan, steering_note(ctx.controls.get(row.key)))
         room = plan.more_room - (side.width(aside) + pad if aside else 0)
         if plan.lines == 1:
             room = plan.room - column - widest - pad
-        detail = _doing(row, panel, min(room, WIDEST_TEXT))
+        detail = _doing(row, panel, min(room, WIDEST_TEXT), with_client=not aside)
         if more:
             view[f"{row.number}+"] = more[index]
             prompt = overviews[index].prompt
@@ -68,22 +69,25 @@ def _on_the_dial(sheet: Sheet, row: SessionRow) -> list[Any]:
     (name,) = sheet.fit_names([row.name], panel.strong, room)
     if row.doing.kind == "run" and row.state == "needs_you":
         return [state, name, fitted(row.doing.subject, panel.mono, room, cut_command), time, "", 1]
-    return [state, name, _doing(row, panel, room), time, ""]
+    return [state, name, _doing(row, panel, room, with_client=False), time, ""]
 
 
-def _doing(row: SessionRow, panel: Panel, room: int) -> str:
-    doing = replace(
-        row.doing, before=drawable(row.doing.before), subject=drawable(row.doing.subject)
-    )
+def _doing(row: SessionRow, panel: Panel, room: int, with_client: bool) -> str:
+    client = row.client if with_client and room >= 14 * panel.body.size else ""
+    before = drawable(f"{client} · {row.doing.before}" if client else row.doing.before)
+    doing = replace(row.doing, before=before, subject=drawable(row.doing.subject))
     return doing.fitted(room, panel.body.width)
 
 
-def _aside(row: SessionRow, panel: Panel, plan: Plan) -> str:
+def _aside(row: SessionRow, panel: Panel, plan: Plan, pending: str) -> str:
     if plan.lines == 1 or plan.narrow:
         return ""
-    if plan.lines == 2 and plan.room >= 24 * panel.body.size:
-        return words.join(fitted(row.model, plan.side, plan.room // 4), row.cost)
-    return row.cost
+    is_wide = plan.lines == 2 and plan.room >= 24 * panel.body.size
+    model = fitted(row.model, plan.side, plan.room // 4) if is_wide else ""
+    client = "" if row.client == model else row.client
+    if model and client and plan.room < 32 * panel.body.size:
+        model = ""
+    return words.join(pending or ("muted" if row.muted else client), model, row.cost)
 
 
 def _time(sheet: Sheet, row: SessionRow) -> int | str:

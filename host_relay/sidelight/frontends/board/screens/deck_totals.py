@@ -20,7 +20,7 @@ def totals(sheet: Sheet, deck: Deck, plan: Plan) -> View:
     gauges, today, warning = deck.limits[:_MOST_LIMITS], deck.today, deck.warning
     stamp = f"as of {words.clock(ctx.local(ctx.now))}" if ctx.epaper else ""
     if plan.board and not panel.round:
-        limits = [[it.name[:_LONGEST_NAME], it.percent, color(it.tint), it.resets] for it in gauges]
+        limits = [[it.name[:_LONGEST_NAME], it.percent, color(it.tint), _pace(it)] for it in gauges]
         board = (limits or today) and plan.board
         return {
             "board": board,
@@ -34,10 +34,19 @@ def totals(sheet: Sheet, deck: Deck, plan: Plan) -> View:
         today = f"Today {today}"
     if panel.round or not plan.foot:
         brief = words.join(*(str(limit[0]) for limit in limits[:1]), today)
+        if gauges and gauges[0].tint:  # it keeps its colour without its bar
+            alert = words.join(str(limits[0][0]), stamp)
+            if warning:  # which is amber, and takes the note with it
+                return {"board": None, "note": alert}
+            if ctx.has("note_tint") and not panel.round:
+                return {"board": None, "note": alert, "tint": color(gauges[0].tint)}
+            return {"board": None, "warning": alert}
         return {"board": None, "note": stamp or ("" if warning else brief)}
     room = panel.width - 2 * (panel.margin + panel.gap + 1)
     if warning:
         limits = []
+        if gauges and gauges[0].tint:
+            today = f"{gauges[0].window} {gauges[0].percent}%"
         if panel.small.width(warning) + panel.pad + panel.label.width(today) > room:
             today = ""
     count, bar = plan.gauges_in_foot([str(limit[0]) for limit in limits], today)
@@ -47,6 +56,10 @@ def totals(sheet: Sheet, deck: Deck, plan: Plan) -> View:
 def _brief(gauge: LimitGauge, first: LimitGauge) -> list[Any]:
     name = gauge.window if gauge.owner == first.owner else gauge.name[:_LONGEST_NAME]
     return [f"{name} {gauge.percent}%", gauge.percent, color(gauge.tint)]
+
+
+def _pace(gauge: LimitGauge) -> str:
+    return gauge.runs_out.replace("about ", "~") or gauge.resets
 
 
 def _week(sheet: Sheet) -> list[Any] | None:

@@ -3,12 +3,14 @@
 from typing import Any
 
 from sidelight.content import words
+from sidelight.content.actions import session_choices, steering_note
+from sidelight.content.parts import Phrase
 from sidelight.content.session import Overview, Tile, overview
 from sidelight.content.text import cut_phrase
 from sidelight.frontends.board.screens import strip
 from sidelight.frontends.board.screens.listing import Listing, Row
 from sidelight.frontends.board.screens.marks import color, state_index
-from sidelight.frontends.board.screens.page import Page, View
+from sidelight.frontends.board.screens.page import Page, Route, View
 from sidelight.frontends.board.screens.sheet import Sheet, fitted
 from sidelight_layouts.plans.flow import Box, Plan
 from sidelight_layouts.shapes.list import BARE, PROSE, URGENT
@@ -21,6 +23,10 @@ def build(sheet: Sheet) -> Page:
     tiles, advisor = session.tiles, session.advisor
     changes = [(it.id, it.state, it.title, it.count) for it in (session.main, *tiles)]
     to_dos = [gauge.value for gauge in session.gauges if gauge.tint == "done"]
+    if sheet.ctx.has("menu_key"):
+        sheet.menu = sheet.link("actions", Route("actions", session.session))
+    else:
+        tiles = [*tiles, _actions_tile(sheet, session.session)]
     if advisor and not Plan(sheet.panel, len(tiles)).advisor:
         tiles, advisor = [*tiles, advisor], None
     plan = Plan(sheet.panel, len(tiles))
@@ -28,8 +34,22 @@ def build(sheet: Sheet) -> Page:
         view = _diagram(sheet, session, plan, advisor, tiles)
     else:
         view = _as_list(sheet, session, [session.main, *tiles, *filter(None, [advisor])])
-    title = sheet.session_name(session.session)
-    return sheet.finish(view, title, *session.summaries, change_key=(changes, to_dos))
+    title, summaries = sheet.session_name(session.session), session.summaries
+    if pending := steering_note(sheet.ctx.controls.get(session.session)):
+        summaries = [pending]
+    return sheet.finish(view, title, *summaries, change_key=(changes, to_dos, pending))
+
+
+def _actions_tile(sheet: Sheet, key: str) -> Tile:
+    """For firmware whose header has no key."""
+    doing = Phrase(session_choices(sheet.ctx, key)[0].label)
+    return Tile(kind="actions", id="actions", state=None, title="Actions", doing=doing)
+
+
+def _action(sheet: Sheet, tile: Tile) -> str | None:
+    if tile.kind == "actions":
+        return sheet.link(tile.id, Route("actions", sheet.route.session))
+    return sheet.follow(tile.id, tile.link)
 
 
 def _diagram(
@@ -62,7 +82,7 @@ def _card(sheet: Sheet, plan: Plan, tile: Tile, box: Box) -> list[Any]:
         note = fitted(note, panel.small, room, cut_phrase)
     state = state_index(tile.state) if tile.state else None
     return [
-        sheet.follow(tile.id, tile.link),
+        _action(sheet, tile),
         state,
         title,
         doing,
@@ -75,7 +95,7 @@ def _card(sheet: Sheet, plan: Plan, tile: Tile, box: Box) -> list[Any]:
 def _as_list(sheet: Sheet, session: Overview, tiles: list[Tile]) -> View:
     rows = [
         Row(
-            action=sheet.follow(tile.id, tile.link),
+            action=_action(sheet, tile),
             style=URGENT * (tile.kind == "request"),
             mark=state_index(tile.state or "idle"),
             title=tile.title + _times(tile),

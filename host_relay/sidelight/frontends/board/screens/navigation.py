@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from sidelight.acts import Act, SessionAction
 from sidelight.frontends.board.screens import build
 from sidelight.frontends.board.screens.page import Context, Page, Route
 
@@ -40,6 +41,14 @@ class Navigator:
     def back(self) -> None:
         self._set(self._history[:-1] or [Route()])
 
+    def acted(self, act: Act | SessionAction) -> None:
+        """Leave a question that has been answered, and a session that has been dismissed."""
+        route = self._history[-1]
+        if isinstance(act, SessionAction) and act.kind == "dismiss":
+            self._set([Route()])
+        elif route.screen == "actions" and route.item:
+            self.back()
+
     def saw(self, page: Page) -> None:
         """Note that the board has painted this page."""
         if page.route.item != self._reading:
@@ -71,16 +80,11 @@ class Navigator:
         return page
 
     def _notice_requests(self, ctx: Context, now: float) -> None:
-        waiting = [
-            (session, request) for session in ctx.sessions.values() for request in session.requests
-        ]
-        requests = {request.id for _, request in waiting}
-        offered = [pair for pair in waiting if pair[1].id in ctx.offers.keys() - self._known_offers]
+        owners = {it.id: key for key, session in ctx.sessions.items() for it in session.requests}
+        requests, route = set(owners), self._history[-1]
         untold = requests & self._untold_requests | requests - self._known_requests
-        route = self._history[-1]
-        if offered and not (route.screen == "request" and route.item in ctx.offers):
-            session, request = min(offered, key=lambda pair: pair[1].opened)
-            self.go(Route("request", session.key, item=request.id))
+        if wanted := self._takes_the_screen(ctx, requests, now):
+            self.go(Route("request", owners[wanted], item=wanted))
             self._moved_at = now
         elif untold and route.screen != "request" and self._is_free(now):
             self._set([self._home])
@@ -88,6 +92,17 @@ class Navigator:
         self._untold_requests = set() if is_told else untold
         self._known_requests = requests
         self._known_offers = requests & ctx.offers.keys()
+
+    def _takes_the_screen(self, ctx: Context, requests: set[str], now: float) -> str | None:
+        """A new offer does. It displaces another only if it alone holds its agent up."""
+        route = self._history[-1]
+        new = [id for id in ctx.offers if id in requests and id not in self._known_offers]
+        current = ctx.offers.get(route.item or "") if route.screen == "request" else None
+        if current is None:
+            return next(iter(new), None)
+        if current.deadline is not None or not self._is_free(now):
+            return None
+        return next((id for id in new if ctx.offers[id].deadline is not None), None)
 
     def _notice_subagents(self, ctx: Context, follow: bool, now: float) -> None:
         known, self._known_spawn = self._known_spawn, ctx.now

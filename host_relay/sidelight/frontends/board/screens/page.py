@@ -56,6 +56,10 @@ class Context(Snapshot, frozen=True, kw_only=True):
         """To measure text and shapes exactly as the board will."""
         return _panel(*self.capacity["panel"][:6])
 
+    def has(self, feature: str) -> bool:
+        """Whether its firmware has something that the first release lacks."""
+        return feature in self.capacity.get("features", ())
+
     def stamp(self, moment: float) -> int:
         return int(moment // 1 - self.epoch)
 

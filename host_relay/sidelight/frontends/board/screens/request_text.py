@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from sidelight.content.blocks import SIGNS
+from sidelight.content.blocks import FIELD, SIGNS
 from sidelight.content.parts import Block
 from sidelight.content.plan import BULLET
 from sidelight.frontends.board.screens.marks import LINE_STYLES
@@ -40,9 +40,11 @@ Row = str | OptionRows
 
 
 @lru_cache(maxsize=8)
-def paged(panel: Panel, parts: tuple[Block | Option, ...], in_card: bool) -> list[list[Row]]:
+def paged(
+    panel: Panel, parts: tuple[Block | Option, ...], in_card: bool = True, dense: bool = False
+) -> list[list[Row]]:
     """At most one more than MOST_PAGES, which says that there was too much."""
-    plan = Plan(panel)
+    plan = Plan(panel, dense)
     height = min(plan.room if in_card else plan.bottom - plan.top, _MOST_ROWS * plan.pitch)
     pages: list[list[Row]] = [[]]
     used, text = 0, ""
@@ -79,6 +81,8 @@ def _rows(panel: Panel, plan: Plan, parts: Iterable[Block | Option], height: int
 
 
 def _lines(panel: Panel, room: int, block: Block) -> Iterator[str]:
+    if block.style == "field" and "I" in block.text:  # the bold fonts draw it exactly like "l"
+        block = Block("code", FIELD + block.text)
     style, sign = LINE_STYLES[block.style], SIGNS.get(block.style, "")
     font, lines = font_for(panel, style), block.text.split("\n")
     is_prose = block.style in ("prose", "note", "heading")

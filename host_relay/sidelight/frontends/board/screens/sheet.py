@@ -36,6 +36,7 @@ class Sheet:
         self.panel = ctx.panel
         self.title_room = self.panel.width * 3 // 5
         self.links: dict[str, Route | Act | SessionAction] = {}
+        self.menu: str | None = None  # the action of a key in the header
         self._pager: list[int] | None = None
 
     @cached_property
@@ -106,6 +107,8 @@ class Sheet:
         """The header takes the first of `summaries` that it has room for."""
         infos = list(map(self.ticking, summaries))
         head: View = {"title": fitted(title, self.panel.strong, self.title_room)}
+        if self.menu:
+            head["menu"] = self.menu
         if self._pager:
             head["page"] = self._pager
         if self.ctx.epaper:

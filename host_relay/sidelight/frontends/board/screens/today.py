@@ -9,21 +9,29 @@ from sidelight.content.text import cut, cut_phrase
 from sidelight.content.today import TaskRow, day
 from sidelight.frontends.board.screens.listing import Listing, Row
 from sidelight.frontends.board.screens.marks import state_index
-from sidelight.frontends.board.screens.page import Page
-from sidelight.frontends.board.screens.sheet import Sheet, Ticking
+from sidelight.frontends.board.screens.page import Page, route_to
+from sidelight.frontends.board.screens.sheet import Sheet, Ticking, fitted
 from sidelight_layouts.shapes.list import BARE, URGENT
 
 
 def build(sheet: Sheet) -> Page:
-    today, listing = day(sheet.ctx), Listing(sheet)
+    today, listing = day(sheet.ctx, sheet.route.filter), Listing(sheet)
     waits = today.waits[0 if listing.lines == 2 and listing.ems >= 15 else -1]
     rows: list[Row | TaskRow] = [Row(style=BARE, title=today.count, right=today.cost, detail=waits)]
     rows += today.rows
+    room = (listing.width - sheet.panel.gap) // 2 - sheet.panel.label.size - 2 * sheet.panel.pad
+    keys = [
+        [sheet.link(action, route_to(other.link)), fitted(other.title, sheet.panel.body, room)]
+        for action, other in zip(("before", "after"), today.neighbours, strict=False)
+    ]
     view = listing.view(
         len(rows),
         lambda part: [it if isinstance(it, Row) else _row(sheet, listing, it) for it in rows[part]],
+        keys=keys or None,
     )
-    return sheet.finish(view, today.title, change_key=[task.ending for task in today.rows])
+    return sheet.finish(
+        view, today.title, change_key=[(it.ending, it.outcome) for it in today.rows]
+    )
 
 
 def _row(sheet: Sheet, listing: Listing, task: TaskRow) -> Row:
@@ -35,7 +43,9 @@ def _row(sheet: Sheet, listing: Listing, task: TaskRow) -> Row:
     elif not sheet.ctx.epaper:
         took = sheet.ticking(replace(task.took, after=cost and f" · {cost}"))
     ending = task.ending if is_wide or task.state not in ("done", *LIVE) else ""
-    detail = words.join(task.started, name, ending, task.waited if is_wide else "")
+    detail = words.join(task.started, name, task.outcome or ending, task.waited if is_wide else "")
+    if task.outcome and not is_wide:  # it matters more than when
+        detail = words.join(name, task.outcome)
     return Row(
         action=sheet.follow(task.id, task.link),
         style=URGENT * (task.state == "needs_you"),
@@ -43,6 +53,6 @@ def _row(sheet: Sheet, listing: Listing, task: TaskRow) -> Row:
         title=task.title or name,
         right=took,
         detail=detail if listing.lines == 2 else "",
-        shorten=cut_phrase if listing.ems >= 15 else cut,
+        shorten=cut_phrase if listing.ems >= 15 and not task.outcome else cut,
         aside=task.cost,
     )

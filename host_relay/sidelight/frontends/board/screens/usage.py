@@ -55,9 +55,14 @@ def _gauge(sheet: Sheet, plan: Plan, limit: LimitGauge) -> Card:
     read = sheet.ticking(Elapsed(limit.read_at, ago=sheet.ctx.epaper or not is_narrow))
     if sheet.ctx.epaper and not is_narrow:  # a bare time would pass for the reset's
         read = f"read {sheet.ctx.when(limit.read_at)}"
-    if panel.small.width(f"{resets}  {sheet.read(read)}") > room:
-        resets = re.sub(r"(resets \D+) [\d:]+", r"\1", resets)  # the day alone
-    facts = [limit.percent, color(limit.tint), resets, read]
+    day = re.sub(r"(resets \D+) [\d:]+", r"\1", resets)
+    pairs = [(resets, read), (day, read)]  # in ever fewer words
+    if limit.runs_out:
+        soon, sooner = (limit.runs_out.replace("runs out about ", it) for it in ("out ~", "out "))
+        pairs = [(limit.pace, read), (limit.runs_out, resets), (soon, resets), (sooner, day)]
+        pairs.append((soon, ""))
+    fitting = (it for it in pairs if panel.small.width(f"{it[0]}  {sheet.read(it[1])}") <= room)
+    facts = [limit.percent, color(limit.tint), *next(fitting, pairs[-1])]
     return [GAUGE, f"{owner} {limit.window}".strip(), percent, facts]
 
 
