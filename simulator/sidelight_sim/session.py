@@ -69,7 +69,9 @@ def _start_host(plan: Plan, stack: ExitStack) -> Callable[..., AbstractContextMa
     if plan.scene:
         from sidelight_sim.scenes import SceneDesk
 
-        desk = SceneDesk(plan.scene, answering=plan.answers or plan.screen == "request")
+        desk = SceneDesk(
+            plan.scene, answering=plan.answers or plan.screen in ("request", "actions")
+        )
         return partial(on_desk, desk=desk, screen=plan.screen)
     if plan.demo:
         from sidelight_sim.demo import demo_relay

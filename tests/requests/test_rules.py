@@ -17,7 +17,7 @@ from sidelight.settings.store import settings_path
 from sidelight.sources.tools import LONGEST_CONTENT
 from tests.requests.bench import WAIT, open_bench
 
-THREE_PAGES = "\n".join(f"step {number}" for number in range(12))
+THREE_PAGES = "\n".join(f"step {number}" for number in range(20))
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def test_while_answering_is_off_the_deck_stays_and_its_row_opens_the_request(ben
     board, hook = bench.board(), bench.ask("make")
     assert (board.view["shape"], verdict(hook)) == ("deck", None)
     board.act(board.view["rows"][0][0])
-    assert (board.view["text"], board.actions) == (["cmake"], {"deck"})
+    assert (board.view["text"], board.actions) == (["cmake"], {"deck", "go"})
 
 
 def test_turning_it_off_lets_a_waiting_hook_go(bench, board):
@@ -293,7 +293,7 @@ def test_a_hidden_prompt_goes_to_the_terminal_undecided(bench, board, ending):
     bench.wait(0.3)
     assert verdict(hook) is None
     assert bench.store.fleet.sessions["shop"].state == "needs_you"
-    assert ending == "unplugged" or board.actions == {"deck"}
+    assert ending == "unplugged" or board.actions == {"deck", "go"}
 
 
 def test_a_prompt_that_the_terminal_shows_waits_for_a_display_to_come_back(bench, board):
@@ -307,4 +307,4 @@ def test_a_prompt_that_the_terminal_shows_waits_for_a_display_to_come_back(bench
 def test_a_hook_that_has_gone_cannot_be_answered(bench, board):
     bench.ask("make").cancel()
     bench.wait(0.1)
-    assert board.actions == {"deck"}
+    assert board.actions == {"deck", "go"}

@@ -41,7 +41,7 @@ def test_it_says_what_its_design_does():
         "1 needs you", "2 working · 1 done",
         "shop-api", "Run npm run migrate…?", "0:42", "Claude · $3.42",
         "blog", "Edit src/feed.ts", "4m", "Codex · $0.88",
-        "infra", "3 agents · reading · 16 files", "12m", "Claude · $6.10",
+        "infra", "3 agents · reading", "12m", "Claude · $6.10",
         "docs-site", "Fixed the 4 broken links.", "2m ago", "Claude · $0.31",
         "5h 62%", "7d 31%", "$10.71",
     }  # fmt: skip

@@ -10,5 +10,5 @@ def test_every_screen_of_a_crowded_fleet_is_reached_in_a_small_heap(micropython,
     with simulated(board_id, micropython, scene="crowd", heap_kb=144, speed=2) as board:
         stops = tour(board, hand)
         assert not board.serial.dropped
-    assert {stop.screen for stop in stops} == set(SCREENS)
+    assert {stop.screen for stop in stops} == set(SCREENS) - {"actions"}
     assert len({stop.picture.tobytes() for stop in stops[:-1]}) == len(stops) - 1

@@ -10,7 +10,7 @@ import click
 from sidelight.api.client import find_relay
 from sidelight.content import words
 from sidelight.errors import UserError
-from sidelight.frontends.terminal.lines import colour_of, echo, span, table
+from sidelight.frontends.terminal.lines import colour_of
 from sidelight.settings.schema import RemoteSettings
 from sidelight.settings.store import load_settings, update_settings
 from sidelight.setup import remotes
@@ -76,17 +76,21 @@ def list_(as_json: bool) -> None:
 
 
 def _print(known: list[dict[str, Any]]) -> None:
-    rows = [
-        [
-            span(each["name"], "bold", ""),
-            span(each["state"] or "no relay", colour_of(each["state"] or "")),
-            span(_facts(each)),
-            span(f"WSL {each['wsl']}" if each["wsl"] else shlex.join(each["command"] or ()), "dim"),
-        ]
-        for each in known
-    ]
-    for each, line in zip(known, table(rows), strict=True):
-        echo([line, [span(each["problem"], "red")]] if each.get("problem") else [line])
+    from sidelight.frontends.terminal import tables
+
+    grid = tables.table(
+        *map(tables.word_column, ("Name", "State", "")), tables.name_column("Command")
+    )
+    for remote in known:
+        command = f"WSL {remote['wsl']}" if remote["wsl"] else shlex.join(remote["command"] or ())
+        grid.add_row(
+            tables.text(remote["name"], "bold"),
+            tables.text(remote["state"] or "no relay", colour_of(remote["state"] or "")),
+            tables.text(_facts(remote)),
+            tables.text(command, "dim"),
+        )
+    problems = [f"{it['name']}: {it['problem']}" for it in known if it.get("problem")]
+    tables.show(grid, *(tables.text(problem, "red") for problem in problems))
 
 
 def _facts(remote: dict[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """Lines for a terminal. All text passes through `span`, so none of it can act as a code."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import click
@@ -61,25 +61,6 @@ def render(line: Line, width: int | None = None) -> str:
 def echo(lines: Iterable[Line], width: int | None = None) -> None:
     text = "\n".join(render(line, width) for line in lines)
     click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
-
-
-def table(rows: Sequence[Sequence[Span]], right: Iterable[int] = ()) -> list[Line]:
-    """Rows of equal length in columns, those numbered in `right` flush right."""
-    widths = [max(columns(each.text) for each in column) for column in zip(*rows, strict=True)]
-    flush_right = set(right)
-    lines = []
-    for row in rows:
-        line, owed = [], 0
-        for index, (each, width) in enumerate(zip(row, widths, strict=True)):
-            spare = width - columns(each.text)
-            before = spare if index in flush_right else 0
-            if each.text:
-                line.append(each._replace(indent=" " * (owed + before) + each.indent))
-                owed = spare - before
-            else:
-                owed += width + len(each.indent)
-        lines.append(line)
-    return lines
 
 
 def _look(state: str) -> tuple[str, str]:

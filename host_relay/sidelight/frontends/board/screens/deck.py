@@ -19,7 +19,7 @@ def build(sheet: Sheet) -> Page:
         return Page(view=view, route=sheet.route)
     content = deck(ctx, sheet.route.filter)
     counts, only = list(content.headline.counts.values()), content.filter
-    plan = Plan(panel, len(content.rows), bool(content.warning))
+    plan = Plan(panel, len(content.rows), deck_totals.warns(content))
     per_page = 1 if panel.round else plan.per_page
     pages = max(1, -(-len(content.rows) // per_page))
     number = min(sheet.route.page or 0, pages - 1)

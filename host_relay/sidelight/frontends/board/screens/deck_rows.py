@@ -9,6 +9,7 @@ from sidelight.content.actions import steering_note
 from sidelight.content.deck import Deck, SessionRow
 from sidelight.content.session import Overview, overview
 from sidelight.content.text import ELLIPSIS, cut_command, cut_phrase
+from sidelight.frontends.board.screens.deck_totals import warns
 from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import View
 from sidelight.frontends.board.screens.sheet import WIDEST_TEXT, Sheet, drawable, fitted
@@ -27,7 +28,7 @@ def rows(sheet: Sheet, deck: Deck, shown: list[SessionRow], plan: Plan) -> View:
     overviews = [overview(ctx, row.key) for row in shown if plan.more]
     more = [_more(session, panel, plan) for session in overviews]
     if more:  # rows are no taller than what they hold
-        plan = Plan(panel, len(deck.rows), bool(deck.warning), max(map(len, more)))
+        plan = Plan(panel, len(deck.rows), warns(deck), max(map(len, more)))
     times = [_time(sheet, row) for row in shown]
     side, pad = plan.side, panel.pad
     widest = max((side.width(str(time)) for time in times if ctx.epaper), default=0)

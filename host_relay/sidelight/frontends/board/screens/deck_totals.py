@@ -14,6 +14,11 @@ _MOST_LIMITS = 4
 _LONGEST_NAME = 40
 
 
+def warns(deck: Deck) -> bool:
+    """Whether the rows must leave a line free."""
+    return bool(deck.warning or any(gauge.tint for gauge in deck.limits))
+
+
 def totals(sheet: Sheet, deck: Deck, plan: Plan) -> View:
     """A view's keys, some of them empty."""
     ctx, panel = sheet.ctx, sheet.panel
