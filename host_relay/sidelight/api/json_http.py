@@ -1,6 +1,7 @@
 """JSON in and out of the listener's routes."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -28,7 +29,10 @@ def json_response(body: object) -> web.Response:
 
 
 async def event_stream(
-    request: web.Request, value: Callable[[], object], news: asyncio.Event | None = None
+    request: web.Request,
+    value: Callable[[], object],
+    news: asyncio.Event | None = None,
+    pause: float = _BETWEEN_EVENTS_SECONDS,
 ) -> web.StreamResponse:
     """Send each new value until the reader leaves. Without `news`, keep looking."""
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
@@ -38,10 +42,12 @@ async def event_stream(
         while True:
             if news:
                 news.clear()
+            began = time.perf_counter()
             data = encoded(value())
+            took = time.perf_counter() - began
             await response.write(b":\n\n" if data == sent else b"data: " + data + b"\n\n")
             sent = data
-            await asyncio.sleep(_BETWEEN_EVENTS_SECONDS)
+            await asyncio.sleep(max(pause, 4 * took))  # a costly value gets a fifth of the loop
             if news:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_QUIET_SECONDS):
