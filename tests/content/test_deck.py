@@ -2,7 +2,7 @@
 
 import pytest
 
-from sidelight.content.deck import deck, unread_in_sight
+from sidelight.content.deck import deck, deck_page
 from sidelight.content.find import find_sessions
 from sidelight.content.notices import toast
 from sidelight.fleet import events as ev
@@ -62,8 +62,8 @@ def test_news_is_kept_on_the_first_page(stage):
     mains[4].finish("Done.")
     mains[5].ask("Bash", command="ls")
     rows = deck(snapshot(stage)).rows
-    assert names(unread_in_sight(rows, 4))[:3] == ["app5", "app4", "app0"]
-    assert unread_in_sight(rows, 6) == rows
+    assert names(deck_page(snapshot(stage), None, 0, 4))[:3] == ["app5", "app4", "app0"]
+    assert names(rows)[-1] == "app4"
 
 
 def test_the_client_is_shown_only_when_clients_are_mixed(stage):

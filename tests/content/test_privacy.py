@@ -77,12 +77,13 @@ def test_a_new_field_is_private_until_it_is_listed():
         maybe: str | None = SECRET
         texts: tuple[str, ...] = (SECRET,)
         table: dict[str, str] = msgspec.field(default_factory=lambda: {SECRET: SECRET})
+        files: dict[str, model.Text] = msgspec.field(default_factory=lambda: {SECRET: model.Text()})
         data: bytes = SECRET.encode()
         anything: object = SECRET
         nested: model.Text = model.Text(SECRET)
         count: int = 7
 
-    assert SECRET not in repr(redacted(Later()))
+    assert SECRET not in repr(redacted(Later())) and not redacted(Later()).files
     assert redacted(Later()).count == 7
 
 

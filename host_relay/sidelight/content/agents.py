@@ -12,7 +12,7 @@ from sidelight.content.session import Tile, advisor_tile
 from sidelight.content.snapshot import Snapshot
 from sidelight.content.states import LIVE, agent_state
 from sidelight.content.text import one_line
-from sidelight.content.workflow import phase_row
+from sidelight.content.workflow import phase_row, workflow_name
 from sidelight.fleet.model import MAIN, Agent, Session
 
 
@@ -27,6 +27,7 @@ class AgentRow(Struct, kw_only=True):
     depth: int = 0
     parent: str | None = None  # the id of the agent that it hangs from
     begun_by: Link | None = None  # the call of its parent that began it, or its workflow
+    begun: str = ""  # "Begun 14:22", or its workflow's name
     model: str = ""
     effort: str = ""
     tools: str = ""  # "16 tools"
@@ -115,6 +116,7 @@ def _row(snapshot: Snapshot, session: Session, entry: _Entry) -> AgentRow:
         depth=depth,
         parent=None if agent.id == MAIN else parent,
         begun_by=_begun_by(session, agent, parent),
+        begun=_begun(snapshot, session, agent),
         model=words.model(agent.model),
         effort=one_line(agent.effort),
         tools=words.count(agent.call_count, "tool") if agent.call_count else "",
@@ -129,6 +131,12 @@ def _begun_by(session: Session, agent: Agent, parent: str) -> Link | None:
     if agent.workflow_id and agent.workflow_id in session.workflows:
         return Link("workflow", session.key, item=agent.workflow_id)
     return Link("step", session.key, parent, agent.tool_use_id) if agent.tool_use_id else None
+
+
+def _begun(snapshot: Snapshot, session: Session, agent: Agent) -> str:
+    if workflow := session.workflows.get(agent.workflow_id or ""):
+        return workflow_name(workflow)
+    return f"Begun {snapshot.when(agent.started)}" if agent.tool_use_id else ""
 
 
 def _news(snapshot: Snapshot, session: Session, agent: Agent, state: str) -> Phrase:

@@ -1,7 +1,6 @@
 """The deck: every session, most urgent first."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -38,6 +37,7 @@ class SessionRow(Struct, kw_only=True):
     time: Elapsed  # in its state, or that its request has waited
     model: str  # else the client's name
     cost: str  # empty until it is known
+    asks: bool  # `doing` is a question for the user
     unread: bool
     recedes: bool  # it has been read, so draw it quietly
     muted: bool
@@ -61,6 +61,7 @@ class Filter(Struct):
 
 class Deck(Screen):
     headline: Headline  # of all sessions, whatever the filter
+    total: int
     rows: list[SessionRow]
     filter: str | None
     filters: list[Filter]
@@ -70,22 +71,34 @@ class Deck(Screen):
     today: str  # its cost; empty until something has been spent
 
 
-def deck(snapshot: Snapshot, filter: str | None = None) -> Deck:
+def deck(snapshot: Snapshot, filter: str | None = None, with_rows: bool = True) -> Deck:
+    """A front end that shows a few rows at a time can ask `deck_page` for just those."""
     filter = filter if filter in FILTERS else None
-    listed = filtered(snapshot, None)
-    shown = by_urgency(filtered(snapshot, filter))
-    names = session_names(snapshot)
-    is_mixed = len({session.client for session in (*listed, *shown)}) > 1
+    choices = filters(snapshot)
+    total = next(choice.count for choice in choices if choice.id == filter)
     return Deck(
         headline=headline(snapshot),
-        rows=[_row(snapshot, session, names[session.key], is_mixed) for session in shown],
+        total=total,
+        rows=deck_page(snapshot, filter, 0, total) if with_rows else [],
         filter=filter,
-        filters=filters(snapshot),
-        empty=None if shown else why_empty(snapshot, filter),
+        filters=choices,
+        empty=None if total else why_empty(snapshot, filter),
         warning=warning(snapshot),
         limits=fullest_limits(snapshot),
         today=today_cost(snapshot),
     )
+
+
+def deck_page(snapshot: Snapshot, filter: str | None, index: int, size: int) -> list[SessionRow]:
+    """Working sessions give way if something unread would miss the first page."""
+    sessions = by_urgency(filtered(snapshot, filter))
+    if any(map(_is_news, sessions[size:])):
+        sessions.sort(key=lambda it: not (_is_news(it) or session_state(it) == State.NEEDS_YOU))
+    names = session_names(snapshot)
+    listed = filtered(snapshot, None) if filter else ()
+    is_mixed = len({session.client for session in (*listed, *sessions)}) > 1
+    shown = sessions[index * size :][:size]
+    return [_row(snapshot, session, names[session.key], is_mixed) for session in shown]
 
 
 def headline(snapshot: Snapshot) -> Headline:
@@ -103,22 +116,18 @@ def headline(snapshot: Snapshot) -> Headline:
 
 
 def filters(snapshot: Snapshot) -> list[Filter]:
-    return [Filter(id, label, len(filtered(snapshot, id))) for id, (label, *_) in FILTERS.items()]
+    listed = Counter(map(session_state, filtered(snapshot, None)))
+    counts = {id: sum(listed[state] for state in states) for id, (_, states, _) in FILTERS.items()}
+    counts["ended"] = len(filtered(snapshot, "ended"))
+    return [Filter(id, FILTERS[id][0], count) for id, count in counts.items()]
 
 
 def filtered(snapshot: Snapshot, filter: str | None) -> list[Session]:
     sessions, states = snapshot.sessions.values(), FILTERS[filter][1]
     if filter == "ended":
         return [session for session in sessions if session.state in states or session.dismissed]
-    listed = (session for session in sessions if is_listed(session, snapshot.now))
-    return [session for session in listed if session_state(session) in states]
-
-
-def unread_in_sight(rows: Sequence[SessionRow], per_page: int) -> list[SessionRow]:
-    """For a front end that pages: working sessions give way if news would miss the first page."""
-    if not any(row.unread for row in rows[per_page:]):
-        return list(rows)
-    return sorted(rows, key=lambda row: not (row.unread or row.state == State.NEEDS_YOU))
+    listed = [session for session in sessions if is_listed(session, snapshot.now)]
+    return [session for session in listed if session_state(session) in states] if filter else listed
 
 
 def warning(snapshot: Snapshot) -> str:
@@ -139,6 +148,10 @@ def why_empty(snapshot: Snapshot, filter: str | None = None) -> Empty:
     return Empty(title=FILTERS[None][2], hint="Start an agent to see it here")
 
 
+def _is_news(session: Session) -> bool:
+    return session.unread and session_state(session) not in (*LIVE, State.UNKNOWN, State.ENDED)
+
+
 def _row(snapshot: Snapshot, session: Session, name: Name, is_mixed: bool) -> SessionRow:
     state, since, link = session_state(session), session.since, Link("session", session.key)
     if state != session.state:
@@ -157,7 +170,8 @@ def _row(snapshot: Snapshot, session: Session, name: Name, is_mixed: bool) -> Se
         time=Elapsed(since, ago=state in _EVENTS),
         model=words.model(session.main.model) or session.client_name,
         cost=words.session_cost(session),
-        unread=session.unread and state not in (*LIVE, State.UNKNOWN, State.ENDED),
+        asks=bool(session.asks) and state in (State.DONE, State.IDLE),
+        unread=_is_news(session),
         recedes=is_read(session),
         muted=session.muted,
         reachable=is_reachable(session),

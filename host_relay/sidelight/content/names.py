@@ -28,8 +28,10 @@ def session_names(snapshot: Snapshot) -> dict[str, Name]:
         projects[_project(session)].append(session)
     names = {}
     for project, group in projects.items():
-        listed = [session for session in group if is_listed(session, snapshot.now)]
-        tags = _tags(group) | _tags(listed) if len(listed) < len(group) else _tags(group)
+        tags = _tags(group)
+        if len(group) > 1:
+            listed = [session for session in group if is_listed(session, snapshot.now)]
+            tags |= _tags(listed) if len(listed) < len(group) else {}
         for session in group:
             tag = tags[session.key]
             text = project + _BETWEEN + tag if tag else project

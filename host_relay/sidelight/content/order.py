@@ -7,6 +7,9 @@ from sidelight.fleet.model import Session, State
 
 ENDED_LISTED_SECONDS = 10 * 60
 _PROBLEMS = (State.FAILED, State.REFUSED)
+_FINISHED = (State.DONE, *_PROBLEMS)
+# Between them come 1 unread failures, 3 and 4 questions, 5 the other unread and 6 the read.
+_IN_ORDER_SEEN = {State.NEEDS_YOU: 0, State.WORKING: 2, State.UNKNOWN: 7, State.ENDED: 8}
 
 
 def by_urgency(sessions: Iterable[Session]) -> list[Session]:
@@ -21,7 +24,7 @@ def is_listed(session: Session, now: float) -> bool:
 
 def is_read(session: Session) -> bool:
     """It finished or failed, and the user has looked since."""
-    return session_state(session) in (State.DONE, *_PROBLEMS) and not session.unread
+    return not session.unread and session_state(session) in _FINISHED
 
 
 def title_of(session: Session) -> str | None:
@@ -29,17 +32,17 @@ def title_of(session: Session) -> str | None:
 
 
 def _place(session: Session) -> tuple[int, float, int]:
-    state, newest_first = session_state(session), -session.since
-    is_at_rest = state in (State.DONE, State.IDLE)
-    groups = (
-        (state == State.NEEDS_YOU, 0),
-        (state in _PROBLEMS and session.unread, newest_first),
-        (state == State.WORKING, 0),
-        (is_at_rest and session.asks and session.unread, newest_first),
-        (state == State.DONE and session.asks, newest_first),
-        (is_at_rest and session.unread, newest_first),
-        (is_read(session), newest_first),
-        (state != State.ENDED, 0),
-    )
-    places = ((rank, within) for rank, (holds, within) in enumerate(groups) if holds)
-    return *next(places, (len(groups), 0)), session.number
+    rank, newest_first = _rank(session)
+    return rank, -session.since * newest_first, session.number
+
+
+def _rank(session: Session) -> tuple[int, bool]:
+    """Its group, and whether that is newest first."""
+    state = session_state(session)
+    if state in _IN_ORDER_SEEN:
+        return _IN_ORDER_SEEN[state], False
+    if session.unread:
+        return 1 if state in _PROBLEMS else 3 if session.asks else 5, True
+    if state == State.IDLE:
+        return _IN_ORDER_SEEN[State.UNKNOWN], False
+    return 4 if session.asks and state == State.DONE else 6, True

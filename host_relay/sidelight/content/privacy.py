@@ -31,6 +31,7 @@ PUBLIC_TEXT: dict[type, str] = {
     model.Moment: "session agent_id",
     Task: "id session client machine project branch",
 }
+KEYED_BY_ID: dict[type, str] = {model.Session: "agents workflows"}  # other dicts are emptied
 _HOLD_NO_TEXT = (
     inspect.NoneType, inspect.BoolType, inspect.IntType, inspect.FloatType,
     inspect.LiteralType, inspect.EnumType,
@@ -39,17 +40,17 @@ _HOLD_NO_TEXT = (
 
 def redacted(value: T) -> T:
     """A struct, or a collection of them, with its private text blank. Keys must be ids."""
-    if isinstance(value, _RedactedMapping | _RedactedSequence) or value is None:
-        return value
     if isinstance(value, Struct):
         changes = {name: redact(getattr(value, name)) for name, redact in _rules(type(value))}
-        return cast(T, replace(value, **changes))
-    if isinstance(value, Mapping):
-        return cast(T, _RedactedMapping(value))
+        return replace(value, **changes)
+    if value is None or type(value) in (_RedactedMapping, _RedactedSequence):
+        return value
+    if isinstance(value, list):
+        return cast(T, _RedactedSequence(value) if value else [])
     if isinstance(value, tuple):
         return cast(T, tuple(map(redacted, value)))
-    if isinstance(value, list):
-        return cast(T, _RedactedSequence(value))
+    if isinstance(value, dict | Mapping):
+        return cast(T, _RedactedMapping(value) if value else {})
     raise TypeError(f"Privacy has no rule for {type(value).__name__}")
 
 
@@ -57,8 +58,9 @@ def redacted(value: T) -> T:
 def _rules(struct: type[Struct]) -> list[tuple[str, Redact]]:
     public = PUBLIC_TEXT.get(struct, "").split()
     fields = cast(inspect.StructType, inspect.type_info(struct)).fields
-    rules = [(field.name, _rule(field.type)) for field in fields if field.name not in public]
-    return [(name, rule) for name, rule in rules if rule]
+    rules = {field.name: _rule(field.type) for field in fields if field.name not in public}
+    rules |= dict.fromkeys(KEYED_BY_ID.get(struct, "").split(), redacted)
+    return [(name, rule) for name, rule in rules.items() if rule]
 
 
 def _rule(kind: inspect.Type) -> Redact | None:
@@ -66,17 +68,19 @@ def _rule(kind: inspect.Type) -> Redact | None:
     match kind:
         case inspect.StrType():
             return lambda _: ""
-        case inspect.StructType():
-            return redacted
+        case inspect.StructType(cls=struct):
+            return redacted if _rules(struct) else None
         case inspect.UnionType(types=members):
             rules = set(map(_rule, members)) - {None}
             if len(rules) == 1 and redacted in rules:
                 return redacted
             return (lambda _: None) if rules else None
-        case inspect.DictType(value_type=item):
-            return redacted if _rule(item) is redacted else lambda _: {}
-        case inspect.CollectionType(item_type=item):
-            return redacted if _rule(item) is redacted else lambda _: ()
+        case inspect.CollectionType(item_type=item) if _rule(item) in (redacted, None):
+            return _rule(item)
+        case inspect.CollectionType():
+            return lambda _: ()
+        case inspect.DictType():
+            return lambda _: {}
     return None if isinstance(kind, _HOLD_NO_TEXT) else lambda _: None
 
 
@@ -89,6 +93,9 @@ class _RedactedMapping(Mapping[str, Any]):
         if key not in self._done:
             self._done[key] = redacted(self._source[key])
         return self._done[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._source
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._source)
@@ -103,6 +110,9 @@ class _RedactedSequence(Sequence[Any]):
 
     def __getitem__(self, index: int | slice) -> Any:
         return redacted(self._source[index])
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(redacted, self._source)
 
     def __len__(self) -> int:
         return len(self._source)

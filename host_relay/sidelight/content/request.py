@@ -53,6 +53,7 @@ class FullRequest(Screen):
     blocks: list[Block]
     questions: list[Question]  # empty unless they can be answered by picking options
     obstacle: Obstacle | None
+    why_not: str  # the obstacle in words
     opened_at: float
     place: str  # "2 of 3" while others wait
     others: int
@@ -101,6 +102,7 @@ def full_request(snapshot: Snapshot, key: str | None = None, id: str | None = No
         blocks=blocks,
         questions=[_question(question) for question in request.questions if not obstacle],
         obstacle=obstacle,
+        why_not=OBSTACLES[obstacle] if obstacle else "",
         opened_at=request.opened,
         place=f"{places[0] + 1} of {len(queue)}" if len(queue) > 1 else "",
         others=len(queue) - 1,

@@ -16,6 +16,7 @@ from sidelight.content.workflow import progress, workflow_name, workflow_state
 from sidelight.fleet.model import MAIN, Agent, Call, Message, Outcome, Session, State, Workflow
 
 _EFFORTS = {"minimal": 1, "low": 1, "medium": 2, "high": 3, "xhigh": 4, "max": 5, "ultra": 5}
+_STEPS_FOR_A_DOT = 3  # looked at, since replies come between calls
 _CONTEXT_IS_TIGHT = 85  # percent
 
 
@@ -92,7 +93,8 @@ def activity(snapshot: Snapshot, key: str, dots: int = 40, lines: int = 3) -> Ac
     running = [agent.call for agent in session.agents.values() if agent.call and agent.id != MAIN]
     # Subagents get a third of the dots at most, or a workflow would leave none to the main thread.
     running = sorted(running, key=lambda call: call.started)[-(dots // 3 or 1) :]
-    steps = sorted([*session.main.steps, *running], key=lambda step: step.started)
+    latest = session.main.steps[-_STEPS_FOR_A_DOT * max(dots, lines) :]
+    steps = sorted([*latest, *running], key=lambda step: step.started)
     calls = [step for step in steps if isinstance(step, Call)][-dots:]
     told = [step for step in steps if isinstance(step, Call) or step.text.text][-lines:]
     nothing = "Cannot read its files" if session.state == State.UNKNOWN else "No tool calls seen"

@@ -86,13 +86,15 @@ def agent_steps(
     lost = [f"{words.count(agent.dropped_steps, 'earlier step')} not kept"] * (
         agent.dropped_steps > 0
     )
-    steps: list[_Step | str] = [*lost, *agent.steps, *filter(None, [agent.problem])]
-    steps = steps or ["No steps seen"]
+    before = lost if agent.steps or agent.problem else ["No steps seen"]
+    total = len(before) + len(agent.steps) + bool(agent.problem)
     rows = []
-    for step in steps[part]:
-        rows.append(_row(snapshot, session, agent, step))
-        if in_full and not isinstance(step, str):
-            rows[-1].blocks = _blocks(snapshot, session, step)
+    for place in range(-len(before), total - len(before))[part]:
+        if place < 0:
+            rows.append(StepRow(kind="remark", title=before[0]))
+        elif step := agent.steps[place] if place < len(agent.steps) else agent.problem:
+            rows.append(_row(snapshot, session, agent, step))
+            rows[-1].blocks = _blocks(snapshot, session, step) if in_full else []
     state = agent_state(session, agent)
     label, tokens = words.state(state), family.used_tokens(session, agent)
     model = words.model(agent.model)
@@ -103,7 +105,7 @@ def agent_steps(
         state=state,
         summaries=[words.join(label, model, tokens), words.join(label, tokens), label],
         answer=one_line(agent.answer),
-        total=len(steps),
+        total=total,
         dropped=agent.dropped_steps,
         rows=rows,
         neighbours=_neighbours(session, agent),
@@ -161,9 +163,7 @@ def _neighbours(session: Session, agent: Agent) -> list[Neighbour]:
     ]
 
 
-def _row(snapshot: Snapshot, session: Session, agent: Agent, step: _Step | str) -> StepRow:
-    if isinstance(step, str):
-        return StepRow(kind="remark", title=step)
+def _row(snapshot: Snapshot, session: Session, agent: Agent, step: _Step) -> StepRow:
     if isinstance(step, Problem):
         return StepRow(
             kind="problem",

@@ -6,6 +6,7 @@ A `limit` is in the units of `measure`: terminal columns, unless a font's measur
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 
 Measure = Callable[[str], int]
 Cut = Callable[[str, int, Measure], str]
@@ -33,9 +34,12 @@ def clean(text: str) -> str:
     return " ".join(_printable(text).split())
 
 
+_clean_once = lru_cache(maxsize=2048)(clean)  # every screen names every session
+
+
 def one_line(text: str | None, longest: int = 600) -> str:
     """The start of a text, cleaned."""
-    return clean(text[:longest]) if text else ""
+    return _clean_once(text[:longest]) if text else ""
 
 
 def clean_lines(text: str) -> list[str]:

@@ -153,7 +153,7 @@ def _infra(stage: Stage) -> None:
     main.until(115).read("services/README.md", "jobs/README.md", "package.json", "tsconfig.json")
     main.say("Three agents will look for the remaining callers.")
     places = (("services", 16, 142), ("jobs", 5, 118), ("src", 3, 96))
-    explorers = [main.spawn("Explore", f"Find callers in {each[0]}/", HAIKU) for each in places]
+    explorers = [main.spawn("Explore", f"Find callers in {it[0]}/", HAIKU) for it in places]
     for agent, (place, files, thousands) in zip(explorers, places, strict=True):
         agent.spend(thousands, 0.18)
         agent.until(60).read(*(f"{place}/part{number}.ts" for number in range(1, files)))

@@ -29,8 +29,8 @@ class GlyphRenderer:
     def render(self, need: list[Any]) -> list[list[Any]]:
         """[[font name, characters], …] to [[font name, code, record, how many more], …]."""
         wanted: list[tuple[Font, str]] = []
-        for each in need[:_MOST_AT_ONCE]:
-            match each:
+        for entry in need[:_MOST_AT_ONCE]:
+            match entry:
                 case [str(name), str(characters)] if name in _baked():
                     wanted += [(_baked()[name], one) for one in characters[:_MOST_AT_ONCE]]
         wanted = wanted[:_MOST_AT_ONCE]

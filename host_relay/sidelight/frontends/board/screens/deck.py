@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from sidelight.acts import SessionAction
-from sidelight.content.deck import FILTERS, deck, headline, unread_in_sight
+from sidelight.content.deck import FILTERS, deck, deck_page, headline
 from sidelight.content.parts import Empty
 from sidelight.frontends.board.screens import deck_rows, deck_totals
 from sidelight.frontends.board.screens.page import Page, Route, View, route_to
@@ -17,13 +17,13 @@ def build(sheet: Sheet) -> Page:
     if panel.kind == "matrix":
         view: View = {"shape": "matrix", "n": list(headline(ctx).counts.values())}
         return Page(view=view, route=sheet.route)
-    content = deck(ctx, sheet.route.filter)
+    content = deck(ctx, sheet.route.filter, with_rows=False)
     counts, only = list(content.headline.counts.values()), content.filter
-    plan = Plan(panel, len(content.rows), deck_totals.warns(content))
+    plan = Plan(panel, content.total, deck_totals.warns(content))
     per_page = 1 if panel.round else plan.per_page
-    pages = max(1, -(-len(content.rows) // per_page))
+    pages = max(1, -(-content.total // per_page))
     number = min(sheet.route.page or 0, pages - 1)
-    shown = unread_in_sight(content.rows, per_page)[number * per_page :][:per_page]
+    shown = deck_page(ctx, only, number, per_page)
     route = Route(filter=only, page=number or None)
     view = {
         "shape": "dial" if panel.round else "deck",

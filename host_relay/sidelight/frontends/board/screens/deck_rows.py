@@ -28,7 +28,7 @@ def rows(sheet: Sheet, deck: Deck, shown: list[SessionRow], plan: Plan) -> View:
     overviews = [overview(ctx, row.key) for row in shown if plan.more]
     more = [_more(session, panel, plan) for session in overviews]
     if more:  # rows are no taller than what they hold
-        plan = Plan(panel, len(deck.rows), warns(deck), max(map(len, more)))
+        plan = Plan(panel, deck.total, warns(deck), max(map(len, more)))
     times = [_time(sheet, row) for row in shown]
     side, pad = plan.side, panel.pad
     widest = max((side.width(str(time)) for time in times if ctx.epaper), default=0)
