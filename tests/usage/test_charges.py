@@ -1,6 +1,7 @@
 """What the clients record about a charge reaches the totals, and the fleet agrees."""
 
 import json
+import time
 
 import pytest
 from pytest import approx
@@ -27,11 +28,12 @@ def test_claudes_surcharges(home):
 
 def test_compaction_is_in_the_cost(home):
     install_capture(home, "claude-code", "lifecycle")
-    before = usage()["totals"]
     (record,) = home.glob(".claude/**/calls.jsonl.record")
-    record.write_bytes(b"")
+    aside = record.rename(home / "aside")
+    before = usage()["totals"]
+    aside.rename(record)
     compaction = (11 * 4 + 441 * 20 + 12763 * 0.2 + 150 * 8) / 1e6
-    assert usage()["totals"] == before | {"cost_usd": approx(before["cost_usd"] - compaction)}
+    assert usage()["totals"] == before | {"cost_usd": approx(before["cost_usd"] + compaction)}
 
 
 @pytest.mark.parametrize(("guessed", "cost"), [(False, 3), (True, None)])
@@ -84,3 +86,16 @@ def test_what_was_skipped_is_named_in_place_of_no_usage(home):
     assert "No usage" not in result.output
     assert f"Skipped 1 unreadable line in {str(path)!r}" in result.stderr
     assert usage()["skipped_files"] == {str(path): 1}
+
+
+def test_the_limits_and_their_pace_follow_the_tables(home):
+    codex = Codex(home, at=time.time() - 1500).turn("Go")
+    for used in (10, 40, 70):
+        window = {
+            "used_percent": used,
+            "window_minutes": 300,
+            "resets_at": int(time.time()) + 14400,
+        }
+        codex.wait(480).write("event_msg", type="token_count", rate_limits={"primary": window})
+    line = sidelight("usage").stdout.splitlines()[-1]
+    assert all(part in line for part in ("Codex 5h", "70%", "runs out about", "resets"))

@@ -9,6 +9,7 @@ import click
 from sidelight.cli.periods import period_of, period_options
 from sidelight.history.responses import ResponseKeeper
 from sidelight.history.store import damage_notes
+from sidelight.settings.schema import Settings
 from sidelight.settings.store import load_settings
 from sidelight.usage.dates import Period
 from sidelight.usage.public import Cut, joined_report, usage_json
@@ -48,16 +49,28 @@ def command(as_json: bool, since: str | None, until: str | None, by: Cut, local:
         click.echo(f"Nothing was counted{period}, but not everything could be read.")
     else:
         click.echo(f"No usage{period}." if any(period) else "No usage in the clients' files.")
+    if not as_json:
+        _show_limits(settings)
     _name_the_gaps(report, missing)
     for problem in keeper.problems + damage_notes():
         click.echo(problem, err=True)
 
 
+def _show_limits(settings: Settings) -> None:
+    from sidelight.cli.limits import known_limits
+
+    if limits := known_limits(settings):
+        from sidelight.frontends.terminal.limits import show_limits
+
+        show_limits(limits)
+
+
 def _name_the_gaps(report: Report, missing: list[str]) -> None:
     if missing:
         click.echo(f"Left out, as no relay could ask it: {', '.join(missing)}.", err=True)
-    for file in report.unread_files:
-        click.echo(f"Cannot read {file!r}, so its tokens may be missing.", err=True)
+    for file, reason in report.unread_files.items():
+        cause = reason.rstrip(".") if reason.isprintable() else repr(reason)
+        click.echo(f"Cannot read {file!r} ({cause}), so its tokens may be missing.", err=True)
     skipped = list(report.skipped_files.items())
     for file, count in skipped[:_MOST_FILES_NAMED]:
         click.echo(f"Skipped {count:,} unreadable line{'s' * (count > 1)} in {file!r}.", err=True)

@@ -5,24 +5,20 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from math import hypot, sqrt
 from statistics import median
-from typing import Literal
 
 from msgspec import Struct, field
 
-from sidelight.history.model import Category, success
+from sidelight.history.model import Category, Comparison, LeftOut, ModelScore, success
 from sidelight.history.store import with_store
 from sidelight.history.tasks import Filter
 
 FEWEST_TASKS = 8
-CAVEAT = "People choose which tasks go to which model, so this is no controlled trial."
 
 _Z_INTERVAL = 1.96  # 95%, two-sided
 _Z_DIFFERENT = 2.33  # 99%, one-sided: two equal models differ by luck in about 2% of histories
 _Z_AS_GOOD = 1.645  # 95%, one-sided
 _AS_GOOD_WITHIN = 0.10
 _CHEAPER_BY = 0.10
-
-LeftOut = Literal["unknown_outcome", "mixed_models", "api_error"]
 
 
 class Sample(Struct):
@@ -46,21 +42,6 @@ class Sample(Struct):
         centre = (rate + spread / 2) / (1 + spread)
         half = sqrt(spread * (rate * (1 - rate) + spread / 4)) / (1 + spread)
         return max(0.0, centre - half), min(1.0, centre + half)
-
-
-class ModelScore(Struct, frozen=True):
-    tasks: int
-    successes: int
-    low: float
-    high: float
-    median_cost_usd: float | None
-
-
-class Comparison(Struct, frozen=True):
-    recommended: str | None
-    reason: Literal["best", "cheapest_as_good", "not_enough_evidence"]
-    models: dict[str, ModelScore]  # the highest rate first
-    left_out: dict[LeftOut, int]
 
 
 @with_store

@@ -53,6 +53,8 @@ def _stale_places(db: sqlite3.Connection, places: list[Place], rules: str) -> li
     any_due = db.execute(query, [time.time()]).fetchone()
     stale = []
     for place in places:
+        if not CLIENTS[place.client].may_have_files(place.directory):
+            continue
         history, stamps = CLIENTS[place.client].history(), [rules]
         for file in history.files(place.directory):
             with suppress(OSError):

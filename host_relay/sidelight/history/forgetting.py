@@ -2,16 +2,18 @@
 
 import sqlite3
 import time
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
-from sidelight.history.model import Task
 from sidelight.history.store import transaction, with_store
-from sidelight.history.tasks import Filter
 from sidelight.sources.history import AT, CWD
 from sidelight.sources.places import project_of
 from sidelight.usage.bundles import ROWS
+
+if TYPE_CHECKING:  # `usage` loads this module, and has no need of these
+    from sidelight.history.model import Task
+    from sidelight.history.tasks import Filter
 
 
 class Rule(NamedTuple):
@@ -22,7 +24,7 @@ class Rule(NamedTuple):
     start: float
     stop: float
 
-    def covers(self, task: Task) -> bool:
+    def covers(self, task: "Task") -> bool:
         names = (f"{task.project}".lower(), f"{task.project}@{task.machine}".lower())
         if self.task:
             return self.task == task.id
@@ -50,7 +52,7 @@ def without_forgotten(responses: str, rules: list[Rule]) -> str:
 
 
 @with_store
-def forget(db: sqlite3.Connection, wanted: Filter, task: str | None = None) -> int:
+def forget(db: sqlite3.Connection, wanted: "Filter", task: str | None = None) -> int:
     """One task, or else those of a project and period with their tokens. Returns how many."""
     where, values = ("id = ?", [task]) if task else wanted.as_sql()
     project = wanted.project and wanted.project.strip().lower()

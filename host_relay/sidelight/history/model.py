@@ -14,6 +14,7 @@ Category = Literal[
 ]
 TestResult = Literal["passed", "failed"]
 Mark = Literal["good", "bad"]
+LeftOut = Literal["unknown_outcome", "mixed_models", "api_error"]
 Verdict = Literal["done", "partly_done", "not_done", "unclear"]
 
 
@@ -98,6 +99,22 @@ class TaskDetail(Struct, frozen=True):
     files: tuple[ChangedFile, ...]
 
 
+class ModelScore(Struct, frozen=True):
+    tasks: int
+    successes: int
+    low: float
+    high: float
+    median_cost_usd: float | None
+
+
+class Comparison(Struct, frozen=True):
+    recommended: str | None
+    reason: Literal["best", "cheapest_as_good", "not_enough_evidence"]
+    models: dict[str, ModelScore]  # the highest rate first
+    left_out: dict[LeftOut, int]
+
+
+CAVEAT = "People choose which tasks go to which model, so this is no controlled trial."
 SUCCESS_RULE = (
     "Your mark decides. Without one, a task failed if its tests failed after the last edit, "
     "and succeeded if they passed or it made a commit."

@@ -9,8 +9,7 @@ from datetime import datetime
 
 import msgspec
 
-from sidelight.history.compare import CAVEAT, Comparison
-from sidelight.history.model import SUCCESS_RULE, Category, Task, TaskDetail
+from sidelight.history.model import CAVEAT, SUCCESS_RULE, Category, Comparison, Task, TaskDetail
 
 VERSION = 1
 

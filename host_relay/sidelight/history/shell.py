@@ -8,7 +8,7 @@ _HERE_DOCUMENT = re.compile(r"<<-?\s*(['\"]?)(\w+)\1(.*)\n(?:.*\n)*?\s*\2$", re.
 _IN_A_SHELL = re.compile(r"\s*(?:\S*/)?(?:ba|z)?sh -l?c (['\"])((?:(?!\1).)*)\1\s*", re.DOTALL)
 _TOKEN = re.compile(
     r"""(?P<redirect>\d*>&\d+|&?\d*>>?)|(?P<operator>&&|\|\||\|&|[|;&\n])|\#.*"""
-    r"""|(?P<word>(?:[^\s|;&()<>'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.|\\\n)*")+)"""
+    r"""|(?P<word>(?:[^\s|;&()<>'"\\]++|\\.|'[^']*'|"(?:[^"\\]++|\\.|\\\n)*+")++)"""
 )
 # What comes before a program without changing what it is or its exit code.
 _PREFIX = re.compile(
@@ -27,6 +27,8 @@ _EDITORS = re.compile(
     r"|git (?:apply|am|restore|revert|merge|rebase|pull|cherry-pick|stash(?! list| show)"
     r"|reset --hard|checkout (?:\S+ )?--)(?: |$)"
 )
+# Without quotes, and such that a space always parts two words.
+_PLAIN_WORD = str.maketrans(" \t\n", "___", "'\"")
 _SCRATCH = re.compile(r"/dev/|/tmp/|/var/|\$TMP|.*\.(?:log|out)$")
 _GIT_OPTIONS = re.compile(r"^git(?: -[Cc] \S+| --\S+)+")
 
@@ -61,7 +63,7 @@ def steps_of(command: str) -> list[Step]:
     directory, redirected = "", False
     for token in _TOKEN.finditer(command + "\n"):
         if token["word"]:
-            (targets if redirected else words).append(re.sub(r"['\"]", "", token["word"]))
+            (targets if redirected else words).append(token["word"].translate(_PLAIN_WORD))
         redirected = bool(token["redirect"]) and token["redirect"].endswith(">")
         if token["operator"] and words:
             if words[0] in ("cd", "pushd") and words[1:]:
@@ -98,12 +100,11 @@ def failure_proves(steps: list[Step], index: int) -> bool:
 
 
 def _bare(words: list[str]) -> str:
-    """Spaces within a word become underscores, so that a space always parts two words."""
-    text = " ".join(re.sub(r"\s", "_", word) for word in words) + " "
+    text = " ".join(words) + " "
     while True:
         program, _, rest = text.partition(" ")
         if "=" not in program:
-            text = re.split(r"[/\\]", program)[-1].removesuffix(".exe") + " " + rest
+            text = program.replace("\\", "/").rpartition("/")[2].removesuffix(".exe") + " " + rest
         if not (prefix := _PREFIX.match(text)):
             return _GIT_OPTIONS.sub("git", text.rstrip())
         text = text[prefix.end() :]

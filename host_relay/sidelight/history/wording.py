@@ -1,8 +1,7 @@
 """A task's outcome and a comparison's result in words, the same for every front end."""
 
 from sidelight.fleet.model import Ending
-from sidelight.history.compare import Comparison, LeftOut
-from sidelight.history.model import Task
+from sidelight.history.model import Comparison, LeftOut, Task
 
 ENDINGS: dict[Ending | str, str] = {
     "stop": "finished",

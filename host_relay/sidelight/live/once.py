@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import chain, product
 
+from sidelight.fleet.model import Limit
 from sidelight.fleet.reducer import Fleet
 from sidelight.live.saved import restore
 from sidelight.settings.schema import Settings
 from sidelight.sources.base import Source
-from sidelight.sources.clients import open_sources
+from sidelight.sources.clients import CLIENTS, client_dirs, open_sources
 from sidelight.usage.prices import Prices
 
 
@@ -25,6 +26,18 @@ def read_fleet(settings: Settings, now: float, everything: bool) -> Fleet:
     since = 0 if everything else start_of_interest(now)
     _catch_up(fleet, open_sources(settings).values(), now, since)
     return fleet
+
+
+def read_limits(settings: Settings, now: float) -> list[Limit]:
+    fleet = Fleet(Prices(settings.prices).cost)
+    restore(fleet)
+    sources = []
+    for name, client in CLIENTS.items():
+        dirs = client_dirs(name, settings)
+        if client.records_limits and any(map(client.may_have_files, dirs)):
+            sources.append(client.source(dirs))
+    _catch_up(fleet, sources, now, start_of_interest(now))
+    return fleet.limits
 
 
 def watch_fleet(settings: Settings) -> Iterator[Fleet]:

@@ -15,6 +15,7 @@ from sidelight.fleet.changes import Changes
 from sidelight.fleet.events import Event
 from sidelight.fleet.machines import Machine
 from sidelight.fleet.reducer import Fleet
+from sidelight.history.model import Task
 from sidelight.live.listeners import Listeners
 from sidelight.live.totals import joined_week
 from sidelight.settings.schema import Settings
@@ -52,6 +53,7 @@ class FleetStore:
         self.loading = True  # until the files have been read once
         self.own_week: Week | None = None
         self.week: Week | None = None  # with those of other machines
+        self.tasks: list[Task] = []  # of the last days, from history
         self.marks_revision = 0  # rises when the user reads, dismisses or mutes a session
         self.failures = Listeners[[str]]()  # of acts that were taken but reached no agent
         self.diagnostics = Diagnostics()
@@ -75,6 +77,7 @@ class FleetStore:
             limits=self.fleet.limits,
             timeline=self.fleet.timeline,
             week=self.week,
+            tasks=self.tasks,
             privacy=privacy or self.settings.privacy,
             loading=self.loading,
             warning=self._warnings.get("settings") or next(iter(self._warnings.values()), None),
@@ -131,6 +134,11 @@ class FleetStore:
         self.fleet.adopt(machines)
         self._other_weeks = weeks
         self.set_week(self.own_week)
+
+    def set_tasks(self, tasks: list[Task]) -> None:
+        if tasks != self.tasks:
+            self.tasks = tasks
+            self.changed()
 
     def set_week(self, own: Week | None) -> None:
         self.own_week, self.week = own, own and joined_week(own, self._other_weeks)

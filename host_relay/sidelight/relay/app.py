@@ -25,6 +25,7 @@ from sidelight.control.steering import Steering
 from sidelight.errors import UserError
 from sidelight.frontends.base import Options, Services
 from sidelight.live import saved
+from sidelight.live.history import HistoryUpdater
 from sidelight.live.notices import Notices
 from sidelight.live.settings_file import follow_settings
 from sidelight.live.store import FleetStore
@@ -120,6 +121,7 @@ class Relay:
         start("file watch", self.watcher.watch)
         start("clock", self.watcher.keep_time)
         start("totals", self.week.run)
+        start("history", HistoryUpdater(self.store).run)
         start("settings", partial(follow_settings, self.store))
         try:
             yield

@@ -38,6 +38,7 @@ class Client(ABC):
     variable: ClassVar[str]  # the environment variable that moves its directory
     usual_place: ClassVar[str]  # that variable's default, below the home directory
     folder: ClassVar[str] = ""  # below that
+    records_limits: ClassVar[bool] = False  # in its files, and not only through hooks
     server_flag: ClassVar[str | None] = None  # marks a process that serves all its terminals
     headless: ClassVar[tuple[str, ...]] = ()  # its subcommands that show no session
 
@@ -47,6 +48,10 @@ class Client(ABC):
     def former_dirs(self) -> list[Path]:
         """Where earlier versions left sessions, if there are any. Hooks are not put there."""
         return []
+
+    def may_have_files(self, directory: Path) -> bool:
+        """If not, its readers need not be loaded."""
+        return os.path.exists(directory)  # noqa: PTH110 (it never raises)
 
     @abstractmethod
     def source(self, dirs: list[Path]) -> Source:

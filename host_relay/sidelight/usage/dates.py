@@ -10,9 +10,9 @@ _MONTHS = (
     "january", "february", "march", "april", "may", "june",
     "july", "august", "september", "october", "november", "december",
 )  # fmt: skip
-_AGO = re.compile(r"(?:last )?(\d{1,5}) ?(d|days?|w|weeks?|m|mo|months?|y|years?)(?: ago)?")
-_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/. ](\d\d?)(?:[-/. ](\d\d?))?)?")
-_MONTH_NAMED = re.compile(
+_AGO = r"(?:last )?(\d{1,5}) ?(d|days?|w|weeks?|m|mo|months?|y|years?)(?: ago)?"
+_YEAR_FIRST = r"(\d{4})(?:[-/. ](\d\d?)(?:[-/. ](\d\d?))?)?"
+_MONTH_NAMED = (
     r"(?:(\d\d?)(?:st|nd|rd|th|\.)?[- ]?)?([a-z]{3,9})\.?"
     r"(?:[- ](\d\d?)(?:st|nd|rd|th)?)?(?:[- ](\d{4}))?"
 )
@@ -79,7 +79,7 @@ def _named_days(text: str, today: date) -> tuple[date, date] | None:
         day = today - timedelta(days=text == "yesterday")
     elif (weekday := _index_in(_WEEKDAYS, name)) is not None:
         day = today - timedelta(days=(today.weekday() - weekday) % 7 or 7 * back)
-    elif ago := _AGO.fullmatch(text):
+    elif ago := re.fullmatch(_AGO, text):
         count, unit = int(ago[1]), ago[2][0]
         if unit in "dw":
             day = today - timedelta(days=count * (7 if unit == "w" else 1))
@@ -92,12 +92,12 @@ def _named_days(text: str, today: date) -> tuple[date, date] | None:
 
 
 def _dated_days(text: str, today: date) -> tuple[date, date]:
-    if numbers := _YEAR_FIRST.fullmatch(text):
+    if numbers := re.fullmatch(_YEAR_FIRST, text):
         year = int(numbers[1])
         if not numbers[2]:
             return date(year, 1, 1), date(year, 12, 31)
         month, day = int(numbers[2]), numbers[3]
-    elif (named := _MONTH_NAMED.fullmatch(text)) and not (named[1] and named[3]):
+    elif (named := re.fullmatch(_MONTH_NAMED, text)) and not (named[1] and named[3]):
         if (index := _index_in(_MONTHS, named[2])) is None:
             raise ValueError(text)
         month, day = index + 1, named[1] or named[3]

@@ -4,7 +4,6 @@ import gc
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
@@ -23,24 +22,20 @@ Constraint = types.StartDateConstraint | types.TimeOfDateConstraint | None
 
 def price_lists() -> dict[str, PriceList]:
     """By seller. A model is listed under every name that genai-prices spells out for it."""
-    snapshot = get_snapshot()
     lists: defaultdict[str, PriceList] = defaultdict(dict)
-    for provider in snapshot.providers:
+    for provider in get_snapshot().providers:
         for model in provider.models:
             if not (tiers := _tiers(model)):
                 continue
             seller = provider.id
             if seller == BEDROCK and not model.id.startswith("global."):
                 seller = BEDROCK_REGIONAL
-            for name in (model.id, *_names_in(model.match)):
+            for name in dict.fromkeys(map(str.lower, (model.id, *_names_in(model.match)))):
                 parsed = parse_model(name)
-                key = parsed.keys[0]
-                lists[seller].setdefault(key, tiers)
-                with suppress(LookupError):
-                    if provider.model_match and not parsed.sellers and key not in lists[MAKERS]:
-                        maker, found = snapshot.find_provider_model(name, None, None, None)
-                        if maker is provider and found is model:
-                            lists[MAKERS][key] = tiers
+                lists[seller].setdefault(parsed.keys[0], tiers)
+                makes_it = provider.model_match and provider.model_match.is_match(name)
+                if makes_it and not parsed.sellers:
+                    lists[MAKERS].setdefault(parsed.keys[0], tiers)
     return lists
 
 
@@ -109,6 +104,8 @@ def _rate(price: Decimal | types.TieredPrices | None, above: int) -> float | Non
 
 
 def _when(constraint: Constraint) -> tuple[float, tuple[int, int] | None]:
+    if constraint is None:
+        return 0.0, None
     if not isinstance(constraint, types.TimeOfDateConstraint):
         return datetime.combine(_start(constraint), time.min, UTC).timestamp(), None
     start, end = (
@@ -121,3 +118,4 @@ def _when(constraint: Constraint) -> tuple[float, tuple[int, int] | None]:
 if __name__ == "__main__":
     gc.disable()  # loading the list makes many objects and no garbage
     sys.stdout.buffer.write(pack(price_lists()))
+    gc.freeze()  # or the exit would walk them all

@@ -53,34 +53,37 @@ def find_jobs(
     return jobs
 
 
-def do_jobs(ledger: Ledger, jobs: list[Job], in_parallel: bool) -> list[str]:
-    """Returns the files that could not be read. Only a long read is done in parallel."""
+def do_jobs(ledger: Ledger, jobs: list[Job], in_parallel: bool) -> dict[str, str]:
+    """Returns the files that could not be read, and why. A long read may be parallel."""
     batches = list(batches_of(jobs, lambda job: 0 if job.bookmark else job.stamp.size))
     results = worked(_read_all, batches, in_parallel and len(batches) >= _BATCHES_WORTH_SHARING)
-    return sorted(
-        job.file
+    unread = [
+        (job.file, reason)
         for batch, readings in results
         for job, reading in zip(batch, readings, strict=True)
-        if not _enter(ledger, job, reading)
-    )
+        if (reason := _enter(ledger, job, reading))
+    ]
+    return dict(sorted(unread))
 
 
-def _enter(ledger: Ledger, job: Job, packed: Packed | None) -> bool:
+def _enter(ledger: Ledger, job: Job, packed: Packed | str) -> str | None:
     path = os.fsencode(job.file)
-    while packed:
+    while not isinstance(packed, str):
         reading, bundles = packed
         if reading.afresh and (known := ledger.files([path])):
             ledger.forget(known[path])
         signature = "" if reading.more else job.stamp.signature
         ledger.add(job.place, path, signature, reading, bundles)
         if not reading.more:
-            return True
+            return None
         packed = _read(job._replace(bookmark=reading.bookmark))
-    return False
+    return packed
 
 
 def _files(places: list[Place], changed: set[Path] | None) -> Iterator[tuple[Place, str]]:
     for place in places:
+        if not CLIENTS[place.client].may_have_files(place.directory):
+            continue
         history, directory = _history(place.client), place.directory
         if changed is None:
             yield from ((place, file) for file in history.files(directory))
@@ -89,15 +92,16 @@ def _files(places: list[Place], changed: set[Path] | None) -> Iterator[tuple[Pla
             yield from ((place, file) for file in files if file)
 
 
-def _read_all(jobs: list[Job]) -> list[Packed | None]:
+def _read_all(jobs: list[Job]) -> list[Packed | str]:
     return [_read(job) for job in jobs]
 
 
-def _read(job: Job) -> Packed | None:
+def _read(job: Job) -> Packed | str:
+    """Or else why it cannot be read."""
     try:
         reading = _history(job.place.client).read(job.file, job.bookmark)
-    except OSError:
-        return None
+    except OSError as error:
+        return error.strerror or str(error) or "unknown cause"
     return reading._replace(rows=[]), bundled(reading.rows)
 
 

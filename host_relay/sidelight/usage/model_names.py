@@ -21,6 +21,8 @@ _RELEASE = re.compile(
 )
 _CLAUDE_MODE = re.compile(r"-(?:thinking|v\d+:\d+)$")
 _VERSION_FIRST = re.compile(r"^claude-(\d(?:-\d)?)-(opus|sonnet|haiku)")
+_COMPACT_DATE = re.compile(r"-(20\d\d)(\d\d)(\d\d)$")
+_DASHES = str.maketrans(".@ ", "---")
 _LOCAL = re.compile(r"ollama(?:_chat)?|lm[-_]?studio|llama[-_.]?cpp|(?:hosted_)?vllm|oss|local")
 # As the clients and gateways spell them, where genai-prices has another id.
 _SELLERS = {
@@ -52,12 +54,12 @@ def parse_model(recorded: str, provider: str = "") -> ModelName:
     if bedrock := _BEDROCK.fullmatch(name):
         is_regional, name = bedrock[1] != "global", bedrock[2]
         sellers = [BEDROCK_REGIONAL if is_regional else BEDROCK]
-    name = re.sub(r"[.@ ]", "-", name)
+    name = name.translate(_DASHES)
     if name.startswith("databricks-"):
         name, sellers = name.removeprefix("databricks-"), ["databricks"]
     if name.startswith("claude-"):
         name = _CLAUDE_MODE.sub("", _VERSION_FIRST.sub(r"claude-\2-\1", name))
-    keys = [name, re.sub(r"-(20\d\d)(\d\d)(\d\d)$", r"-\1-\2-\3", name)]
+    keys = [name, _COMPACT_DATE.sub(lambda date: "-{}-{}-{}".format(*date.groups()), name)]
     while (shorter := _RELEASE.sub("", keys[-1])) != keys[-1]:
         keys.append(shorter)
     return ModelName(

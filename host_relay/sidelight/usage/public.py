@@ -77,7 +77,7 @@ def usage_json(report: Report, by: Cut = "day") -> dict[str, object]:
         **msgspec.to_builtins({"totals": _Entry.of(report.totals), **entries}),
         "skipped_lines": sum(report.skipped_files.values()),
         "skipped_files": report.skipped_files,
-        "unread_files": report.unread_files,
+        "unread_files": list(report.unread_files),
     }
 
 
@@ -108,5 +108,6 @@ def joined_report(own: Report, machine: str, its_json: object, period: Period) -
         session_projects=own.session_projects
         | {id + there: f"{entry.project}{there}" for id, entry in other.sessions.items()},
         skipped_files=own.skipped_files | {f"{machine}:{f}": n for f, n in skipped.items() if n},
-        unread_files=[*own.unread_files, *(f"{machine}:{file}" for file in other.unread_files)],
+        unread_files=own.unread_files
+        | {f"{machine}:{f}": "on that machine" for f in other.unread_files},
     )

@@ -33,7 +33,7 @@ _cache_at = lru_cache(maxsize=2)(Cache)
 class _Read(NamedTuple):
     sums: list[tuple[date, Sum]]  # oldest first
     skipped_files: dict[str, int]
-    unread_files: list[str]
+    unread_files: dict[str, str]
 
 
 def read_report(

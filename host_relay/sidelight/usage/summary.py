@@ -21,7 +21,7 @@ class Report(NamedTuple):
     sessions: dict[str, Spend]  # empty unless asked for
     session_projects: dict[str, str]
     skipped_files: dict[str, int]  # how many lines could not be understood
-    unread_files: list[str]
+    unread_files: dict[str, str]  # and why
 
 
 class Week(Struct, frozen=True):

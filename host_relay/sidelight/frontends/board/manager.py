@@ -14,6 +14,7 @@ from sidelight.frontends.base import Services
 from sidelight.frontends.board.connection import Connection, Dropped
 from sidelight.frontends.board.display import Display
 from sidelight.frontends.board.screens.page import Context, Route
+from sidelight.history.model import Task
 from sidelight.settings.schema import Settings
 
 _FAILURE_SECONDS = 6.0
@@ -77,7 +78,8 @@ class DisplayManager:
         if display.settings.projects:
             sessions = {key: s for key, s in snapshot.sessions.items() if shows(display, s)}
             timeline = [moment for moment in snapshot.timeline if moment.session in sessions]
-            fields |= {"sessions": sessions, "timeline": timeline}
+            tasks = [task for task in snapshot.tasks if shows(display, task)]
+            fields |= {"sessions": sessions, "timeline": timeline, "tasks": tasks}
         return Context(
             **fields,
             capacity=display.hello.capacity,
@@ -101,7 +103,7 @@ class DisplayManager:
         )
 
 
-def shows(display: Display, session: Session) -> bool:
+def shows(display: Display, session: Session | Task) -> bool:
     wanted = set(map(_plain, display.settings.projects))
     project = session.project or ""
     return not wanted or bool({_plain(project), _plain(f"{project}@{session.machine}")} & wanted)

@@ -12,9 +12,8 @@ from sidelight.content.text import clean_lines
 from sidelight.frontends.terminal import tables
 from sidelight.frontends.terminal.tables import name_cell, text
 from sidelight.history import wording
-from sidelight.history.compare import CAVEAT, Comparison
 from sidelight.history.material import Diff
-from sidelight.history.model import SUCCESS_RULE, Category, Task, TaskDetail
+from sidelight.history.model import CAVEAT, SUCCESS_RULE, Category, Comparison, Task, TaskDetail
 from sidelight.sources.clients import CLIENTS
 from sidelight.usage.summary import total
 

@@ -23,6 +23,7 @@ class Codex(Client):
     title = "Codex"
     variable = "CODEX_HOME"
     usual_place = ".codex"
+    records_limits = True
     server_flag = "--managed-daemon"
     headless = ("app-server", "exec", "e", "mcp-server", "exec-server", "queue", "sandbox")
 

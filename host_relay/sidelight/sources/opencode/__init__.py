@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING, Any, final
 
 from sidelight.sources.client import Client, Installer
@@ -26,6 +27,9 @@ class OpenCode(Client):
     folder = "opencode"
     server_flag = "--service"
     headless = ("serve", "run", "api", "service")
+
+    def may_have_files(self, directory: Path) -> bool:
+        return "OPENCODE_DB" in os.environ or super().may_have_files(directory)
 
     def source(self, dirs: list[Path]) -> Source:
         from sidelight.sources.opencode.source import OpenCodeSource
