@@ -3,11 +3,17 @@
 import json
 import os
 import random
+import sqlite3
 import time
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
+
+from msgspec import structs
+
+from sidelight.history import rows
+from sidelight.history.store import transaction, with_store
 
 _MODELS = ("claude-opus-5", "claude-opus-5-5", "claude-sonnet-4-5", "claude-haiku-4-5-20251001")
 
@@ -53,6 +59,9 @@ class History:
             return json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n"
 
         for turn in range(responses):
+            if turn % 8 == 0:
+                yield line("user", {"role": "user", "content": f"Fix step {turn} of the checkout"})
+            call = self._call(cwd)
             at += self._random.uniform(1, 20)
             fresh, output, written = (self._random.randint(3, most) for most in (12, 800, 3000))
             read = 15_000 + 1500 * turn
@@ -64,14 +73,26 @@ class History:
                 "cache_creation": {"ephemeral_1h_input_tokens": written},
             }  # fmt: skip
             for part in range(1, parts + 1):
-                content = [{"type": "text", "text": self._text(600)}]
+                content = [call if part == parts else {"type": "text", "text": self._text(600)}]
                 so_far = {**usage, "output_tokens": output if part == parts else 2}
                 message = {"model": model, "id": id, "role": "assistant", "content": content}
                 yield line("assistant", {**message, "usage": so_far}, requestId=request)
             for _ in range(self._random.randint(1, 2)):
                 text = self._text(3000)
-                content = [{"type": "tool_result", "content": text}]
+                content = [{"type": "tool_result", "tool_use_id": call["id"], "content": text}]
                 yield line("user", {"role": "user", "content": content}, toolUseResult=text)
+
+    def _call(self, cwd: str) -> dict[str, object]:
+        file = f"{cwd}/part{self._random.randrange(40)}.py"
+        tool, given = self._random.choice(
+            [
+                ("Read", {"file_path": file}),
+                ("Edit", {"file_path": file, "old_string": "old", "new_string": self._text(400)}),
+                ("Bash", {"command": "uv run pytest -q 2>&1 | tail -20"}),
+                ("Bash", {"command": f"git status --short && grep -n total {file}"}),
+            ]
+        )
+        return {"type": "tool_use", "id": self._name("toolu_"), "name": tool, "input": given}
 
     def _text(self, mean: int) -> str:
         start = self._random.randrange(len(self._prose) // 2)
@@ -79,3 +100,27 @@ class History:
 
     def _name(self, prefix: str) -> str:
         return f"{prefix}{self._random.getrandbits(104):026x}"
+
+
+@with_store
+def fill_with_tasks(db: sqlite3.Connection, count: int) -> None:
+    """Variations on a stored task, spread over three years."""
+    dice, now = random.Random(1), time.time()
+    detail = rows.detail_of(db, rows.select(db, "LIMIT 1")[0])
+    with transaction(db):
+        for number in range(count):
+            at = now - (count - number) * 3 * 365 * 86400 / count
+            task = structs.replace(
+                detail.task,
+                id=f"{dice.getrandbits(48):012x}",
+                session=f"session-{number // 2}",
+                project=f"project-{dice.randrange(16)}",
+                title=f"Fix step {number} of the checkout, and run the tests afterwards",
+                category=dice.choice(("coding", "debugging", "research")),
+                started_at=at,
+                ended_at=at + 300,
+                models=(dice.choice(_MODELS),),
+                priced_usd=dice.lognormvariate(0, 1),
+                tests=dice.choice(("passed", "failed", None)),
+            )
+            rows.write(db, structs.replace(detail, task=task))

@@ -24,7 +24,6 @@ def batches_of(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterato
 def worked(
     do: Callable[[Item], Result], items: list[Item], in_parallel: bool
 ) -> Iterator[tuple[Item, Result]]:
-    """In parallel, they come in only roughly the order given."""
     if not in_parallel:
         return ((item, do(item)) for item in items)
     from sidelight.usage.parallel import share

@@ -50,7 +50,7 @@ def find_jobs(
             jobs.append(Job(place, file, stamp, last and ledger.bookmark(last)))
     for known_file in gone:
         ledger.forget(known_file)
-    return jobs
+    return sorted(jobs, key=lambda job: job.stamp.modified)  # originals before their copies
 
 
 def do_jobs(ledger: Ledger, jobs: list[Job], in_parallel: bool) -> dict[str, str]:

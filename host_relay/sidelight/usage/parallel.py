@@ -16,28 +16,32 @@ Result = TypeVar("Result")
 
 _MOST_WORKERS = 3
 _QUEUED_EACH = 3
+_MOST_BEGUN = 16  # their results wait in memory
 
 
 def share(do: Callable[[Work], Result], pieces: list[Work]) -> Iterator[tuple[Work, Result]]:
-    """In any order. What the workers cannot do, as in a sandbox that allows none, is done here."""
+    """In order. What the workers cannot do, as in a sandbox that allows none, is done here."""
     workers = min((os.cpu_count() or 1) - 1, _MOST_WORKERS)
     waiting = deque(pieces)
-    given: deque[tuple[Work, Future[Result]]] = deque()
+    begun: deque[tuple[Work, Future[Result]]] = deque()
     with (
         suppress(OSError, ValueError, NotImplementedError, BrokenProcessPool),
         ProcessPoolExecutor(workers, initializer=_follow_the_parent) as pool,
     ):
-        while waiting or given:
-            while waiting and len(given) < workers * _QUEUED_EACH:
-                given.append((waiting[0], pool.submit(do, waiting[0])))
-                waiting.popleft()
-            if waiting and not given[0][1].done():
-                yield waiting[0], do(waiting[0])
-                waiting.popleft()
+        while waiting or begun:
+            unfinished = sum(not future.done() for _, future in begun)
+            has_room = len(begun) < _MOST_BEGUN
+            if waiting and has_room and unfinished < workers * _QUEUED_EACH:
+                future = pool.submit(do, waiting[0])
+            elif waiting and has_room and not begun[0][1].done():
+                future = Future()
+                future.set_result(do(waiting[0]))
             else:
-                yield given[0][0], given[0][1].result()
-                given.popleft()
-    for piece in (*(piece for piece, _ in given), *waiting):
+                yield begun[0][0], begun[0][1].result()
+                begun.popleft()
+                continue
+            begun.append((waiting.popleft(), future))
+    for piece in (*(piece for piece, _ in begun), *waiting):
         yield piece, do(piece)
 
 
