@@ -42,7 +42,7 @@ def measure(quick: bool = False) -> list[Row]:
         truth = None
         if given := os.environ.get("SIDELIGHT_BENCHMARK_TRANSCRIPTS"):
             (home / "claude").mkdir()
-            os.symlink(Path(given, "projects").absolute(), home / "claude" / "projects")
+            (home / "claude" / "projects").symlink_to(Path(given, "projects").absolute())
             megabytes = sum(file.stat().st_size for file in Path(given).rglob("*.jsonl")) // 10**6
         else:
             history = History()

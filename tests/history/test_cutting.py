@@ -144,6 +144,18 @@ def test_filters(home):
     assert sidelight("history", "--search", "nothing").output == "No tasks match.\n"
 
 
+def test_projects_match_however_their_accents_and_case_are_typed(home):
+    Transcript(home, cwd="/home/sam/Cafe\u0301").prompt("Go").reply()
+    assert len(tasks("--project", "CAFÉ")) == 1
+    assert sidelight("history", "forget", "--project", "café").output == "Forgot 1 task.\n"
+
+
+def test_a_session_in_an_unknown_form_is_named_in_place_of_no_tasks(home):
+    Transcript(home).write(type="later-format")
+    result = sidelight("history")
+    assert result.stdout == "No stored tasks.\n" and "Cannot read session 'one'" in result.stderr
+
+
 def test_agents_text_stays_text(home):
     title = "=cmd|' /C calc'!A0 [bold]x[/bold] \x1b[2J"
     Transcript(home, cwd="/home/sam/@shop").prompt(title).edit(

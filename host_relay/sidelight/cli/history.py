@@ -24,6 +24,7 @@ from sidelight.settings.store import load_settings
 from sidelight.sources.clients import CLIENTS
 
 _LISTED = 30
+_MOST_PROBLEMS = 5
 _BYTES_WORTH_A_BAR = 20_000_000
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -246,6 +247,8 @@ def _up_to_date() -> tuple[Settings, bool]:
                 problems = update(settings, _ProgressBar(stack).show)
         except UserError as error:
             problems = [f"History may be out of date. {error}"]
+    if problems[_MOST_PROBLEMS:]:
+        problems[_MOST_PROBLEMS:] = [f"And {len(problems) - _MOST_PROBLEMS:,} more like these."]
     for problem in problems + damage_notes():
         click.echo(problem, err=True)
     return settings, not problems

@@ -33,7 +33,7 @@ class CallFacts(Struct, gc=False):
     files: tuple[ChangedFile, ...] = ()
     steps: list[Step] | None = None  # only of a command that tests or commits
     command: str = ""  # likewise
-    in_background: bool = False
+    hides_exit_code: bool = False  # it runs in the background, or is too long to see whole
     test_run: TestRun | None = None
     commits: tuple[str, ...] = ()
 
@@ -46,7 +46,7 @@ class CallFacts(Struct, gc=False):
         elif use.kind == "run":
             command, _, options = use.content.text.partition(f"\n{MARK}")
             steps = steps_of(command)
-            call.in_background = "background: true" in options
+            call.hides_exit_code = "background: true" in options or use.content.cut > 0
             if any(step.edits for step in steps):
                 call.kind = "edit"
             elif only_reads(steps):
@@ -71,7 +71,7 @@ class CallFacts(Struct, gc=False):
         if not (self.steps and self.has_run):
             return
         steps, output = self.steps, event.result.text
-        succeeded = event.outcome == "ok" if event.sure and not self.in_background else None
+        succeeded = event.outcome == "ok" if event.sure and not self.hides_exit_code else None
         index = runner_index(steps)
         if index is not None and not any(step.edits for step in steps[index:]):
             self.test_run = judge_run(steps, index, succeeded, output)

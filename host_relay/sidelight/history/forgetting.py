@@ -8,7 +8,7 @@ import msgspec
 
 from sidelight.history.store import transaction, with_store
 from sidelight.sources.history import AT, CWD
-from sidelight.sources.places import project_of
+from sidelight.sources.places import folded, project_of
 from sidelight.usage.bundles import ROWS
 
 if TYPE_CHECKING:  # `usage` loads this module, and has no need of these
@@ -25,7 +25,7 @@ class Rule(NamedTuple):
     stop: float
 
     def covers(self, task: "Task") -> bool:
-        names = (f"{task.project}".lower(), f"{task.project}@{task.machine}".lower())
+        names = (folded(task.project or ""), folded(f"{task.project}@{task.machine}"))
         if self.task:
             return self.task == task.id
         return self.project in (None, *names) and self.start <= task.started_at < self.stop
@@ -44,7 +44,7 @@ def without_forgotten(responses: str, rules: list[Rule]) -> str:
         for row in ROWS.decode(responses)
         if not any(
             rule.start <= row[AT] < rule.stop
-            and rule.project in (None, project_of(row[CWD]).lower())
+            and rule.project in (None, folded(project_of(row[CWD])))
             for rule in rules
         )
     ]
@@ -55,7 +55,7 @@ def without_forgotten(responses: str, rules: list[Rule]) -> str:
 def forget(db: sqlite3.Connection, wanted: "Filter", task: str | None = None) -> int:
     """One task, or else those of a project and period with their tokens. Returns how many."""
     where, values = ("id = ?", [task]) if task else wanted.as_sql()
-    project = wanted.project and wanted.project.strip().lower()
+    project = wanted.project and folded(wanted.project)
     rule = Rule(task, project, wanted.period.start, min(wanted.period.stop, time.time()))
     with transaction(db):
         db.execute("INSERT OR IGNORE INTO forgotten VALUES (?, ?, ?, ?)", rule)

@@ -74,7 +74,8 @@ class Task(Struct, frozen=True, gc=False):
 
     def is_open(self, now: float) -> bool:
         """Whether the next prompt in its session would still belong to it."""
-        return not self.closed and (self.ending is None or now - self.ended_at < IDLE_SECONDS)
+        patience = IDLE_SECONDS if self.ending else LOST_SECONDS
+        return not self.closed and now - self.ended_at < patience
 
 
 class TaskTurn(Struct, frozen=True):

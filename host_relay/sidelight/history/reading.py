@@ -59,7 +59,8 @@ def _find_jobs(
     db: sqlite3.Connection, places: list[Place], rules: str
 ) -> tuple[list[_Job], list[str]]:
     with transaction(db):
-        db.execute("DELETE FROM progress WHERE read_again_at <= ?", [time.time()])
+        if db.execute("DELETE FROM progress WHERE read_again_at <= ?", [time.time()]).rowcount:
+            db.execute("DELETE FROM progress WHERE name GLOB 'directory *'")
     known = dict(db.execute("SELECT name, signature FROM progress"))
     jobs, problems = [], []
     for client, directory in places:

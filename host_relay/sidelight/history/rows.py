@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import structs
 
 from sidelight.history.model import ChangedFile, Task, TaskDetail, TaskTurn
+from sidelight.sources.places import folded
 
 _FIELDS = Task.__struct_fields__
 _CLOSED, _MODELS, _COMMITS, _MARK = map(_FIELDS.index, ("closed", "models", "commits", "mark"))
@@ -33,7 +34,8 @@ def write(db: sqlite3.Connection, detail: TaskDetail) -> None:
     values = list(structs.astuple(task)[:_MARK])
     values[_MODELS], values[_COMMITS] = "\n".join(task.models), "\n".join(task.commits)
     words = (task.title, task.project, task.branch, *(file.path for file in files[:50]))
-    values += ["\n".join(filter(None, words)).casefold(), _next_revision(db)]
+    project_key = task.project and folded(task.project)
+    values += [project_key, folded("\n".join(filter(None, words))), _next_revision(db)]
     db.execute("DELETE FROM tasks WHERE id = ?", [task.id])
     _insert(db, "tasks", [values])
     _insert(db, "turns", ((task.id, *structs.astuple(turn)) for turn in detail.turns))

@@ -2,6 +2,7 @@
 
 _VERSION_1 = (
     # `models` and `commits` are lists parted by newlines. `revision` rises with every change.
+    # `project_key` and `search_text` are in lower case, to match what people type.
     """CREATE TABLE tasks (
         id TEXT PRIMARY KEY, session TEXT NOT NULL, client TEXT NOT NULL, machine TEXT,
         project TEXT, cwd TEXT, branch TEXT, title TEXT NOT NULL, category TEXT NOT NULL,
@@ -12,7 +13,7 @@ _VERSION_1 = (
         waited_seconds REAL NOT NULL, turns INTEGER NOT NULL, interrupts INTEGER NOT NULL,
         denials INTEGER NOT NULL, api_errors INTEGER NOT NULL, files_changed INTEGER NOT NULL,
         lines_added INTEGER NOT NULL, lines_removed INTEGER NOT NULL, commits TEXT NOT NULL,
-        tests TEXT, search_text TEXT NOT NULL, revision INTEGER NOT NULL)""",
+        tests TEXT, project_key TEXT, search_text TEXT NOT NULL, revision INTEGER NOT NULL)""",
     "CREATE INDEX tasks_by_time ON tasks (started_at, ended_at)",
     "CREATE INDEX tasks_by_session ON tasks (session)",
     "CREATE INDEX tasks_by_revision ON tasks (revision)",

@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
-_LONGEST = 20_000
-_HERE_DOCUMENT = re.compile(r"<<-?\s*(['\"]?)(\w+)\1(.*)\n(?:.*\n)*?\s*\2$", re.MULTILINE)
+_HERE_DOCUMENT = re.compile(
+    r"(?<!<)<<-? *(['\"]?)([^\W\d]\w*)\1(.*)\n(?:.*\n)*?(?:[ \t]*\2$|.*\Z)", re.MULTILINE
+)
 _IN_A_SHELL = re.compile(r"\s*(?:\S*/)?(?:ba|z)?sh -l?c (['\"])((?:(?!\1).)*)\1\s*", re.DOTALL)
 _TOKEN = re.compile(
     r"""(?P<redirect>\d*>&\d+|&?\d*>>?)|(?P<operator>&&|\|\||\|&|[|;&\n])|\#.*"""
@@ -52,7 +53,7 @@ class Step(NamedTuple):
 
 
 def steps_of(command: str) -> list[Step]:
-    command = command[:_LONGEST].replace("\\\n", " ")
+    command = command.replace("\\\n", " ")
     if inner := _IN_A_SHELL.fullmatch(command):
         command = inner[2]
     if "<<" in command:

@@ -12,7 +12,7 @@ from sidelight.history.store import create_store, transaction, with_store
 
 _TASKS_AT_ONCE = 100
 _MOST_ROWS_EACH = 200  # turns, and files, so that a message stays small
-_LAST_TIME = 7e9
+_FIRST_TIME, _LAST_TIME = 1e6, 7e9  # that every system can show as a date
 
 
 class _Message(Struct):
@@ -70,7 +70,7 @@ def _store(db: sqlite3.Connection, machine: str, message: _Message) -> None:
 
 def _merge(db: sqlite3.Connection, machine: str, detail: TaskDetail, rules: list[Rule]) -> None:
     task = structs.replace(detail.task, machine=machine)
-    if not 0 < task.started_at <= task.ended_at < _LAST_TIME:
+    if not (task.id.isalnum() and _FIRST_TIME < task.started_at <= task.ended_at < _LAST_TIME):
         return
     # Where two machines share the clients' files, the task is already here.
     is_ours = db.execute(

@@ -10,6 +10,7 @@ from sidelight.errors import UserError
 from sidelight.history import rows
 from sidelight.history.model import LOST_SECONDS, Mark, Task, TaskDetail
 from sidelight.history.store import transaction, with_store
+from sidelight.sources.places import folded
 from sidelight.usage.dates import Period
 
 ATTENTION_SECONDS = 7 * 86400  # older trouble is no longer news
@@ -29,12 +30,12 @@ class Filter(NamedTuple):
             clauses.append("started_at >= ? AND started_at < ?")
             values += [self.period.start, self.period.stop]
         if self.project is not None:
-            clauses.append("? COLLATE NOCASE IN (project, project || '@' || machine)")
-            values.append(self.project.strip())
+            clauses.append("? IN (project_key, project_key || '@' || lower(machine))")
+            values.append(folded(self.project))
         if self.client is not None:
             clauses.append("client = ?")
             values.append(self.client)
-        for word in (self.search or "").casefold().split()[:50]:
+        for word in folded(self.search or "").split()[:50]:
             clauses.append("instr(search_text, ?)")
             values.append(word)
         return " AND ".join(clauses), values
@@ -136,7 +137,7 @@ def judge_agreement(db: sqlite3.Connection) -> tuple[int, int]:
 
 
 def _named(db: sqlite3.Connection, typed: str) -> Task:
-    id = typed.strip().lower()
+    id = folded(typed)
     if id == "last":
         found = rows.select(db, "ORDER BY started_at DESC LIMIT 1")
     else:

@@ -43,11 +43,18 @@ def recordings_of(files_by_session: dict[str, list[str]]) -> Iterator[Recording]
 
 
 def replayed(
-    path: Path, translate: Callable[[bytes], list[Event]], tail: type[Tail] = Tail
+    path: Path,
+    translate: Callable[[bytes], list[Event]],
+    tail: type[Tail] = Tail,
+    is_main: bool = False,
 ) -> Iterable[Event]:
-    """A file's events, without the lines that cannot be understood."""
-    diagnostics = Diagnostics()
-    for events in tail(path, translate, diagnostics).read():
+    """A file's events, without the lines that cannot be understood. May raise OSError."""
+    diagnostics, found = Diagnostics(), 0
+    reader = tail(path, translate, diagnostics)
+    for events in reader.read():
+        found += len(events)
         yield from events
     if diagnostics.unreadable_files and path.exists():
         raise OSError(f"{path} cannot be opened")
+    if is_main and not found and not reader.understood:
+        raise OSError(f"{path} is in an unknown form")

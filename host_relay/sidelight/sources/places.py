@@ -1,6 +1,7 @@
 """Which project a directory belongs to, and which account a config directory is."""
 
 import os
+import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
@@ -36,6 +37,11 @@ def _repository_name(checkout: Path) -> str:
             common = git_dir.resolve().parent.parent
             return common.parent.name if common.name[0] == "." else common.name.removesuffix(".git")
     return checkout.name
+
+
+def folded(name: str) -> str:
+    """For matching typed text: without letter case, or macOS's way of storing accents."""
+    return unicodedata.normalize("NFC", name.strip().casefold()).encode(errors="replace").decode()
 
 
 def is_within(path: Path, root: Path) -> bool:

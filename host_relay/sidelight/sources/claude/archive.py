@@ -48,7 +48,8 @@ def events(recording: Recording) -> Iterator[ev.Event]:
         if path.name == SIDE_CALLS_FILE:
             yield from replayed(path, partial(session.side_call, SideCalls()))
         else:
-            yield from replayed(path, _Replay(session, path, recording.modified).events)
+            replay = _Replay(session, path, recording.modified)
+            yield from replayed(path, replay.events, is_main=path == paths[0])
 
 
 class _Replay:

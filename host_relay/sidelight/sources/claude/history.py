@@ -80,7 +80,7 @@ def file_of(directory: Path, changed: Path) -> str | None:
 
 def session_of(file: str) -> str | None:
     """None for a subagent of the old layout, which only its lines tie to a session."""
-    *folders, name = file.split(os.sep)  # noqa: PTH206  (a Path costs as much as opening it)
+    *folders, name = file.encode(errors="replace").decode().split(os.sep)  # noqa: PTH206 (speed)
     if "subagents" in folders[-4:]:
         return folders[-2 - folders[::-1].index("subagents")]
     return None if name.startswith("agent-") else name.removesuffix(".jsonl")

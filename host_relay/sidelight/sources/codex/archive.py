@@ -39,7 +39,8 @@ def events(recording: Recording) -> Iterator[Event]:
     threads = [(layout.thread_of(Path(file)) or "", Path(file)) for file in recording.files]
     threads.sort(key=lambda pair: (pair[0] != recording.id, layout.rewind_of(pair[1])))
     for thread, path in threads:
-        yield from replayed(path, Rollout(session, thread, path).events, tail_for(path))
+        rollout = Rollout(session, thread, path)
+        yield from replayed(path, rollout.events, tail_for(path), is_main=path == threads[0][1])
 
 
 def _root_of(thread: str | None, parents: dict[str, str | None]) -> str | None:
