@@ -66,4 +66,4 @@ def test_cuts_by_week_month_client_and_session(home, zone):
     assert cut("session", "--until", "2026-11") == {"a": 3}
     assert outputs(usage("--by", "client")["clients"]) == {"codex": 10_000, "claude": 15}
     table = sidelight("usage", "--by", "session").output
-    assert "b shop" in table and "█" in table
+    assert "shop b" in table and "█" in table

@@ -26,7 +26,7 @@ def show_limits(limits: list[Limit]) -> None:
         table.add_row(
             text(gauge.name),
             text(f"{gauge.percent}%", style),
-            tables.bar(gauge.percent, 100),
+            tables.bar(gauge.percent, 100, columns=10),
             text(pace, style),
         )
     if table.rows:

@@ -21,7 +21,7 @@ _BAR_COLUMNS = range(6, 21)
 def show_usage(report: Report, by: Cut) -> None:
     first = cut_by(report, by)
     if by == "session":
-        first = {f"{id} {report.session_projects.get(id, '')}": s for id, s in first.items()}
+        first = {f"{report.session_projects.get(id, '')} {id}": s for id, s in first.items()}
     sections = {
         "Week of" if by == "week" else by.capitalize(): first,
         "Model": report.models,
