@@ -181,6 +181,8 @@ async def test_codexs_daemon_is_answered_only_about_the_command_that_was_shown(h
         assert [m for m in heard if "result" in m] == [
             {"id": 2, "result": {"decision": "acceptForSession"}}
         ]
+        await daemon.start_turn(home, "t", "Commit")
+        assert heard[-1]["params"]["input"] == [{"type": "text", "text": "Commit"}]
         await daemon.interrupt(home, "t", "u")
         assert heard[-1]["params"] == {"threadId": "t", "turnId": "u"}
         with pytest.raises(UserError, match="refused"):

@@ -143,8 +143,21 @@ def test_a_failure_is_told_and_logged(bench, phone):
     bench.client.problem = UserError("Its terminal holds a draft.")
     end_turn(bench)
     phone.prompt("Commit")
-    assert phone.failures == ["Prompt not sent. Its terminal holds a draft."]
+    assert phone.failures == ["Prompt failed. Its terminal holds a draft."]
     assert logged() == [("prompt", "Commit", True), ("prompt", "Commit", False)]
+
+
+def test_a_client_that_takes_an_act_but_does_nothing_is_reported(bench, phone):
+    bench.client.obeys = False
+    phone.stop()
+    bench.wait(20)
+    end_turn(bench)
+    phone.prompt("Commit")
+    bench.wait(20)
+    assert phone.failures == [
+        "Not stopped. It is still working. See its terminal.",
+        "Prompt failed. No turn has begun. See its terminal.",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ class Client(Steerer):
     def __init__(self, bench):
         self._bench = bench
         self.offers = Routes("now", prompt=True)
-        self.problem = None
+        self.problem, self.obeys = None, True
         self.heard = []  # (session, the prompt or None for a stop)
 
     def routes(self, session):
@@ -130,11 +130,13 @@ class Client(Steerer):
 
     async def stop(self, session):
         await self._take(session, None)
-        self._bench.tell(ev.Finished, "interrupt", project=session.key)
+        if self.obeys:
+            self._bench.tell(ev.Finished, "interrupt", project=session.key)
 
     async def prompt(self, session, text):
         await self._take(session, text)
-        self._bench.begin_turn(session.key)
+        if self.obeys:
+            self._bench.begin_turn(session.key)
 
     async def _take(self, session, text):
         if self.problem:

@@ -150,7 +150,13 @@ class Steering:
                 stopping.result()
             finally:
                 stopping.cancel()
-            await self._until(lambda: not _is_busy(session), _START_SECONDS)
+
+            def has_stopped() -> bool:
+                return not (_is_busy(session) and _subject(session) == act.subject)
+
+            await self._until(has_stopped, _START_SECONDS)
+            if not has_stopped():
+                raise UserError("It is still working. See its terminal.")
 
         try:
             await self._deliver(sender, session, act, stop())
@@ -180,12 +186,14 @@ class Steering:
         async def prompt() -> None:
             if not queued.sender.is_trusted():
                 raise UserError("Its device may no longer answer.")
+            before = _subject(session)
             await self._steerer(session).prompt(session, queued.act.text)
-
-        before = _subject(session)
-        self._store.changed()
-        if await self._deliver(queued.sender, session, queued.act, prompt()):
             await self._until(lambda: _subject(session) != before, _START_SECONDS)
+            if _subject(session) == before and not _is_busy(session):
+                raise UserError("No turn has begun. See its terminal.")
+
+        self._store.changed()
+        await self._deliver(queued.sender, session, queued.act, prompt())
 
     def _drop_queue(self, session: Session, why: str, tell: bool = False) -> None:
         queue = self._queues.get(session.key, [])
@@ -197,7 +205,7 @@ class Steering:
 
     async def _deliver(
         self, sender: Sender, session: Session, act: Stop | Prompt, delivery: Awaitable[None]
-    ) -> bool:
+    ) -> None:
         try:
             await delivery
         except UserError as error:
@@ -206,11 +214,10 @@ class Steering:
             log.exception("Cannot steer a session")
             why = "See the relay's log."
         else:
-            return True
+            return
         audit.record(sender.name, session, act, False, why)
-        what = "Not stopped" if isinstance(act, Stop) else "Prompt not sent"
+        what = "Not stopped" if isinstance(act, Stop) else "Prompt failed"
         self._store.failures.tell(f"{what}. {why}"[:_LONGEST_FAILURE])
-        return False
 
     def _steerer(self, session: Session) -> Steerer:
         if steerer := self._steerer_of(session.client):

@@ -31,6 +31,12 @@ async def interrupt(home: Path, thread: str, turn: str) -> None:
         await daemon.call("turn/interrupt", threadId=thread, turnId=turn)
 
 
+async def start_turn(home: Path, thread: str, text: str) -> None:
+    async with _connected(home) as daemon:
+        await daemon.call("thread/resume", threadId=thread, excludeTurns=True)
+        await daemon.call("turn/start", threadId=thread, input=[{"type": "text", "text": text}])
+
+
 async def allow_for_session(home: Path, thread: str, turn: str, command: str) -> None:
     """Its hook cannot do this. Once the hook has passed, the daemon asks all of its clients."""
 

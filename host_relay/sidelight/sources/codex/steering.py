@@ -1,4 +1,4 @@
-"""Stopping Codex through its daemon or its pane, and prompting it with `codex queue`."""
+"""Stopping and prompting Codex: through its daemon, or else by `codex queue` and keys."""
 
 import asyncio
 import os
@@ -36,7 +36,8 @@ class CodexSteerer(Steerer):
         if process is None:
             return Routes()
         can_stop = process.pane or (process.is_daemon and session.turns)
-        return Routes("now" if can_stop else None, prompt=process.program is not None)
+        can_prompt = bool(process.is_daemon or process.pane or _can_queue(process, session))
+        return Routes("now" if can_stop else None, can_prompt)
 
     async def stop(self, session: Session) -> None:
         process = self._process_of(session)
@@ -47,9 +48,16 @@ class CodexSteerer(Steerer):
 
     async def prompt(self, session: Session, text: str) -> None:
         process = self._process_of(session)
-        words = [process.program or "", "queue", f"--thread={session.id}", f"--message={text}"]
-        if not await asyncio.to_thread(_succeeds, words, process.home, _QUEUE_SECONDS):
-            raise UserError("`codex queue` failed.")
+        if process.is_daemon:
+            await daemon.start_turn(process.home, session.id, text)
+        elif process.program and _can_queue(process, session):
+            words = [process.program, "queue", f"--thread={session.id}", f"--message={text}"]
+            if not await asyncio.to_thread(_succeeds, words, process.home, _QUEUE_SECONDS):
+                raise UserError("`codex queue` failed.")
+        elif process.pane:
+            await asyncio.to_thread(process.pane.paste_prompt, text)
+        else:
+            raise UserError("Its queue is paused.")
 
     def _process_of(self, session: Session) -> _Process:
         if process := self._processes.get(session):
@@ -61,8 +69,10 @@ class CodexSteerer(Steerer):
         dirs, pid = self._context.dirs, session.pid or 0
         home = dir_holding(session.transcript, dirs) or dirs[0]
         try:
-            process, is_daemon = psutil.Process(pid), daemon.is_daemon(pid)
-            if not is_daemon and {"exec", "e", "app-server"} & set(process.cmdline()[1:]):
+            if daemon.is_daemon(pid):
+                return _Process(None, home, True, None)
+            process = psutil.Process(pid)
+            if {"exec", "e", "app-server"} & set(process.cmdline()[1:]):
                 return None
             program = process.exe()
         except psutil.Error:
@@ -71,7 +81,13 @@ class CodexSteerer(Steerer):
             # Not `queue --help`, which a version without that command would take for a prompt.
             self._has_queue[program] = _succeeds([program, "help", "queue"], home, _HELP_SECONDS)
         queuer = program if self._has_queue[program] else None
-        return _Process(queuer, home, is_daemon, self._context.find_pane(session))
+        return _Process(queuer, home, False, self._context.find_pane(session))
+
+
+def _can_queue(process: _Process, session: Session) -> bool:
+    """After a turn that was cut short, Codex holds its queue back until the user next types."""
+    ending = session.turns[-1].ending if session.turns else None
+    return process.program is not None and ending in (None, "stop")
 
 
 def _succeeds(words: list[str], home: Path, seconds: float) -> bool:
