@@ -1,5 +1,8 @@
 """The order of a paint, and input during it: the whole app, on a clock that only the bus moves."""
 
+import gc
+from importlib import import_module
+
 import pytest
 
 from sidelight.frontends.board.screens import build
@@ -123,3 +126,12 @@ def test_the_row_that_needs_the_user_is_painted_first():
         in_row = [top <= y and y + rows <= top + height for _, y, _, rows in still.writes]
         assert in_row[0] and in_row == sorted(in_row, reverse=True)
         assert picture.tobytes() == render(deck, PANEL).tobytes()
+
+
+@pytest.mark.parametrize("has_radio", [True, False])
+def test_a_heap_that_grows_into_a_radios_memory_is_noticed_once(board, monkeypatch, has_radio):
+    memory = import_module("sidelight_fw.memory").Memory(has_radio)
+    for size, has_grown in ((112_000, False), (145_000, has_radio), (145_000, False)):
+        monkeypatch.setattr(gc, "mem_alloc", lambda size=size: size)
+        memory.collect()
+        assert memory.has_overgrown() == has_grown

@@ -21,6 +21,7 @@ def sim(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=150, **options)
 
 
+@pytest.mark.slow
 def test_a_screenshot_of_any_size_rotation_and_theme(tmp_path):
     path = tmp_path / "new folder" / "Shot.PNG"
     done = sim(
@@ -33,6 +34,7 @@ def test_a_screenshot_of_any_size_rotation_and_theme(tmp_path):
         assert picture.convert("L").getextrema()[0] < 80
 
 
+@pytest.mark.slow
 def test_with_no_relay_it_runs_its_own_and_leaves_none_behind(tmp_path):
     done = sim("--screenshot", tmp_path / "own.png")
     assert (done.returncode, done.stderr) == (0, "")
@@ -41,6 +43,7 @@ def test_with_no_relay_it_runs_its_own_and_leaves_none_behind(tmp_path):
     assert find_relay() is None
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no polite signal for a child")
 def test_it_joins_the_running_relay_and_stops_when_asked():
     with (
@@ -58,6 +61,7 @@ def test_it_joins_the_running_relay_and_stops_when_asked():
         assert running.wait(60) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("heap", [16, 60])
 def test_a_firmware_exception_fails_a_headless_run(micropython, tmp_path, heap):
     shot = tmp_path / "shot.png"
@@ -67,6 +71,7 @@ def test_a_firmware_exception_fails_a_headless_run(micropython, tmp_path, heap):
     assert not shot.exists()
 
 
+@pytest.mark.slow
 def test_a_chips_complaint_fails_a_headless_run():
     settings_dir().mkdir(parents=True)
     (settings_dir() / "boards.toml").write_text('[boards.mine]\nlike = "trmnl"\ndisplay.mhz = 80\n')
@@ -75,6 +80,7 @@ def test_a_chips_complaint_fails_a_headless_run():
     assert "MHz" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_timeout_fails_a_headless_run():
     done = sim("--board=trmnl", "--scene=one", "--headless", "--timeout=1")
     assert done.returncode == 1

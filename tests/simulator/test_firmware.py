@@ -8,6 +8,7 @@ from sidelight.settings.schema import DisplaySettings, Settings
 from sidelight_fw import wire
 from sidelight_layouts.local import Local
 from sidelight_layouts.panel import Panel
+from sidelight_sim.hosts import Host, wait_until_settled
 from sidelight_sim.interpreter import HEAP_KB
 from sidelight_sim.still import render
 from tests.support.fast_clock import fast_board
@@ -53,6 +54,7 @@ def blurt(board, messages):
         board.wait_until(lambda: board.serial.received == before + len(stream))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["cyd", "trmnl"])
 def test_both_interpreters_give_the_same_pixels(model, micropython):
     with (
@@ -69,6 +71,7 @@ def test_both_interpreters_give_the_same_pixels(model, micropython):
         assert on_micropython.serial.dropped == on_cpython.serial.dropped == 0
 
 
+@pytest.mark.slow
 def test_a_sender_that_ignores_acknowledgements_overflows_the_ring(interpreter):
     with simulated("cyd", interpreter, speed=3) as board:
         board.wait_for(shows(board, WAITING))
@@ -79,6 +82,7 @@ def test_a_sender_that_ignores_acknowledgements_overflows_the_ring(interpreter):
         assert not shows(board, cards[-1])(board.still_picture())
 
 
+@pytest.mark.slow
 def test_an_exception_shows_on_the_panel_and_the_app_restarts(interpreter):
     crashed = {"shape": "notice", "state": 1, "title": "Crashed"}
     detail = "gone" if interpreter else "'gone'"
@@ -94,6 +98,7 @@ def test_an_exception_shows_on_the_panel_and_the_app_restarts(interpreter):
         assert ["KeyError" in problem for problem in board.problems] == [True]
 
 
+@pytest.mark.slow
 def test_a_view_too_large_for_the_heap_is_given_up_without_a_restart(micropython):
     with simulated("cyd", micropython, speed=2, expect_problems=True) as board:
         first = board.wait_until(lambda: board.wire.hello)["call"]
@@ -109,6 +114,7 @@ def test_a_view_too_large_for_the_heap_is_given_up_without_a_restart(micropython
         assert (board.ran_short, board.problems, board.chip.boots) == (True, [], 1)
 
 
+@pytest.mark.slow
 def test_the_test_card_gives_way_when_there_is_no_relay():
     card = {"shape": "card", "at": 1}
     with simulated("cyd", speed=2) as board:
@@ -118,6 +124,7 @@ def test_the_test_card_gives_way_when_there_is_no_relay():
         board.wait_for(shows(board, WAITING))
 
 
+@pytest.mark.slow
 def test_health_tells_the_heaps_apart_and_times_the_boot_and_a_paint(micropython):
     with simulated("cyd", micropython, scene="design") as board:
         health = board.wait_until(lambda: board.sent("health"))[0]
@@ -126,6 +133,7 @@ def test_health_tells_the_heaps_apart_and_times_the_boot_and_a_paint(micropython
     assert 31 < health["paint_ms"] < health["boot_ms"] - 240  # the wire, and the LCD's waits
 
 
+@pytest.mark.slow
 def test_a_board_unplugged_with_its_port_open_seldom_stalls():
     with simulated("waveshare-2", scene="design", link="wifi", plugged=True) as board:
         board.wait_until(lambda: board.usb.hello)
@@ -149,6 +157,7 @@ def test_a_sleeping_lcd_wakes_when_a_relay_brings_a_new_theme(monkeypatch):
         assert min(board.picture().getpixel((0, 120))) > 200
 
 
+@pytest.mark.slow
 def test_epaper_waits_for_a_relay_and_says_once_that_it_has_gone():
     with simulated("trmnl", speed=20) as board:
         board.wait_for(shows(board, WAITING))
@@ -162,6 +171,7 @@ def test_epaper_waits_for_a_relay_and_says_once_that_it_has_gone():
         assert len(board.circuit.refreshes) == refreshes
 
 
+@pytest.mark.slow
 def test_an_lcd_says_how_stale_it_is():
     with simulated("cyd") as board:
         board.wait_for(shows(board, WAITING))
@@ -171,6 +181,7 @@ def test_an_lcd_says_how_stale_it_is():
         board.wait_for(shows(board, notice("Last word"), "Stale since 14:31 · 1m"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("over_socket", [False, True], ids=["pty", "socket"])
 def test_plugging_in_late_unplugging_and_rebooting_all_heal(over_socket):
     with simulated("cyd", over_socket=over_socket) as board:
@@ -204,3 +215,14 @@ def test_a_tap_on_a_target_reaches_the_relay(interpreter):
         board.tap(row)
         board.wait_for_view(lambda view: view["at"] != deck["at"])
         assert ("act", [deck["at"], row]) in board.wire.from_board
+
+
+@pytest.mark.slow
+def test_a_picture_is_not_settled_while_glyphs_are_on_their_way():
+    with simulated("cyd", speed=2) as board:
+        board.host = Host()
+        board.host.is_settled = lambda: True  # as a relay says until it hears what is lacking
+        blurt(board, [("view", notice("计划") | {"lines": []})])
+        board.wait_until(lambda: board.sent("need"))
+        with pytest.raises(TimeoutError):
+            wait_until_settled(board, board.host, board.check, timeout=1)

@@ -83,14 +83,28 @@ def test_a_small_delay_is_made_up_and_a_stall_of_the_host_is_written_off(monkeyp
     assert board.real_seconds_until(1.25) == 1
 
 
-def test_a_tap_outlasts_a_repaint_that_begins_under_it():
-    hands, done = UserInput(), []
-    hands.add(lambda: done.append("down"), lasts=0.08)
-    over = hands.add(lambda: done.append("up"))
-    hands.step(0.0)
-    hands.step(0.9)  # the firmware's first look, long after the tap would have ended
+def queued_tap(is_patient):
+    user, done = UserInput(), []
+    user.add(lambda: done.append("down"), 0.08, is_patient)
+    return user, done, user.add(lambda: done.append("up"), 0, is_patient)
+
+
+def test_a_scripts_tap_outlasts_a_repaint_that_begins_under_it():
+    user, done, over = queued_tap(is_patient=True)
+    user.step(0.0, is_idle=True)
+    user.step(0.5, is_idle=False)
+    user.step(0.9, is_idle=True)  # the firmware's first poll, long after the tap would have ended
     assert done == ["down"]
-    hands.step(0.92)
-    hands.step(0.94)
+    user.step(0.92, is_idle=True)
+    user.step(0.94, is_idle=True)
+    assert done == ["down", "up"]
+    assert over.is_set()
+
+
+def test_a_persons_tap_can_fall_wholly_within_a_repaint():
+    user, done, over = queued_tap(is_patient=False)
+    user.step(0.0, is_idle=False)
+    assert (done, user.next_change) == (["down"], 0.08)
+    user.step(0.08, is_idle=False)
     assert done == ["down", "up"]
     assert over.is_set()

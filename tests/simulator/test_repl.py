@@ -30,6 +30,7 @@ def test_mpremote_fills_an_empty_board(tmp_path, interpreter):
         assert board.serial.dropped == 0
 
 
+@pytest.mark.slow
 def test_mpremote_interrupts_the_app_and_a_reset_brings_it_back(interpreter):
     with simulated("cyd", interpreter, speed=5) as board:
         call = board.wait_until(lambda: board.wire.hello)["call"]
@@ -39,6 +40,7 @@ def test_mpremote_interrupts_the_app_and_a_reset_brings_it_back(interpreter):
         board.wait_until(lambda: board.wire.hello["call"] != call)
 
 
+@pytest.mark.slow
 def test_ctrl_c_gets_a_prompt_that_ignores_the_relays_lines(interpreter):
     with (
         simulated("cyd", interpreter, speed=5, over_socket=True) as board,

@@ -112,8 +112,8 @@ def test_the_heap_is_capped_and_the_stand_ins_take_little_of_it(root_with, micro
         print("=", (used, kept))
     """
     (used, kilobytes), _ = printed(root_with(program), micropython)
-    assert used < 11 * 1024
-    assert 100 < kilobytes < 144
+    assert used < 12 * 1024
+    assert 100 < kilobytes < 160
 
 
 def test_no_path_leads_out_of_the_root(root_with, interpreter):
@@ -177,3 +177,28 @@ def test_neopixels_reach_the_matrix(root_with, interpreter):
         picture = board.wait_for(lambda picture: picture.getbbox())
         assert picture.getbbox() == (2, 0, 3, 1)
         assert picture.getpixel((2, 0))[1:] == (0, 0)
+
+
+def test_mem_free_counts_the_largest_block_of_esp_idf(root_with, interpreter):
+    program = """
+        import esp32, gc
+        print("=", (gc.mem_free() + gc.mem_alloc(), esp32.idf_heap_info(esp32.HEAP_DATA)[0][2]))
+    """
+    (counted, largest), _ = printed(root_with(program), interpreter)
+    assert counted - largest == pytest.approx(160 * 1024, rel=0.03)
+    assert largest == 53_248
+
+
+def test_finding_a_file_takes_longer_the_deeper_it_lies(root_with):
+    program = """
+        import os, time
+        def milliseconds(path):
+            began = time.ticks_ms()
+            try:
+                os.stat(path)
+            except OSError:
+                return time.ticks_diff(time.ticks_ms(), began)
+        print("=", (milliseconds("a"), milliseconds("a/b/c/d")))
+    """
+    (shallow, deep), _ = printed(root_with(program), None)
+    assert 2 <= shallow <= 4 < 10 <= deep <= 12

@@ -40,6 +40,7 @@ def colors_on_show():
     return {color for _, color in picture.getcolors(1 << 24)}
 
 
+@pytest.mark.slow
 def test_a_click_is_a_tap_at_any_zoom_and_s_saves_the_panel(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with simulated("cyd", scene="design") as board:
@@ -62,6 +63,7 @@ def test_a_click_is_a_tap_at_any_zoom_and_s_saves_the_panel(tmp_path, monkeypatc
         assert not type_key(window, "q")
 
 
+@pytest.mark.slow
 def test_a_key_is_a_button_and_the_led_is_drawn(root_with):
     with simulated("cyd", root=root_with(BUTTON_LIGHTS_LED), speed=5) as board:
         window = Window(board)
