@@ -96,6 +96,12 @@ def test_an_invitation_never_hides_a_new_request_and_returns_when_that_is_opened
     assert verdict(hook) == "allow"
 
 
+def test_e_paper_can_still_be_enrolled_after_a_hasty_hold(bench):
+    board = bench.board(glass="paper")
+    board.act(ENROL, after=0)
+    assert board.enrol().enrolment
+
+
 def test_a_simulator_needs_the_relays_flag_and_is_never_remembered(bench):
     assert bench.board(simulated=True).view["shape"] == "deck"
     with open_bench(simulators_may_answer=True) as allowing:

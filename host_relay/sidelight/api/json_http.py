@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
@@ -33,6 +33,7 @@ async def event_stream(
     value: Callable[[], object],
     news: asyncio.Event | None = None,
     pause: float = _BETWEEN_EVENTS_SECONDS,
+    before: Callable[[], Awaitable[None]] | None = None,
 ) -> web.StreamResponse:
     """Send each new value until the reader leaves. Without `news`, keep looking."""
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
@@ -42,6 +43,8 @@ async def event_stream(
         while True:
             if news:
                 news.clear()
+            if before:
+                await before()
             began = time.perf_counter()
             data = encoded(value())
             took = time.perf_counter() - began

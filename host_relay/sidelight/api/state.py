@@ -28,14 +28,16 @@ Json = dict[str, Any]
 
 def state_json(fleet: "Fleet", now: float, everything: bool = False) -> Json:
     """It does not hold `now`, so that it changes only when the fleet does."""
-    sessions = (each for each in fleet.sessions.values() if everything or is_listed(each, now))
+    sessions = (
+        session for session in fleet.sessions.values() if everything or is_listed(session, now)
+    )
     return {
         "version": VERSION,
-        "sessions": [_session(each) for each in by_urgency(sessions)],
-        "limits": [_limit(each) for each in fleet.limits],
+        "sessions": [_session(session) for session in by_urgency(sessions)],
+        "limits": [_limit(limit) for limit in fleet.limits],
         "loading": False,
         "warnings": fleet.warnings,
-        "machines": [_machine(each) for each in fleet.machines.values()],
+        "machines": [_machine(machine) for machine in fleet.machines.values()],
     }
 
 
@@ -69,7 +71,7 @@ def _session(session: Session) -> Json:
         **_spend(session.spend),
         "client_cost_usd": session.client_cost_usd,
         "problem": _problem(session.problem),
-        "requests": [_request(each) for each in session.requests],
+        "requests": [_request(request) for request in session.requests],
         "tasks": {"done": session.todos_done, "total": session.todos_total, "current": session.todo}
         if session.todos_total
         else None,
@@ -81,16 +83,17 @@ def _session(session: Session) -> Json:
         "muted": session.muted,
         "dismissed": session.dismissed,
         "transcript": session.transcript,
-        "terminal": _terminal(session),
+        "terminal": terminal_of(session),
         "hooks_seen": session.hooks_seen,
         "files_seen": session.files_seen,
         "main": _agent(session.main, session),
-        "agents": [_agent(each, session) for each in session.agents.values() if each.id != MAIN],
-        "workflows": [_workflow(each) for each in session.workflows.values()],
+        "agents": [_agent(agent, session) for agent in session.agents.values() if agent.id != MAIN],
+        "workflows": [_workflow(workflow) for workflow in session.workflows.values()],
     }
 
 
-def _terminal(session: Session) -> Json | None:
+def terminal_of(session: Session) -> Json | None:
+    """The first call for a process reads its environment and its parents."""
     if session.pid is None:
         return None
     from sidelight.control.terminals import terminal_json
@@ -189,8 +192,8 @@ def _workflow(workflow: Workflow) -> Json:
             {
                 "title": phase.title,
                 "agents": [
-                    {"id": each.agent_id, "label": each.label, "state": each.state}
-                    for each in phase.agents
+                    {"id": member.agent_id, "label": member.label, "state": member.state}
+                    for member in phase.agents
                 ],
             }
             for phase in workflow.phases

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from sidelight.acts import SessionAction
 from sidelight.api.json_http import event_stream, json_body, json_response
-from sidelight.api.state import Json, session_json, state_json
+from sidelight.api.state import Json, session_json, state_json, terminal_of
 from sidelight.control.actions import Actions
 from sidelight.fleet.model import Session
 from sidelight.live.store import FleetStore
@@ -18,10 +18,21 @@ _LOADING_SECONDS = 2.0
 
 
 def state_routes(store: FleetStore, actions: Actions) -> list[web.RouteDef]:
+    examined: set[tuple[str, int]] = set()
+
+    async def examine_terminals() -> None:
+        """In a thread, so that building the JSON finds them known."""
+        running = {(s.key, s.pid): s for s in store.fleet.sessions.values() if s.pid is not None}
+        if new := [session for process, session in running.items() if process not in examined]:
+            await asyncio.to_thread(list, map(terminal_of, new))
+        examined.clear()
+        examined.update(running)
+
     async def loaded() -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(_LOADING_SECONDS):
                 await store.until(lambda: not store.loading)
+        await examine_terminals()
 
     def current(everything: bool = False) -> Json:
         state = state_json(store.fleet, time.time(), everything)
@@ -46,7 +57,7 @@ def state_routes(store: FleetStore, actions: Actions) -> list[web.RouteDef]:
         await loaded()
         news = asyncio.Event()
         with store.watching(news.set):
-            return await event_stream(request, current, news)
+            return await event_stream(request, current, news, before=examine_terminals)
 
     async def session(request: web.Request) -> web.Response:
         await loaded()

@@ -26,8 +26,8 @@ def get(key: str | None) -> None:
     if not path:
         click.echo(f"# {settings_path()}")
     if isinstance(value, dict):
-        for name, each in leaves(value, path):
-            click.echo(f"# {dotted(name)} is not set" if each is None else _line(name, each))
+        for name, item in leaves(value, path):
+            click.echo(f"# {dotted(name)} is not set" if item is None else _line(name, item))
     elif value is not None:
         click.echo(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 

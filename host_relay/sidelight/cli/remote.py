@@ -61,11 +61,11 @@ def add(
 def list_(as_json: bool) -> None:
     """Print each machine, and how the running relay finds it."""
     relay = find_relay()
-    health = {each["name"]: each for each in relay.get("/v1/health")["remotes"]} if relay else {}
+    health = {entry["name"]: entry for entry in relay.get("/v1/health")["remotes"]} if relay else {}
     known = [
-        {"name": name, "command": each.command or None, "wsl": each.wsl, "state": None}
+        {"name": name, "command": entry.command or None, "wsl": entry.wsl, "state": None}
         | health.get(name, {})
-        for name, each in load_settings().remotes.items()
+        for name, entry in load_settings().remotes.items()
     ]
     if as_json:
         click.echo(json.dumps(known, indent=2))

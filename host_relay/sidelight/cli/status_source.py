@@ -66,7 +66,10 @@ def pick(sessions: list[Json], wanted: str) -> Json | None:
     if len(found) > 1:
         from sidelight.content.text import cut
 
-        rows = (cut(f"{each['id']} {each['title'] or ''}", 76) for each in found[:_MOST_OFFERED])
+        rows = (
+            cut(f"{session['id']} {session['title'] or ''}", 76)
+            for session in found[:_MOST_OFFERED]
+        )
         raise UserError(
             "\n  ".join([f"{len(found)} sessions match {wanted!r}. Give an id:", *rows])
         )
@@ -114,5 +117,5 @@ def _merged(live: Json, older: Json) -> Json:
         return session["client"], session["id"]
 
     held = set(map(key, live["sessions"]))
-    rest = [each for each in older["sessions"] if key(each) not in held]
+    rest = [session for session in older["sessions"] if key(session) not in held]
     return {**live, "sessions": [*live["sessions"], *rest]}

@@ -166,19 +166,26 @@ class Steering:
             self._store.changed()
 
     async def _send_queue(self, session: Session) -> None:
-        queue = self._queues[session.key]
+        queue, follows_a_turn = self._queues[session.key], False
+
+        def has_gone() -> bool:
+            return session.state == State.ENDED or session.key not in self._store.fleet.sessions
+
         try:
             while queue:
-                if session.state == State.ENDED or session.key not in self._store.fleet.sessions:
+                if has_gone():
                     self._drop_queue(session, "the session has ended", tell=True)
                 elif _is_busy(session):
-                    await self._until(lambda: not (queue and _is_busy(session)))
+                    await self._until(lambda: has_gone() or not (queue and _is_busy(session)))
                     await asyncio.sleep(_SETTLE_SECONDS)
-                    if not _is_busy(session) and session.main.state != "done":
-                        self._drop_queue(session, "its turn did not finish", tell=True)
+                    follows_a_turn = True
+                elif follows_a_turn and session.main.state != "done":
+                    self._drop_queue(session, "its turn did not finish", tell=True)
                 else:
                     await self._send(session, queue.pop(0))
+                    follows_a_turn = True
         finally:
+            self._drop_queue(session, "the relay stopped")
             del self._queues[session.key]
             self._store.changed()
 

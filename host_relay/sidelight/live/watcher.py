@@ -76,7 +76,7 @@ class Watcher:
     def _note_loading(self) -> bool:
         """Return whether it has just ended. A stuck reader has a warning of its own."""
         readers = self.readers.values()
-        if not (self._store.loading and all(each.sweeps or each.is_stuck for each in readers)):
+        if not (self._store.loading and all(r.sweeps or r.is_stuck for r in readers)):
             return False
         self._store.tick()
         self._store.loading = False

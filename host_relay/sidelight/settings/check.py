@@ -31,8 +31,8 @@ def checked(value: object, kind: Any, key: Key = ()) -> Any:
     if not isinstance(value, dict):
         raise UserError(f"{dotted(key)} must be a table, not {_shown(value)}.")
     table = {
-        name: checked(each, member(kind, (*key, name)), (*key, name))
-        for name, each in value.items()
+        name: checked(item, member(kind, (*key, name)), (*key, name))
+        for name, item in value.items()
     }
     if is_named_table(kind):
         return table
@@ -76,7 +76,7 @@ def is_named_table(kind: Any) -> bool:
 def unwrapped(kind: Any) -> tuple[Any, msgspec.Meta]:
     """A type without its `| None`, apart from its constraints."""
     if get_origin(kind) in (Union, UnionType):
-        kind = next(each for each in get_args(kind) if each is not NoneType)
+        kind = next(item for item in get_args(kind) if item is not NoneType)
     if get_origin(kind) is Annotated:
         return get_args(kind)[0], get_args(kind)[1]
     return kind, msgspec.Meta()

@@ -67,8 +67,8 @@ def value_at(settings: Settings, key: Key) -> object:
 
 def leaves(value: object, key: Key = ()) -> Iterator[tuple[Key, object]]:
     if isinstance(value, dict):
-        for name, each in value.items():
-            yield from leaves(each, (*key, name))
+        for name, item in value.items():
+            yield from leaves(item, (*key, name))
     else:
         yield key, value
 

@@ -46,8 +46,8 @@ def _change(table: Any, key: Key, value: object, new_table: Callable[[], Any]) -
         if rest:
             _change(inner, rest, value, new_table)
         elif isinstance(value, Mapping):
-            for each in value:
-                _change(inner, (each,), value[each], new_table)
+            for item in value:
+                _change(inner, (item,), value[item], new_table)
         table[name] = inner
     else:
         table[name] = value
@@ -56,5 +56,5 @@ def _change(table: Any, key: Key, value: object, new_table: Callable[[], Any]) -
 def _meaning(value: object) -> object:
     """An empty table means the same as none, and a nan is left for the schema to refuse."""
     if isinstance(value, dict):
-        return {name: meant for name, each in value.items() if (meant := _meaning(each))}
+        return {name: meant for name, item in value.items() if (meant := _meaning(item))}
     return repr(list(value) if isinstance(value, tuple) else value)

@@ -162,7 +162,8 @@ class Display:
         toast = self._choose_toast(page, now)
         place = (self._navigator.moves, page.route.screen, _acts(page))
         occasion = (place, toast, complete, self._host.settings)
-        if self._pacing and not self._pacing.is_due(page, ctx, occasion != self._occasion, now):
+        is_asked_for = occasion != self._occasion or self._page is None
+        if self._pacing and not self._pacing.is_due(page, ctx, is_asked_for, now):
             page, view = self._page or page, self._view
         else:
             if not self._page or _meaning(page) != _meaning(self._page):
