@@ -47,7 +47,8 @@ def test_a_response_over_several_reads_counts_once_on_the_day_of_its_last_line(h
     assert usage()["totals"]["input"] == 4
 
 
-def test_a_copy_counts_only_once_its_original_is_gone(home, zone):
+def test_without_history_a_copy_counts_only_once_its_original_is_gone(home, zone):
+    write_settings(home, "[history]\nenabled = false\n")
     zone("UTC")
     append(home, "fork", reply("m", 50, MORROW), reply("zeroed", 0, MORROW))
     assert outputs(usage()["days"]) == {"2026-12-21": 50}

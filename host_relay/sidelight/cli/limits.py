@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import msgspec
 
-from sidelight.api.client import RelayGone, find_relay
+from sidelight.api.published import is_running
 from sidelight.fleet.model import Limit
 from sidelight.settings.schema import Settings
 
@@ -14,10 +14,13 @@ _PATIENCE_SECONDS = 4
 
 def known_limits(settings: Settings) -> list[Limit]:
     """From the relay, or else as it last saved them and as the clients' files have them."""
-    if relay := find_relay():
+    if is_running():
+        from sidelight.api.client import RelayGone, find_relay
+
         with suppress(RelayGone):
-            state = relay.get("/v1/state", timeout=_PATIENCE_SECONDS)
-            return msgspec.convert(state["limits"], list[Limit])
+            if relay := find_relay():
+                state = relay.get("/v1/state", timeout=_PATIENCE_SECONDS)
+                return msgspec.convert(state["limits"], list[Limit])
     from sidelight.live.once import read_limits
 
     return read_limits(settings, time.time())

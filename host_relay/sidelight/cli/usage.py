@@ -1,5 +1,6 @@
 """sidelight usage"""
 
+import gc
 import json
 from contextlib import closing, suppress
 from typing import get_args
@@ -34,7 +35,11 @@ def command(as_json: bool, since: str | None, until: str | None, by: Cut, local:
     settings, period = load_settings(), period_of(since, until)
     keeper = ResponseKeeper()
     keep = keeper.keep if settings.history.enabled else None
-    report = read_report(settings, period, keep, by_session=by == "session")
+    gc.disable()  # reading makes millions of objects, and no cycles
+    try:
+        report = read_report(settings, period, keep, by_session=by == "session")
+    finally:
+        gc.enable()
     machines = [name for name, remote in settings.remotes.items() if remote.count_usage]
     missing: list[str] = []
     if machines and not local:

@@ -83,10 +83,7 @@ class ResponseIds(Struct, array_like=True):
     user_spoke: bool = False  # the reader sets it at each user line, tool results included
     message_id: str = ""  # this and the rest are of the last line
     own_id: str = ""
-    request_id: str | None = None
-    timestamp: str = ""
-    prompt_tokens: int = 0
-    was_final: bool = False
+    last: tuple[str | None, str | None, str | None, Usage] | None = None
 
     def of(
         self,
@@ -97,21 +94,24 @@ class ResponseIds(Struct, array_like=True):
         stop_reason: str | None,
         usage: Usage,
     ) -> str:
-        message_id, timestamp = message_id or uuid, timestamp or ""
-        prompt_tokens = usage.prompt_tokens
-        is_new = message_id != self.message_id
-        if not is_new and self.user_spoke and timestamp > self.timestamp:
-            # Tool results also come between the lines of one response, so they prove nothing.
-            resized = 0 != prompt_tokens != self.prompt_tokens != 0
-            if is_new := self.was_final or resized or request_id != self.request_id:
-                self.reused.add(message_id)
-        if is_new:
-            trusted = message_id not in self.reused and looks_unique(message_id)
-            self.own_id = message_id if trusted else f"{message_id}@{uuid}"
-        self.message_id, self.request_id, self.timestamp = message_id, request_id, timestamp
-        self.prompt_tokens, self.user_spoke = prompt_tokens, False
-        self.was_final = stop_reason not in (None, "tool_use")
+        id = message_id or uuid
+        if id != self.message_id:
+            trusted = looks_unique(id) and id not in self.reused
+            self.message_id, self.own_id = id, id if trusted else f"{id}@{uuid}"
+        elif self.user_spoke and self._is_another(timestamp, request_id, usage):
+            self.reused.add(id)
+            self.own_id = f"{id}@{uuid}"
+        self.last, self.user_spoke = (timestamp, request_id, stop_reason, usage), False
         return self.own_id
+
+    def _is_another(self, timestamp: str | None, request_id: str | None, usage: Usage) -> bool:
+        """Tool results also come between the lines of one response, so they prove nothing."""
+        if self.last is None:
+            return False
+        last_time, last_request, stop_reason, last_usage = self.last
+        resized = 0 != usage.prompt_tokens != last_usage.prompt_tokens != 0
+        differs = stop_reason not in (None, "tool_use") or resized or request_id != last_request
+        return differs and (timestamp or "") > (last_time or "")
 
 
 def responses(id: str, model: str, usage: Usage, client_usd: float | None = None) -> list[Response]:
