@@ -120,11 +120,14 @@ def _lag_during_the_fill(home: Path) -> Row:
         stored = count_tasks(Filter())
         for number in range(40):
             session.at = time.time()
-            session.start_command(f"make step{number}.")
+            command = f"make step{number}."
+            call = session.start_command(command)
             began = time.perf_counter()
             perform(home, session.take())
-            until(lambda: f"step{number}." in str(relay.get("/v1/state")))  # noqa: B023
+            until(lambda: command in str(relay.get("/v1/state")))  # noqa: B023
             times.append(1000 * (time.perf_counter() - began))
+            session.end_command(call, command)
+            perform(home, session.take())
             time.sleep(0.05)
         if count_tasks(Filter()) == stored:
             raise RuntimeError("The relay was not filling history meanwhile.")

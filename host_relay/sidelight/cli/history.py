@@ -262,7 +262,7 @@ class _ProgressBar:
         self._bar: Any = None
 
     def show(self, done: int, size: int) -> None:
-        if size >= _BYTES_WORTH_A_BAR:
+        if size >= _BYTES_WORTH_A_BAR and sys.stderr.isatty():
             self._bar = self._bar or self._stack.enter_context(
                 click.progressbar(length=size, label="Reading past sessions", file=sys.stderr)
             )
