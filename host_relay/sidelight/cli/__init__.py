@@ -13,6 +13,7 @@ COMMANDS = {
     "run": "Run the relay alone.",
     "sim": "Show a simulated board.",
     "status": "Print the fleet, or one session in detail.",
+    "web": "Open the page in a browser, and pair phones.",
     "go": "Bring a session's terminal to the front.",
     "usage": "Print tokens and cost by day, model and project.",
     "history": "List past tasks and their outcomes, and compare models.",

@@ -29,7 +29,14 @@ def _notify() -> Callable[[Services], FrontEnd]:
     return NotifyFrontEnd
 
 
+def _web() -> Callable[[Services], FrontEnd]:
+    from sidelight.frontends.web.front_end import WebFrontEnd
+
+    return WebFrontEnd
+
+
 FRONT_ENDS = [
+    Entry("web", _web, lambda settings, options: settings.web.enabled, ("/v1/web",)),
     Entry("notify", _notify, lambda settings, options: settings.notices.has_receivers),
     Entry(
         "board",

@@ -35,6 +35,12 @@ SavedTexts = Annotated[
 WebAddress = Annotated[
     str, Meta(pattern=r"(?i)^https?://[^\s/]+\S*\Z", description='like "https://host/path"')
 ]
+Host = Annotated[
+    str, Meta(pattern=r"^[A-Za-z0-9.:-]{1,253}\Z", description="a host name or an IP address")
+]
+WholePath = Annotated[
+    str, Meta(pattern=r"^([~/\\]|[A-Za-z]:)[^\x00]*\Z", description="a whole path")
+]
 MachineName = Annotated[
     str,
     Meta(pattern=r"^\w[\w.-]{0,39}\Z", description="up to 40 letters, digits, dots and dashes"),
@@ -103,6 +109,29 @@ class HistorySettings(Struct, kw_only=True):
     judge_model: str | None = None
 
 
+class WebSettings(Struct, kw_only=True):
+    enabled: bool = False
+    port: Annotated[int, Meta(ge=0, le=65535)] = 7477  # on loopback; 0 picks a free one
+    phones: bool = False  # the second listener
+    phone_port: Annotated[int, Meta(ge=1, le=65535)] = 7478
+    listen: Host = "0.0.0.0"
+    host: Host | None = None  # by which phones reach this computer
+    https: Literal["off", "tailscale", "certificate", "private-root"] = "off"
+    certificate: WholePath | None = None
+    key: WholePath | None = None
+    privacy_on_http: bool = True
+
+    @property
+    def phone_origin(self) -> str | None:
+        """As a browser writes it. None while phones cannot connect."""
+        if not (self.enabled and self.phones and self.host):
+            return None
+        scheme, usual_port = ("http", 80) if self.https == "off" else ("https", 443)
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        port = "" if self.phone_port == usual_port else f":{self.phone_port}"
+        return f"{scheme}://{host.lower()}{port}"
+
+
 class RemoteSettings(Struct, kw_only=True):
     command: list[str] = field(default_factory=list)
     wsl: str | None = None  # a distribution, in place of the command
@@ -121,6 +150,7 @@ class Settings(Struct, kw_only=True):
     follow_subagents: bool = False
     notices: NoticeSettings = field(default_factory=NoticeSettings)
     history: HistorySettings = field(default_factory=HistorySettings)
+    web: WebSettings = field(default_factory=WebSettings)
     clients: dict[ClientName, ClientSettings] = field(default_factory=dict)
     prices: dict[str, ModelPrice] = field(default_factory=dict)
     displays: dict[str, DisplaySettings] = field(default_factory=dict)

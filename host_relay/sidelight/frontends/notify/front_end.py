@@ -94,7 +94,8 @@ class NotifyFrontEnd(FrontEnd):
                 return
         settings = self._view.settings
         if settings.notices.ntfy:
-            await self._deliver("ntfy", partial(push, settings.notices.ntfy, told, None))
+            page = settings.web.phone_origin and f"{settings.web.phone_origin}/#requests"
+            await self._deliver("ntfy", partial(push, settings.notices.ntfy, told, page))
 
     async def _deliver(self, name: str, send: Callable[[], Awaitable[None]]) -> None:
         if self._under_way[name] >= _MOST_UNDER_WAY:

@@ -1,0 +1,1 @@
+"""The page, for browsers on this computer and for paired phones."""

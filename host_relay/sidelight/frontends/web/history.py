@@ -1,0 +1,150 @@
+"""Past tasks as the page gets them. Every call blocks, and may raise UserError."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+from typing import Annotated
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from sidelight.content import words
+from sidelight.content.blocks import SIGNS, input_blocks
+from sidelight.content.parts import HIDDEN, Block, BlockStyle
+from sidelight.content.text import clean_lines, one_line
+from sidelight.errors import UserError
+from sidelight.history import public, tasks, wording
+from sidelight.history.compare import compare_models
+from sidelight.history.material import Diff, diff_of
+from sidelight.history.model import Mark, Task
+from sidelight.history.store import damage_notes
+from sidelight.settings.schema import Settings
+from sidelight.usage.dates import parse_period
+
+Json = dict[str, object]
+Typed = Annotated[str, Meta(max_length=1000)]
+
+_LINE_STYLES = {sign: style for style, sign in SIGNS.items()}
+_ENDING_STATES = {None: "working", "stop": "done", "error": "failed", "refusal": "refused"}
+
+
+class Query(Struct, kw_only=True):
+    search: Typed | None = None
+    project: Typed | None = None
+    client: Typed | None = None
+    since: Typed | None = None
+    until: Typed | None = None
+    offset: Annotated[int, Meta(ge=0, le=100_000)] = 0
+    limit: Annotated[int, Meta(ge=1, le=200)] = 50
+    id: Typed = ""
+    mark: Mark | None = None
+
+
+@dataclass(frozen=True)
+class Reader:
+    settings: Settings
+    privacy: bool
+
+    def tasks(self, query: Query) -> Json:
+        wanted, now = self._filter(query), time.time()
+        found = tasks.attention_first(wanted, now, query.limit, query.offset)
+        notes = [] if self.settings.history.enabled else ["History is off: no new task is stored."]
+        for note in damage_notes():
+            notes.append("A damaged history was set aside." if self.privacy else note)
+        return {
+            "total": tasks.count_tasks(wanted),
+            "notes": notes,
+            "tasks": [self._row(task, now) for task in found],
+        }
+
+    def task(self, query: Query) -> Json:
+        detail, now = tasks.task_detail(query.id), time.time()
+        diff = None if self.privacy else diff_of(detail.task, self.settings)
+        is_hidden = self.privacy and (detail.files or detail.task.commits)
+        return self._row(detail.task, now) | {
+            "turn_list": detail.turns,
+            "files": [] if self.privacy else detail.files,
+            "diff": _diff_blocks(diff) if diff else [HIDDEN] if is_hidden else [],
+            "diff_from": diff.origin if diff else None,
+        }
+
+    def mark(self, query: Query) -> Json:
+        return self._row(tasks.mark_task(query.id, query.mark), time.time())
+
+    def compare(self, query: Query) -> Json:
+        comparisons = compare_models(self._filter(query))
+        categories = {
+            category: {
+                "recommended": found.recommended,
+                "reason": found.reason,
+                "models": found.models,
+                "left_out": found.left_out,
+                "recommendation": wording.recommendation(found),
+                "left_out_text": wording.left_out(found),
+            }
+            for category, found in comparisons.items()
+        }
+        names = {id: words.model(id) for found in comparisons.values() for id in found.models}
+        return public.comparisons_json({}) | {"categories": categories, "names": names}
+
+    def _filter(self, query: Query) -> tasks.Filter:
+        if self.privacy and query.search:  # what matches would give the hidden words away
+            raise UserError("Search is off while privacy is on.")
+        try:
+            period = parse_period(query.since or None, query.until or None, date.today())
+        except ValueError as error:
+            raise UserError(str(error)) from error
+        return tasks.Filter(period, query.project or None, query.client or None, query.search)
+
+    def _row(self, task: Task, now: float) -> Json:
+        task = replace(task, title=one_line(task.title))
+        if self.privacy:
+            task = replace(task, title="", cwd=None, verdict_summary=None)
+        row = public.task_json(task, now)
+        return row | {
+            "attention": tasks.needs_attention(task, now),
+            "state": _state(task),
+            "outcome": wording.outcome(task),
+            "model_names": [words.model(model) for model in task.models],
+            "cost": words.money(task.spend),
+            "worked": words.duration(task.worked_seconds),
+            "waited": words.duration(task.waited_seconds),
+        }
+
+
+CALLS: dict[str, Callable[[Reader, Query], Json]] = {
+    "tasks": Reader.tasks,
+    "task": Reader.task,
+    "mark": Reader.mark,
+    "compare": Reader.compare,
+}
+
+
+def _state(task: Task) -> str:
+    if task.succeeded is not None:
+        return "done" if task.succeeded else "failed"
+    return _ENDING_STATES.get(task.ending, "stopped")
+
+
+def _diff_blocks(diff: Diff) -> list[Block]:
+    lines = clean_lines(diff.text)
+    if diff.origin == "transcript":
+        return input_blocks(lines, "code", is_diff=True)
+    styled: list[tuple[BlockStyle, str]] = []
+    in_hunk = False  # outside one, "--- a/file" is no removed line
+    for line in lines:
+        if line.startswith(("commit ", "diff ")):
+            in_hunk = False
+            is_file = line.startswith("diff ")
+            styled.append(("field", line.rpartition(" b/")[2]) if is_file else ("heading", line))
+        elif line.startswith("@@"):
+            in_hunk = True
+            styled.append(("note", line))
+        elif in_hunk and line[:1] in _LINE_STYLES:
+            styled.append((_LINE_STYLES[line[0]], line[1:]))
+        elif line and not line.startswith(("index ", "--- ", "+++ ")):
+            styled.append(("note", line))
+    runs = groupby(styled, key=lambda line: line[0])
+    return [Block(style, "\n".join(text for _, text in run)) for style, run in runs]

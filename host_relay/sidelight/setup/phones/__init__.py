@@ -1,0 +1,1 @@
+"""Letting phones and browsers in, at the terminal."""
