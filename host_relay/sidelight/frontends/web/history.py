@@ -47,7 +47,7 @@ class Reader:
     settings: Settings
     privacy: bool
 
-    def tasks(self, query: Query) -> Json:
+    def task_list(self, query: Query) -> Json:
         wanted, now = self._filter(query), time.time()
         found = tasks.attention_first(wanted, now, query.limit, query.offset)
         notes = [] if self.settings.history.enabled else ["History is off: no new task is stored."]
@@ -115,7 +115,7 @@ class Reader:
 
 
 CALLS: dict[str, Callable[[Reader, Query], Json]] = {
-    "tasks": Reader.tasks,
+    "tasks": Reader.task_list,
     "task": Reader.task,
     "mark": Reader.mark,
     "compare": Reader.compare,

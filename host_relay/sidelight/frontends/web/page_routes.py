@@ -1,7 +1,6 @@
 """What a page may ask of the relay. `static/connection.js` is the other end."""
 
 import asyncio
-from contextlib import aclosing, suppress
 from typing import Annotated
 
 from aiohttp import web
@@ -9,6 +8,7 @@ from msgspec import Meta, Struct
 
 from sidelight.acts import Act, Part, Receipt, SessionAction
 from sidelight.api.json_http import json_body, json_response
+from sidelight.api.screen_stream import screen_stream
 from sidelight.control.gate import GUARD_SECONDS
 from sidelight.errors import UserError
 from sidelight.frontends.base import Services
@@ -109,7 +109,6 @@ class PageRoutes:
         if sum(tab.browser == browser for tab in self._tabs.values()) >= _MOST_TABS:
             raise web.HTTPTooManyRequests(text="Sidelight is open in too many tabs.")
         tab = Tab(self._services, self._site, browser, has_key, wanted)
-        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
 
         def cut_if_revoked() -> None:
             if not self._admission.knows(browser) and request.transport:
@@ -120,14 +119,9 @@ class PageRoutes:
         try:
             with tab.opened(), self._admission.changes.listening(cut_if_revoked):
                 cut_if_revoked()  # perhaps while its body was on the way
-                with suppress(ConnectionError):
-                    await response.prepare(request)
-                    async with aclosing(tab.events()) as events:
-                        async for event in events:
-                            await response.write(b"data: " + event + b"\n\n")
+                return await screen_stream(request, self._services.view, tab.next_event, tab.news)
         finally:
             del self._tabs[tab.id]
-        return response
 
     async def _watch(self, request: web.Request) -> web.Response:
         self._browser(request)

@@ -3,13 +3,14 @@
 import asyncio
 import secrets
 import time
-from collections.abc import AsyncGenerator, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Annotated
 
 from msgspec import Meta, Raw, Struct
 
 from sidelight.acts import Part
+from sidelight.api.screen_stream import Slot
 from sidelight.content import deck
 from sidelight.content.notices import Toast, toast
 from sidelight.content.snapshot import Snapshot
@@ -21,12 +22,9 @@ from sidelight.fleet.notices import Notice
 from sidelight.frontends.base import Services
 from sidelight.frontends.web.browsers import KIND, Browser
 from sidelight.frontends.web.listener import Site
-from sidelight.frontends.web.views import Slot, Status, request_links, view_of
+from sidelight.frontends.web.views import Status, request_links, view_of
 from sidelight.live.store import FleetView
 
-_BEAT_SECONDS = 5.0  # the page calls itself stale after missing two
-_BETWEEN_EVENTS_SECONDS = 0.03
-_REST_PER_WORK = 4  # a heavy screen takes at most a fifth of the relay's time
 _MOST_TOASTS = 5
 
 
@@ -59,7 +57,7 @@ class Tab:
             may_answer=not site.only_watches,
             keyboard=True,
         )
-        self._news = asyncio.Event()
+        self.news = asyncio.Event()
         self._toasts: list[Toast] = []
         self._sent_status = b""
         self._sent_views: dict[str, bytes] = {}
@@ -72,17 +70,13 @@ class Tab:
         at_gate = services.gate.connect(self._identity, lambda _: self._wanted.visible, self._fail)
         with ExitStack() as stack:
             self.device = stack.enter_context(at_gate)
-            stack.enter_context(services.view.watching(self.wake))
             stack.enter_context(services.notices.listening(self._hear))
             yield
-
-    def wake(self) -> None:
-        self._news.set()
 
     def watch(self, wanted: Wanted) -> None:
         if wanted.turn > self._wanted.turn:
             self._wanted, self._sent_views = wanted, {}
-            self.wake()
+            self.news.set()
 
     def shown(self, parts: list[Part]) -> int:
         """Return the ticket. A page cannot have shown what it was not sent."""
@@ -90,27 +84,12 @@ class Tab:
         self.device.shown(ticket)
         return ticket
 
-    async def events(self) -> AsyncGenerator[bytes, None]:
-        """Each is JSON of what has changed. While one is being sent, later changes merge."""
-        greeting, sent_at = {"stream": self.id, "looks": LOOKS}, 0.0
-        while True:
-            self._news.clear()
-            began = time.thread_time()
-            changes, greeting = greeting | self._changes(), {}
-            work = time.thread_time() - began
-            if changes or time.monotonic() >= sent_at + _BEAT_SECONDS:
-                yield encoded({"now": time.time(), **changes})
-                sent_at = time.monotonic()
-                await asyncio.sleep(max(_BETWEEN_EVENTS_SECONDS, _REST_PER_WORK * work))
-            else:
-                await asyncio.sleep(_REST_PER_WORK * work)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(sent_at + _BEAT_SECONDS - time.monotonic()):
-                    await self._news.wait()
-
-    def _changes(self) -> dict[str, object]:
+    def next_event(self) -> dict[str, object]:
+        """The time, and whatever has changed since the last event."""
         snapshot, offers, slots = self._snapshot(), self.device.offers(), self._wanted.slots
-        can_act, changes = not self._site.only_watches, dict[str, object]()
+        can_act, changes = not self._site.only_watches, dict[str, object](now=snapshot.now)
+        if not self._sent_status:
+            changes |= {"stream": self.id, "looks": LOOKS}
         status = Status(
             headline=deck.headline(snapshot),
             warning=deck.warning(snapshot),
@@ -156,4 +135,4 @@ class Tab:
 
     def _tell(self, told: Toast) -> None:
         self._toasts = [*self._toasts, told][-_MOST_TOASTS:]
-        self.wake()
+        self.news.set()

@@ -1,28 +1,18 @@
 """What the page is sent: content's screens, each with what the gate offers there."""
 
 from collections.abc import Mapping
-from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from sidelight.acts import Answer, Controls, Offer, Prompt, Stop, grant_subject
+from sidelight.api.screen_stream import Slot
 from sidelight.content import deck
 from sidelight.content.actions import Choice, request_choices, session_choices, steering_note
 from sidelight.content.parts import Link
 from sidelight.content.request import FullRequest, request_queue
-from sidelight.content.screens import AnyScreen, follow
+from sidelight.content.screens import AnyScreen
 from sidelight.content.session import Activity, Overview, activity
 from sidelight.content.snapshot import Snapshot
-
-RowNumber = Annotated[int, Meta(ge=-1_000_000, le=1_000_000)]
-
-
-class Slot(Struct, frozen=True):
-    """A screen that the page wants kept current, and which rows of it."""
-
-    link: Link
-    start: RowNumber | None = None
-    stop: RowNumber | None = None
 
 
 class View(Struct):
@@ -60,7 +50,7 @@ def view_of(
     controls: Mapping[str, Controls],
     can_act: bool,
 ) -> View:
-    screen = follow(snapshot, slot.link, slice(slot.start, slot.stop))
+    screen = slot.screen(snapshot)
     view, key = View(screen), slot.link.session
     if isinstance(screen, FullRequest):
         view.offer = offers.get(screen.id)

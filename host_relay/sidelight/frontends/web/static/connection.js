@@ -60,7 +60,7 @@ export class Connection {
 
   /** Takes a sign-in or pairing code out of the address before it returns. */
   start() {
-    // Before the page's own listeners, which would take a code for a route.
+    // Before the page's own listeners, which would take the code for a route.
     addEventListener("hashchange", () => this.#takeCode(), { capture: true });
     addEventListener("online", () => this.#resume());
     document.addEventListener("visibilitychange", () => this.#onVisibility());
