@@ -20,9 +20,9 @@ class RelayGone(UserError):
 
 class RelayClient:
     def __init__(self, url: str, token: str, socket_path: str | None) -> None:
-        self._url = url
-        self._token = token
-        self._socket_path = socket_path
+        self.url = url
+        self.token = token
+        self.socket_path = socket_path
 
     def get(self, path: str, timeout: float = _TIMEOUT) -> Any:
         with self._request(path, timeout=timeout) as response:
@@ -50,13 +50,13 @@ class RelayClient:
     def _request(
         self, path: str, body: object = None, timeout: float = _TIMEOUT
     ) -> Iterator[HTTPResponse]:
-        headers = {"Authorization": f"Bearer {self._token}"}
-        with closing(HTTPConnection(self._url.removeprefix("http://"), timeout=timeout)) as http:
+        headers = {"Authorization": f"Bearer {self.token}"}
+        with closing(HTTPConnection(self.url.removeprefix("http://"), timeout=timeout)) as http:
             try:
-                if self._socket_path and sys.platform != "win32":
+                if self.socket_path and sys.platform != "win32":
                     http.sock = socket.socket(socket.AF_UNIX)
                     http.sock.settimeout(timeout)
-                    http.sock.connect(self._socket_path.encode(errors="surrogateescape"))
+                    http.sock.connect(self.socket_path.encode(errors="surrogateescape"))
                 if body is None:
                     http.request("GET", path, headers=headers)
                 else:

@@ -14,6 +14,7 @@ COMMANDS = {
     "sim": "Show a simulated board.",
     "status": "Print the fleet, or one session in detail.",
     "web": "Open the page in a browser, and pair phones.",
+    "watch": "Browse the fleet live in this terminal.",
     "go": "Bring a session's terminal to the front.",
     "usage": "Print tokens and cost by day, model and project.",
     "history": "List past tasks and their outcomes, and compare models.",
@@ -80,8 +81,8 @@ class LazyGroup(click.Group):
 def main(ctx: click.Context) -> None:
     """See at a glance which coding agent needs you.
 
-    With no command, runs the relay with your displays: the simulator if you have none, and a
-    live list in the terminal if there is no desktop either.
+    With no command, runs the relay with your displays: the simulator if you have none, and
+    `watch` if there is no desktop either.
     """
     # Agents write in any script, and a Windows pipe defaults to a legacy code page.
     for stream in (sys.stdout, sys.stderr):

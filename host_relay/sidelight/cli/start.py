@@ -9,6 +9,7 @@ import click
 
 from sidelight.api import published
 from sidelight.cli.first_run import offer_set_up
+from sidelight.cli.watch import has_terminal, watch
 from sidelight.settings.store import load_settings
 
 
@@ -32,18 +33,21 @@ def start() -> None:
     else:
         if offered:  # the live list would cover the steps that are left to the user
             click.pause("Press any key to see your agents.")
-        _watch_in_terminal(running)
+        if has_terminal():
+            watch()
+        else:
+            _print_live_list(running)
 
 
-def _watch_in_terminal(relay_is_running: bool) -> None:
-    from sidelight.cli.status import watch
+def _print_live_list(relay_is_running: bool) -> None:
+    from sidelight.cli import status
     from sidelight.relay.app import Options, run_relay
     from sidelight.relay.background import in_background
     from sidelight.relay.signals import on_signals
 
     on_signals(_interrupt)
     with nullcontext() if relay_is_running else in_background(partial(run_relay, Options())):
-        watch()
+        status.watch()
 
 
 def _interrupt() -> None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import click
 
+from sidelight.cli.status_line import fetch_line
 from sidelight.cli.status_source import Json, fetch_session, fetch_state, follow_state
 
 
@@ -17,7 +18,8 @@ from sidelight.cli.status_source import Json, fetch_session, fetch_state, follow
 @click.option("--json", "as_json", is_flag=True, help="Print JSON; with --watch, a line a change.")
 @click.option("--all", "everything", is_flag=True, help="List every session, however old.")
 @click.option("--watch", "live", is_flag=True, help="Keep it live, one line per agent.")
-def command(session: str | None, as_json: bool, everything: bool, live: bool) -> None:
+@click.option("--line", is_flag=True, help="Print one short line, for a status bar or prompt.")
+def command(session: str | None, as_json: bool, everything: bool, live: bool, line: bool) -> None:
     """Print the fleet, from the relay or else from the clients' files.
 
     SESSION prints one in detail. Give the start of its id, its project, branch or folder, or words
@@ -25,6 +27,11 @@ def command(session: str | None, as_json: bool, everything: bool, live: bool) ->
     """
     if session is not None and not session.strip():
         raise click.BadParameter("it is empty.", param_hint="SESSION")
+    if line:
+        if session or as_json or everything or live:
+            raise click.UsageError("--line takes no session and no other option.")
+        click.echo(fetch_line())
+        return
     found = fetch_session(session) if session else None
     if live:
         watch(everything, as_json, found)

@@ -35,8 +35,15 @@ def _web() -> Callable[[Services], FrontEnd]:
     return WebFrontEnd
 
 
+def _watch() -> Callable[[Services], FrontEnd]:
+    from sidelight.frontends.terminal.watch.front_end import WatchFrontEnd
+
+    return WatchFrontEnd
+
+
 FRONT_ENDS = [
     Entry("web", _web, lambda settings, options: settings.web.enabled, ("/v1/web",)),
+    Entry("watch", _watch, lambda settings, options: False, ("/v1/watch",)),
     Entry("notify", _notify, lambda settings, options: settings.notices.has_receivers),
     Entry(
         "board",

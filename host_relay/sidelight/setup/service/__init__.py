@@ -25,7 +25,7 @@ from sidelight.sources.clients import CLIENTS
 
 VERSION = 1
 
-_VARIABLES = (
+VARIABLES = (
     "SIDELIGHT_HOME",
     "XDG_CONFIG_HOME",
     "XDG_CACHE_HOME",
@@ -104,7 +104,7 @@ def install(warn: Callable[[str], None]) -> bool:
 
 
 def _start(command: list[str]) -> bool:
-    environment = {name: os.environ.get(name) for name in _VARIABLES}
+    environment = {name: os.environ.get(name) for name in VARIABLES}
     for name, value in environment.items():
         # The service has another working directory. OPENCODE_DB is relative to OpenCode's folder.
         if value and name not in ("PATH", "OPENCODE_DB"):

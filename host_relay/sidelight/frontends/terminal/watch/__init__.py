@@ -1,0 +1,1 @@
+"""`sidelight watch`. `front_end` runs in the relay, and `app` in the terminal."""
