@@ -1,0 +1,84 @@
+// Views return plain trees, and `patch` changes only what differs, which keeps focus, scroll and
+// selections. A string only ever becomes a text node.
+
+const SVG = "http://www.w3.org/2000/svg";
+
+/** @type {WeakMap<Node, Virtual>} */
+const drawn = new WeakMap();
+
+/**
+ * Props are attributes, but for `key`, `vars` (CSS variables), `value`, `checked` and handlers.
+ * @param {string} selector such as "a.row.quiet"
+ * @param {Props | null} [props]
+ * @param {...Child} children
+ * @returns {Virtual}
+ */
+export function h(selector, props, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const all = [...classes, props?.class].flat().filter(Boolean).join(" ");
+  return { tag, props: { ...props, class: all || null }, children: flatten(children, []) };
+}
+
+/** @param {Child[]} children @param {(Virtual | string)[]} flat */
+function flatten(children, flat) {
+  for (const child of children) {
+    if (Array.isArray(child)) flatten(child, flat);
+    else if (typeof child === "number") flat.push(String(child));
+    else if (child) flat.push(child);
+  }
+  return flat;
+}
+
+/** @param {Virtual | string | undefined} virtual */
+function identity(virtual) {
+  if (typeof virtual !== "object") return "#text";
+  return `${virtual.tag} ${virtual.props.key ?? virtual.props.class?.split(" ")[0]}`;
+}
+
+/** @param {Element} parent @param {(Virtual | string)[]} children */
+export function patch(parent, children) {
+  /** @type {Map<string, ChildNode[]>} */
+  const spare = new Map();
+  for (let node = parent.lastChild; node; node = node.previousSibling) {
+    const id = node instanceof Element && !drawn.has(node) ? "" : identity(drawn.get(node));
+    if (!spare.get(id)?.push(node)) spare.set(id, [node]);
+  }
+  const nodes = children.map((child) => spare.get(identity(child))?.pop() ?? create(child, parent));
+  for (const unused of spare.values()) for (const node of unused) node.remove();
+  let next = parent.firstChild;
+  nodes.forEach((node, index) => {
+    update(node, children[index]);
+    if (node === next) next = node.nextSibling;
+    else parent.insertBefore(node, next);
+  });
+}
+
+/** @param {Virtual | string} virtual @param {Element} parent @returns {ChildNode} */
+function create(virtual, parent) {
+  if (typeof virtual === "string") return new Text();
+  const isSvg = virtual.tag === "svg" || parent.namespaceURI === SVG;
+  if (!isSvg) return document.createElement(virtual.tag);
+  return document.createElementNS(SVG, virtual.tag);
+}
+
+/** @param {any} node @param {Virtual | string} virtual */
+function update(node, virtual) {
+  if (typeof virtual === "string") {
+    if (node.data !== virtual) node.data = virtual;
+    return;
+  }
+  const old = drawn.get(node);
+  if (old === virtual) return;
+  drawn.set(node, virtual);
+  for (const name in { ...old?.props, ...virtual.props }) {
+    const value = virtual.props[name];
+    if (name === "value" || name === "checked") {
+      if (node[name] !== value) node[name] = value;
+    } else if (name === "key" || value === old?.props[name]) continue;
+    else if (name === "vars") for (const v in value) node.style.setProperty(`--${v}`, value[v]);
+    else if (name.startsWith("on")) node[name] = value;
+    else if (value == null || (value === false && !name.startsWith("aria-"))) node.removeAttribute(name);
+    else node.setAttribute(name, value);
+  }
+  patch(node, virtual.children);
+}

@@ -1,0 +1,68 @@
+// Every session, most urgent first.
+
+import { h } from "../lib/dom.js";
+import { load, save } from "../lib/saved.js";
+import { aim, justMoved, steadyOrder } from "../lib/steady.js";
+import { redraw, state } from "../lib/store.js";
+import { bar, icon, iconButton, join, nothing, phrase, row, sessionName, timed } from "./parts.js";
+import { awaySwitch } from "./settings.js";
+import { openMenu } from "./steering.js";
+
+export function deck() {
+  /** @type {Deck | undefined} */
+  const screen = state.views.deck?.screen;
+  if (!screen || !state.status) return null;
+  const { headline, privacy } = state.status;
+  const place = `#deck-${screen.filter}`;
+  return h("div.page.deck", null,
+    h("header.heading", null,
+      h("div.titles", null,
+        h("h1.headline.cut", { class: headline.state, "aria-live": "polite" }, headline.text),
+        h("p.cut", null, join(...headline.rest, privacy && "privacy on"))),
+      awaySwitch("Away")),
+    h("div.chips", { role: "group", "aria-label": "Filter" }, screen.filters.map(filterChip)),
+    h("div.scroll", { key: place, "data-place": place, tabindex: -1 },
+      screen.empty
+        ? nothing(screen.filter ? { title: screen.empty.title } : screen.empty)
+        : h("ul.rows", { "aria-label": "Sessions", onpointermove: aim }, steadyOrder(screen.rows).map(sessionRow))),
+    screen.warning && h("p.warning", { role: "alert" }, screen.warning),
+    totals(screen));
+}
+
+/** @param {Deck["filters"][0]} filter */
+function filterChip({ id, label, count }) {
+  function onclick() {
+    save("filter", id);
+    redraw();
+  }
+  return h("button.chip", { "aria-pressed": id === load("filter"), onclick }, label, " ", count > 0 && h("span.count", null, count));
+}
+
+/** @param {SessionRow} session */
+function sessionRow(session) {
+  const { key, name } = session;
+  const props = {
+    class: [session.recedes && "recedes", session.unread && "unread"],
+    "aria-current": key === state.link.session ? "true" : null,
+    onclick: (/** @type {MouseEvent} */ event) => !(event.detail && justMoved(key)),
+  };
+  const badges = [
+    session.unread && h("span.dot", { role: "img", "aria-label": "unread" }),
+    session.muted && h("span", { role: "img", "aria-label": "muted" }, icon("muted")),
+    session.asks && h("span.pill", null, "asks"),
+    session.requests > 1 && h("span.pill", null, `${session.requests} requests`),
+  ];
+  const about = session.client === session.model ? session.model : join(session.client, session.model);
+  return h("li", { key, class: session.state === "needs_you" && "on-alert" },
+    row({ ...session, title: sessionName(name), time: [badges, timed(session.time)], text: phrase(session.doing) }, props,
+      h("span.line.third", null, h("span.cut", null, about), session.cost)),
+    state.status?.can_act && iconButton("more", `Actions for ${name.text}`, () => justMoved(key) || openMenu(key)));
+}
+
+/** @param {Deck} deck */
+function totals({ limits, today }) {
+  return (limits.length > 0 || today) && h("a.totals", { href: "#usage" },
+    limits.slice(0, 2).map(({ name, percent, tint }) =>
+      h("span.total", { class: tint }, h("span.line", null, h("span.cut", null, name), ` ${percent}%`), bar(percent, tint))),
+    today && h("span.today", null, "Today ", h("strong", null, today)));
+}
