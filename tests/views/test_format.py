@@ -1,4 +1,4 @@
-"""docs/views.md is the contract with a board."""
+"""docs/reference/protocol.md is the contract with a board."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from sidelight_sim.scenes import scene_context
 from tests.support.drawing import faults, panel_named, texts
 from tests.support.glass import CYD
 
-PAGE = (Path(__file__).parents[2] / "docs" / "views.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/reference/protocol.md").read_text(encoding="utf-8")
 
 
 def test_every_shape_and_key_is_described():

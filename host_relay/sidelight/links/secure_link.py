@@ -1,4 +1,4 @@
-"""The relay's end of the secure channel of docs/protocol.md."""
+"""The relay's end of the secure channel of docs/reference/protocol.md."""
 
 import asyncio
 import secrets
