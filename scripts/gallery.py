@@ -1,4 +1,4 @@
-"""Retake the simulator's pictures in docs/pictures: python scripts/gallery.py [NAME...]"""
+"""Retake the simulator's pictures in docs/images: python scripts/gallery.py [NAME...]"""
 
 import subprocess
 import sys
@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image
 
 _LED = 8  # pixels
-FOLDER = Path(__file__).parent.parent / "docs" / "pictures"
+FOLDER = Path(__file__).parent.parent / "docs" / "images"
 SCREENS = ("deck", "menu", "flow", "agents", "agent", "call", "timeline", "usage", "today")
 # What each adds to `sidelight sim --scene design`.
 PICTURES = {

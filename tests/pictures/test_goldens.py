@@ -50,5 +50,5 @@ def test_one_slightly_wrong_pixel_is_noticed_and_marked(tmp_path):
 def test_no_picture_is_left_over_or_missing():
     assert set(FOLDER.iterdir()) == {golden.path for golden in GOLDENS}
     page = (gallery.FOLDER.parent / "guides/screens.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"pictures/([\w-]+)\.png", page)) == set(gallery.PICTURES)
+    assert set(re.findall(r"images/([\w-]+)\.png", page)) == set(gallery.PICTURES)
     assert {path.stem for path in gallery.FOLDER.iterdir()} >= set(gallery.PICTURES)
