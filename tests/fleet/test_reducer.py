@@ -114,3 +114,11 @@ def test_calls_that_were_told_under_two_ids_are_forgotten_under_both():
         return len(pickle.dumps(fleet._trackers[KEY].steps))
 
     assert size_after(3 * steps.MOST_STEPS) < 1.05 * size_after(steps.MOST_STEPS)
+
+
+def test_a_call_left_without_a_result_gives_way_to_the_next_turns():
+    old, new = (ev.ToolUse("Bash", "run", command) for command in ("make", "ls"))
+    prompted = [ev.CallStarted(KEY, 1, "x", old), ev.Prompted(KEY, 2, "p", Text("Go"), "file")]
+    assert fleet_after(prompted).sessions[KEY].main.call.target == "make"
+    fleet = fleet_after([*prompted, ev.CallStarted(KEY, 3, "y", new)])
+    assert fleet.sessions[KEY].main.call.target == "ls"

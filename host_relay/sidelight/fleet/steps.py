@@ -48,6 +48,8 @@ class Steps:
             self._messages.add(event.id)
             if event.role == "reply":
                 thread.reply(event.text.text, event.at)
+            elif event.role == "prompt":
+                thread.moved_on_at = max(thread.moved_on_at, event.at)
 
     def start(self, thread: Thread, event: CallStarted) -> CallEnded | None:
         """Returns its result, if that was reported first."""
@@ -70,7 +72,7 @@ class Steps:
             self._sure.add(call.id)
         self._result_at[call.id] = event.at
         thread.pending.pop(call.id, None)
-        thread.answered_call_at = max(thread.answered_call_at, call.started)
+        thread.moved_on_at = max(thread.moved_on_at, call.started)
         thread.agent.last_active = max(thread.agent.last_active, event.at)
         call.outcome, call.ended = event.outcome, max(event.at, call.started)
         call.result = event.result.clipped(LONGEST_TEXT)

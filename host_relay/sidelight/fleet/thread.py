@@ -38,7 +38,7 @@ class Thread:
         self.end: Finished | None = None  # the best report of how it ended; None while it runs
         self.last_ended_at = NEVER  # of any report, even from an earlier turn
         self.pending: dict[str, Call] = {}
-        self.answered_call_at = NEVER  # when the newest call that has a result began
+        self.moved_on_at = NEVER  # its newest prompt, or the start of its newest call with a result
         self.context_at = NEVER
         self.spoke_at = NEVER  # of a reply that may have been its last
         self.asks: str | None = None
@@ -96,7 +96,7 @@ class Thread:
         self._acted_at += seconds
         self._launched_at += seconds
         self.last_ended_at += seconds
-        self.answered_call_at += seconds
+        self.moved_on_at += seconds
         self.context_at += seconds
         self.spoke_at += seconds
         self._reply = self._reply[0] + seconds, self._reply[1]
@@ -138,7 +138,7 @@ class Thread:
     def _running_call(self) -> Call | None:
         """Calls run in order, so those behind the first are queued, and may never be allowed."""
         calls = self.pending.values()
-        in_line = (call for call in calls if call.started >= self.answered_call_at)
+        in_line = (call for call in calls if call.started >= self.moved_on_at)
         return next(in_line, None) or next(reversed(calls), None)
 
     def _summarise(self) -> None:
