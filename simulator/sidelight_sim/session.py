@@ -70,7 +70,9 @@ def _start_host(plan: Plan, stack: ExitStack) -> Callable[..., AbstractContextMa
         from sidelight_sim.scenes import SceneDesk
 
         desk = SceneDesk(
-            plan.scene, answering=plan.answers or plan.screen in ("request", "actions")
+            plan.scene,
+            answering=plan.answers or plan.screen == "request",
+            steering=plan.screen == "actions",
         )
         return partial(on_desk, desk=desk, screen=plan.screen)
     if plan.demo:

@@ -52,3 +52,8 @@ def test_no_picture_is_left_over_or_missing():
     page = (gallery.FOLDER.parent / "guides/screens.md").read_text(encoding="utf-8")
     assert set(re.findall(r"images/([\w-]+)\.png", page)) == set(gallery.PICTURES)
     assert {path.stem for path in gallery.FOLDER.iterdir()} >= set(gallery.PICTURES)
+
+
+def test_each_picture_in_the_gallery_shows_something_else():
+    pictures = {(gallery.FOLDER / f"{name}.png").read_bytes() for name in gallery.PICTURES}
+    assert len(pictures) == len(gallery.PICTURES)

@@ -62,11 +62,15 @@ def _controls(session: Session) -> Controls:
 
 
 class SceneDesk:
-    """Serves a scene to a display. While `answering`, that opens on the first request."""
+    """Serves a scene to a display. While `answering`, that opens on the first request.
 
-    def __init__(self, name: str, answering: bool = False) -> None:
+    `steering` offers only the controls, so that no request covers them.
+    """
+
+    def __init__(self, name: str, answering: bool = False, steering: bool = False) -> None:
         self.settings = Settings()
-        self._context = scene_context(name, {}, answering=answering)
+        context = scene_context(name, {}, answering=answering or steering)
+        self._context = context if answering else replace(context, offers={})
 
     def context(self, display: "Display") -> Context:
         hello = display.hello
