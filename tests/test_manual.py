@@ -105,8 +105,8 @@ def test_each_command_is_listed_with_its_flags():
 
 
 def test_each_setting_and_key_of_a_board_is_explained():
-    assert keys(Settings) - words_in_code("docs/reference/settings.md") == {"version"}
-    assert keys(Board) - words_in_code("docs/reference/boards.md") == {"id"}
+    assert keys(Settings) - words_in_code("docs/reference/settings.md") <= {"version"}
+    assert keys(Board) - words_in_code("docs/reference/boards.md") <= {"id"}
 
 
 def test_each_board_is_listed_with_its_size_and_status():
