@@ -3,7 +3,7 @@
 import { updateDevice } from "./lib/device.js";
 import { h, patch } from "./lib/dom.js";
 import { onKey } from "./lib/keys.js";
-import { keepingPlace, notePlace } from "./lib/place.js";
+import { keepingPlace, notePlace, panes } from "./lib/place.js";
 import { currentLink, go } from "./lib/routes.js";
 import { measure } from "./lib/seen.js";
 import { isBusy, isPressing } from "./lib/steady.js";
@@ -11,11 +11,14 @@ import { events, redraw, relay, state } from "./lib/store.js";
 import { isWide, watchWhatShows } from "./lib/watching.js";
 import { shell } from "./views/shell.js";
 
+const CLOSED_MS = 3000;
+
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
 let frame = 0;
 let hasNews = false;
 let wantsFocus = false;
 let isUnread = true;
+let closedAt = Infinity; // when the request in view was found to wait no more
 /** Those that have been put in front of the user, or were there already. @type {Set<string | undefined> | null} */
 let knownRequests = null;
 
@@ -36,7 +39,7 @@ function draw() {
 
 /** So that a screen reader starts on the new view, and keys scroll it. */
 function focusMain() {
-  const pane = [...root.querySelectorAll(/** @type {"div"} */ ("[data-place]"))].findLast((it) => it.clientHeight);
+  const pane = ["deck", "history"].includes(state.link.screen) ? panes()[0] : panes().at(-1);
   if (!pane || root.querySelector("main [aria-busy]")) return;
   wantsFocus = false;
   const isOnList = isWide.matches && document.activeElement?.closest("aside");
@@ -52,14 +55,19 @@ function markRead() {
 
 /** Some clients wait for an answer only while their request is on a screen, so the deck opens it. */
 function followRequests() {
-  if (!state.status) return;
+  if (!state.status || state.phase !== "live") return;
   const { requests, can_answer } = state.status;
   const { screen, item } = state.link;
-  // Pin "the next request" to one, so that another cannot take its place under a finger.
-  if (screen === "request" && !item) return go(requests[0] ?? { screen: "deck" }, true);
+  const isClosed = screen === "request" && !requests.some((link) => link.item === item);
+  closedAt = isClosed ? Math.min(closedAt, performance.now()) : Infinity;
+  // "The next request" is pinned to one, so that another cannot take its place under a finger.
+  // One that was answered elsewhere gives way, or a tablet on the desk would show it for ever.
+  const isOver = performance.now() - closedAt > CLOSED_MS && !isBusy() && !state.sheet;
+  if (isClosed && (!item || isOver)) return go(requests[0] ?? { screen: "deck" }, true);
   const fresh = requests.find((link) => knownRequests && !knownRequests.has(link.item));
   if (fresh && can_answer && screen === "deck") {
     if (isBusy() || state.sheet) return;
+    if (state.toast?.key) state.toast = null; // it tells of this request
     go(fresh);
   }
   knownRequests = new Set(requests.map((link) => link.item));

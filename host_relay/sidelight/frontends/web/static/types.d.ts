@@ -82,6 +82,7 @@ type Status = {
   can_answer: boolean; why_not: string; device: string;
 };
 type Slot = { link: Link; start?: number; stop?: number };
+type Toast = { state: string; text: string; key?: string | null };
 type Receipt = { taken: boolean; text: string };
 
 type Task = {

@@ -45,8 +45,8 @@ export function dayName(at) {
 export const project = (task) => [task.project, task.machine].filter(Boolean).join("@");
 
 export function taskBoard() {
-  const { data, problem, asked } = ask("tasks", { ...filters(), offset, limit: PAGE });
-  const place = `#tasks${asked}`;
+  const { data, problem, answered } = ask("tasks", { ...filters(), offset, limit: PAGE });
+  const place = `#tasks${answered}`;
   return h("div.page", null,
     h("header.heading", null,
       h("div.titles", null, h("h1.headline", null, "History"),

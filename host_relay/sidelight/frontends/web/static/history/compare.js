@@ -1,8 +1,12 @@
 // Models side by side: success against cost, with 95% intervals.
 
 import { h } from "../lib/dom.js";
+import { redraw } from "../lib/store.js";
 import { join, loading, mark, nothing, page, panel } from "../views/parts.js";
 import { ask, filters } from "./query.js";
+
+const NAME_GAP = 16; // pixels
+const LETTER_WIDTH = 7;
 
 /** @typedef {Score & {name: string, number: number, isChosen: boolean}} Point */
 
@@ -31,8 +35,9 @@ export function comparisons() {
 function category(title, { models, recommended, recommendation, left_out_text }, names) {
   const points = Object.entries(models).map(([id, score], index) =>
     ({ ...score, name: names[id] ?? id, number: index + 1, isChosen: id === recommended }));
+  const verdict = recommended ? recommendation.replace(recommended, () => names[recommended]) : recommendation;
   return panel(title[0].toUpperCase() + title.slice(1), "", h("div.card.stack", null,
-    h("p.labelled", null, mark(recommended ? "done" : "unknown"), h("strong", null, recommendation)),
+    h("p.labelled", null, mark(recommended ? "done" : "unknown"), h("strong", null, verdict)),
     plot(points.filter((point) => point.median_cost_usd !== null)),
     points.length > 0 && h("table.scores", null,
       h("thead", null, h("tr", null, ["Model", "Successes", "95% interval", "Median"].map((name) => h("th", { scope: "col" }, name)))),
@@ -51,25 +56,36 @@ function scoreRow({ name, number, isChosen, tasks, successes, low, high, median_
 function plot(points) {
   if (!points.length) return null;
   const dearest = Math.max(0.02, ...points.map((point) => point.median_cost_usd ?? 0)) * 1.05;
-  const unit = 10 ** Math.floor(Math.log10(dearest / 4));
-  const step = Math.max(0.01, unit * ([1, 2, 5].find((times) => 4 * times * unit >= dearest) ?? 10));
+  const unit = 10 ** Math.floor(Math.log10(dearest / 5));
+  const step = Math.max(0.01, unit * ([1, 2, 5].find((times) => 5 * times * unit >= dearest) ?? 10));
   const steps = Math.ceil(dearest / step);
   const x = (/** @type {Point} */ point) => (point.median_cost_usd ?? 0) / (step * steps);
   const y = (/** @type {Point} */ point) => point.successes / point.tasks;
   const up = (/** @type {number} */ share) => `${100 - 100 * share}%`;
 
+  const width = document.querySelector(".plot svg")?.clientWidth;
+  if (!width) requestAnimationFrame(redraw); // names are placed once there is a plot to measure
+
+  /** For its name, clear of the edge and the other points. Else its number must do. @param {Point} point @param {number} side */
+  function hasRoom(point, side) {
+    const needed = (NAME_GAP + LETTER_WIDTH * point.name.length) / (width || 1);
+    const reach = x(point) + side * needed;
+    return reach > 0 && reach < 1.03 && points.every((other) => {
+      const across = (x(other) - x(point)) * side;
+      const isLevel = Math.abs(y(other) - y(point)) < 0.08;
+      const isInTheWay = isLevel || (y(point) > other.low - 0.04 && y(point) < other.high + 0.04);
+      return other === point || !isInTheWay || across < 0 || across > needed * (isLevel ? 2 : 1);
+    });
+  }
+
   function dot(/** @type {Point} */ point) {
     const at = `${100 * x(point)}%`;
-    const side = x(point) > 0.6 ? -1 : 1;
-    const isClear = points.every((other) => {
-      const across = (x(other) - x(point)) * side;
-      return other === point || across < -0.02 || across > 0.3 || y(point) < other.low - 0.05 || y(point) > other.high + 0.05;
-    });
+    const side = [1, -1].find((side) => hasRoom(point, side));
     return h("g", { class: point.isChosen && "done" },
       h("line.interval", { x1: at, x2: at, y1: up(point.low), y2: up(point.high) }),
       h("circle", { cx: at, cy: up(y(point)), r: 10 }),
       h("text.inside", { x: at, y: up(y(point)) }, point.number),
-      isClear && h("text.name", { x: at, y: up(y(point)), dx: 16 * side, "text-anchor": side > 0 ? "start" : "end" }, point.name));
+      side !== undefined && h("text.name", { x: at, y: up(y(point)), dx: NAME_GAP * side, "text-anchor": side > 0 ? "start" : "end" }, point.name));
   }
   return h("div.plot", { "aria-hidden": true }, h("svg", null,
     h("text", { x: -40, y: -22 }, "Success"),

@@ -5,7 +5,7 @@ import { redraw, relay, state } from "../lib/store.js";
 
 const FRESH_MS = 30_000;
 
-/** @typedef {{asked: string, at: number, data?: any, problem?: string}} Result */
+/** @typedef {{asked: string, at: number, answered?: string, data?: any, problem?: string}} Result */
 /** @type {Record<string, Result>} */
 let results = {};
 let reader = "";
@@ -27,7 +27,7 @@ export function ask(name, query) {
   const result = (results[name] = { ...old, asked, at: performance.now() });
   relay.history(name, query)
     .then((data) => ({ data, problem: "" }), (error) => ({ data: undefined, problem: error.message }))
-    .then((answer) => Object.assign(result, answer))
+    .then((answer) => Object.assign(result, answer, { answered: asked }))
     .then(redraw);
   return result;
 }

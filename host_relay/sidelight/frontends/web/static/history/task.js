@@ -14,8 +14,8 @@ export function task(id) {
   const result = ask("task", { id });
   /** @type {TaskDetail | undefined} */
   const task = result.data;
-  if (result.problem) return page({ title: "Task" }, nothing({ title: "No task to show", hint: result.problem }));
-  if (!task?.id.startsWith(id)) return loading();
+  if (result.answered !== JSON.stringify({ id })) return loading();
+  if (!task) return page({ title: "Task" }, nothing({ title: "No task to show", hint: result.problem }));
   const facts = {
     Outcome: task.outcome || "unknown",
     Cost: task.cost,

@@ -12,8 +12,10 @@ export function onKey(event) {
   const search = document.querySelector(/** @type {"input"} */ ("[type=search]"));
   if (event.key === "Escape" && up) go(up);
   else if (event.key === "/" && search) search.focus();
-  else if (step && target.matches(".row")) {
-    const rows = [...(target.closest(".scroll")?.querySelectorAll(/** @type {"a"} */ ("a.row")) ?? [])];
+  else if (step && (target.matches(".row") || (!up && target.matches("body, aside .scroll")))) {
+    const list = target.closest(".scroll") ?? document.querySelector("aside");
+    const rows = [...(list?.querySelectorAll(/** @type {"a"} */ ("a.row")) ?? [])];
+    if (!rows.length) return;
     rows[rows.findIndex((row) => row === target) + step]?.focus();
   } else return;
   event.preventDefault();

@@ -9,7 +9,7 @@ const positions = load("scroll") ?? {};
 addEventListener("pagehide", () => save("scroll", Object.fromEntries(Object.entries(positions).slice(-50))));
 
 /** @returns {HTMLElement[]} */
-const panes = () => [...document.querySelectorAll(/** @type {"div"} */ ("[data-place]"))].filter((pane) => pane.clientHeight);
+export const panes = () => [...document.querySelectorAll(/** @type {"div"} */ ("[data-place]"))].filter((pane) => pane.clientHeight);
 
 /** @param {Element} pane */
 export const isAtEnd = (pane) => pane.scrollHeight - pane.scrollTop - pane.clientHeight < NEAR_END;

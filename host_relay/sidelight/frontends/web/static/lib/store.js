@@ -18,7 +18,7 @@ export const state = {
   sheet: null,
   /** Half-typed text, by what it is for. It is never stored. @type {Map<string, string>} */
   drafts: new Map(),
-  /** @type {{state: string, text: string} | null} */
+  /** @type {Toast | null} */
   toast: null,
 };
 
@@ -47,7 +47,10 @@ export const relay = new Connection({
     state.views[slot] = view;
     news();
   },
-  onToast: toast,
+  onToast(told) {
+    // The screen already says it.
+    if (!told.key || told.key !== state.link.session) toast(told);
+  },
 });
 
 /** The relay's clock, which stands still while the page is stale. */
@@ -55,7 +58,7 @@ export function now() {
   return (state.phase === "stale" && state.detail.since) || relay.now();
 }
 
-/** @param {{state: string, text: string}} told */
+/** @param {Toast} told */
 export function toast(told) {
   state.toast = told;
   news();

@@ -13,18 +13,19 @@ export function deck() {
   const screen = state.views.deck?.screen;
   if (!screen || !state.status) return null;
   const { headline, privacy } = state.status;
+  const title = headline.text === screen.empty?.title ? "Sidelight" : headline.text;
   const place = `#deck-${screen.filter}`;
   return h("div.page.deck", null,
     h("header.heading", null,
       h("div.titles", null,
-        h("h1.headline.cut", { class: headline.state, "aria-live": "polite" }, headline.text),
+        h("h1.headline.cut", { class: headline.state, "aria-live": "polite" }, title),
         h("p.cut", null, join(...headline.rest, privacy && "privacy on"))),
       awaySwitch("Away")),
-    h("div.chips", { role: "group", "aria-label": "Filter" }, screen.filters.map(filterChip)),
+    (screen.filter || screen.filters.some(({ count }) => count)) && h("div.chips", { role: "group", "aria-label": "Filter" }, screen.filters.map(filterChip)),
     h("div.scroll", { key: place, "data-place": place, tabindex: -1 },
       screen.empty
         ? nothing(screen.filter ? { title: screen.empty.title } : screen.empty)
-        : h("ul.rows", { "aria-label": "Sessions", onpointermove: aim }, steadyOrder(screen.rows).map(sessionRow))),
+        : h("ul.rows.grid", { "aria-label": "Sessions", onpointermove: aim }, steadyOrder(screen.rows).map(sessionRow))),
     screen.warning && h("p.warning", { role: "alert" }, screen.warning),
     totals(screen));
 }

@@ -72,7 +72,8 @@ export function step(row, isBrief = false) {
     openedAt = performance.now();
     redraw();
   }
-  return h("li.step", props, h("button.summary", { "aria-expanded": isOpen, onclick }, line, icon("next")), isOpen && blocks(row.blocks));
+  const details = () => blocks(kind === "problem" ? row.blocks.filter(({ text }) => text !== row.title) : row.blocks);
+  return h("li.step", props, h("button.summary", { "aria-expanded": isOpen, onclick }, line, icon("next")), isOpen && details());
 }
 
 /** @param {View<FullStep>} view */

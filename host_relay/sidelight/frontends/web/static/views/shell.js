@@ -49,16 +49,22 @@ export function shell() {
   }
   const isList = ["deck", "history"].includes(state.link.screen);
   const list = () => (tab === "history" ? history?.taskBoard() : deck());
-  const { sheet, toast } = state;
+  const { sheet } = state;
   return [
     tabs(state.status, tab),
     state.phase === "stale" && h("p.stale", { role: "alert" },
       mark("unknown"), `Not live${state.detail.since ? ` since ${clock(state.detail.since)}` : ""}. Reconnecting…`),
     (isWide.matches || isList) && h("aside", { key: tab === "history", role: isWide.matches ? null : "main" }, list()),
     (isWide.matches || !isList) && h("main", null, main(tab)),
-    h("dialog.sheet", { "aria-labelledby": "sheet-title", onclose: closed, onclick: closeFromOutside }, sheet?.draw()),
-    h("div.toasts", { role: "status" }, toast && h("p.toast", null, mark(toast.state), h("bdi", null, toast.text))),
+    h("dialog.sheet", { "aria-labelledby": "sheet-title", onclose: closed, onclick: closeFromOutside }, sheet && [sheet.draw(), toasts()]),
+    !sheet && toasts(),
   ];
+}
+
+/** An open dialog covers and silences all that is outside it, so it has its own. */
+function toasts() {
+  const { toast } = state;
+  return h("div.toasts", { role: "status" }, toast && h("p.toast", null, mark(toast.state), h("bdi.cut", null, toast.text)));
 }
 
 /** @param {{target: HTMLDialogElement}} event */

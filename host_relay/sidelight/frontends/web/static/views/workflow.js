@@ -17,7 +17,8 @@ export function workflow(view) {
       h(agent ? "a.cell" : "span.cell",
         { class: state === "needs_you" ? "alert" : state, href: agent && href({ screen: "agent", session, agent }), title: label },
         mark(state), h("span", { class: isNamed ? "cut" : "unseen" }, label));
-    const text = join(`Phase ${index + 1}`, phase.state === "idle" ? "not started" : stateLabel(phase.state), phase.failed);
+    const standing = { idle: "not started", failed: "" }[phase.state] ?? stateLabel(phase.state);
+    const text = join(`Phase ${index + 1}`, standing, phase.failed);
     return h("li.card", { class: !isNamed && "crowded" },
       row({ ...phase, time: phase.done, text }, { class: "plain" }),
       h("div.cells", null, phase.cells.map(cell)));
