@@ -87,7 +87,7 @@ def test_a_board_that_is_accepted_draws_upright_or_its_chips_say_why_not(text, r
             hardware = rig.start(rotation=rotation)
             assert shows_upright(rig) or rig.complaints
             assert hardware.buttons.read() == 0
-            assert hardware.touch is None or rig.feel(None) is None
+            assert hardware.touch is None or rig.set_finger(None) is None
 
 
 @pytest.mark.parametrize(

@@ -64,4 +64,4 @@ def test_a_hold_lets_a_command_run_and_a_tap_on_deny_stops_it(home, micropython,
     assert built.exists() == (answer is answering.allow)
     # Headless, the client also refuses when it hears nothing, so see that it heard us.
     (transcript,) = (home / ".claude" / "projects").glob("*/*.jsonl")
-    assert ("on their Sidelight display" in transcript.read_text()) == (answer is answering.deny)
+    assert ("denied this in Sidelight" in transcript.read_text()) == (answer is answering.deny)

@@ -36,7 +36,8 @@ def watching(*arguments, **options):
 
 
 def test_an_empty_fleet():
-    assert status() == {"version": 1, "sessions": [], "limits": [], "machines": []}
+    lists = {"sessions": [], "limits": [], "machines": [], "warnings": []}
+    assert status() == {"version": 1, "loading": False, **lists}
     assert sidelight("status").output == "No sessions\n"
 
 
@@ -90,7 +91,8 @@ def test_help_and_usage_import_nothing_heavy(home):
     modules = imported("--help")
     assert "click" in modules
     assert not modules & {*HEAVY, "msgspec"}
-    assert not imported("usage") & {*HEAVY, "multiprocessing"}
+    assert not imported("usage", "--json") & {*HEAVY, "multiprocessing"}
+    assert imported("usage") & {*HEAVY, "multiprocessing"} == {"rich"}
 
 
 def test_a_watch_moves_between_the_files_and_a_relay():

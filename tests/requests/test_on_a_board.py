@@ -81,7 +81,7 @@ def test_a_command_that_would_run_outside_the_sessions_folder_says_where(relay, 
     relay.hook("UserPromptSubmit", client=client, prompt="Tidy up")
     with asking("rm -r *", client, cwd="/srv/data") as hook:
         view = offered(board)
-        assert (view["title"], view["text"]) == ("shop-api", ["hIn /srv/data", "crm -r *"])
+        assert (view["title"], view["text"]) == ("shop-api", ["hRuns in /srv/data", "crm -r *"])
         assert view["foot"].startswith("/srv/data")
         deny(board)
         assert hook.verdict() == "deny"
@@ -93,7 +93,7 @@ def test_an_answer_that_cannot_reach_its_hook_is_not_called_sent(board):
         published.answers_dir().rmdir()
         published.answers_dir().touch()  # so that nothing can be written there
         allow(board)
-        board.wait_for_view(lambda view: "Not taken" in view.get("toast", ()))
+        board.wait_for_view(lambda view: "Not taken" in str(view.get("toast")))
         take(board, TERMINAL)
         assert hook.verdict() is None
 
@@ -119,6 +119,7 @@ def test_a_hook_cannot_wait_on_a_request_that_another_opened(relay, board):
     relay.hook(None, client="opencode", type="session.created", properties={"info": info})
     with asking(**asked("ls")):
         offered(board, "ls")
-    board.wait_for_view(lambda view: view["main"][1] is None)  # still open, with no hook
+    board.wait_for_view(lambda view: view["shape"] == "deck")
+    assert relay.states() == {"ses_1": "needs_you"}  # still open, with no hook
     with asking(**asked("rm -r ~")) as second:
         assert second.verdict() is None

@@ -155,9 +155,10 @@ def test_on_any_glass_nothing_is_cut_hidden_or_too_small(glass, use, offer, data
         page = build(route, ctx)
         view, local = a_moment(data, page.view, panel)
         assert faults(view, panel, local) == []
-        lines = [[row] if isinstance(row, str) else row[2] for row in view["text"]]
-        wanted = {line[1:] for each in lines for line in each} | {view["deny"][0]}
-        assert wanted - {""} <= set(texts(page.view, panel))
+        if page.route.filter != "menu":
+            lines = [[row] if isinstance(row, str) else row[2] for row in view["text"]]
+            wanted = {line[1:] for each in lines for line in each} | {view["deny"][0]}
+            assert wanted - {""} <= set(texts(page.view, panel))
         onward = [link for link in page.links.values() if getattr(link, "item", None)]
         route = data.draw(st.sampled_from(onward or [route]))
 

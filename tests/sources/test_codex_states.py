@@ -201,7 +201,7 @@ class TestProcesses:
     @pytest.mark.parametrize("waits", [True, False])
     def test_the_daemon_keeps_a_session_only_while_it_can_work_alone(self, play, tmp_path, waits):
         play.now = time.time()
-        thread = Thread(play, originator="codex-tui")
+        thread = Thread(play, originator="codex-tui", cwd=str(tmp_path))
         ours, theirs = os.openpty()
         with running_as("codex", thread.path, tmp_path, "--managed-daemon"):
             command = [tmp_path / "codex", "-Sc", TERMINAL, os.ttyname(theirs), thread.id]
