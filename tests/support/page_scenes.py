@@ -93,3 +93,27 @@ def write_past(count, title=None):
         for cue in agent.cues:
             if cue.file:
                 os.utime(append(cue, cue.file), (cue.at, cue.at))
+
+
+def links(scene, project):
+    """The address of every view, those of a session being that project's."""
+    session = next(it for it in scene.sessions.values() if it.project == project)
+    within = f"session={session.key}"
+    found = {name: name for name in ("deck", "request", "timeline", "usage", "settings")}
+    found |= {name: f"{name}?{within}" for name in ("session", "agent", "step")}
+    for id in session.workflows:
+        found["workflow"] = f"workflow?{within}&item={id}"
+        found["agents"] = f"agents?{within}&item={id}&filter=1"
+    return found | {"history": "history", "task": "task?item=last", "compare": "compare"}
+
+
+def visit(page, address):
+    """Go there, and wait until it is drawn."""
+    page.evaluate(
+        """async (address) => {
+          location.hash = address;
+          for (let frames = 0; frames < 3; frames++) await new Promise(requestAnimationFrame);
+        }""",
+        address,
+    )
+    page.locator("[aria-busy]").first.wait_for(state="detached")

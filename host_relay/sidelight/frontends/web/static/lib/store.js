@@ -48,8 +48,9 @@ export const relay = new Connection({
     news();
   },
   onToast(told) {
-    // The screen already says it.
-    if (!told.key || told.key !== state.link.session) toast(told);
+    const { screen, session } = state.link;
+    const isInView = told.key === session && ["request", "session"].includes(screen);
+    if (!isInView) toast(told);
   },
 });
 

@@ -20,7 +20,7 @@ function slotsFor(/** @type {Link} */ link) {
     return { usage: { link: { screen: "usage" } }, timeline: { link: { screen: "timeline" }, start: 0, stop: 12 } };
   }
   if (screen === "session") {
-    const steps = { link: { screen: "agent", session, agent: "" }, start: isWide.matches ? -12 : -5 };
+    const steps = { link: { screen: "agent", session, agent: "" }, start: isWide.matches ? -8 : -5 };
     return { main: { link }, tree: { link: { screen: "agents", session } }, steps };
   }
   if (screen === "agent") return { main: { link, start: firstStep.get(href(link)) ?? -STEPS_AT_ONCE } };
