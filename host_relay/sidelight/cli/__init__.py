@@ -15,6 +15,7 @@ COMMANDS = {
     "status": "Print the fleet, or one session in detail.",
     "web": "Open the page in a browser, and pair phones.",
     "watch": "Browse the fleet live in this terminal.",
+    "streamdeck": "Put a key for each agent on a Stream Deck.",
     "go": "Bring a session's terminal to the front.",
     "usage": "Print tokens and cost by day, model and project.",
     "history": "List past tasks and their outcomes, and compare models.",
@@ -27,7 +28,7 @@ COMMANDS = {
     "config": "Read or change a setting.",
     "service": "Start the relay at login.",
     "doctor": "Check each step from client to glass.",
-    "uninstall": "Remove the hooks, the status-line wrapper and the service.",
+    "uninstall": "Remove the hooks, the status-line wrapper, plugins and the service.",
 }
 
 

@@ -3,18 +3,19 @@
 import click
 
 from sidelight.cli.hooks import yes_option
+from sidelight.cli.streamdeck import remove_plugin
 from sidelight.errors import UserError
 from sidelight.paths import cache_dir, settings_dir, state_dir
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import load_settings
-from sidelight.setup import hooks, service
+from sidelight.setup import hooks, service, streamdeck
 from sidelight.setup.terminal import agree
 
 
 @click.command()
 @yes_option
 def command(yes: bool) -> None:
-    """Remove the hooks, the status-line wrapper and the service. Your settings stay."""
+    """Remove the hooks, the status-line wrapper, plugins and the service. Your settings stay."""
     try:
         settings = load_settings()
     except UserError:
@@ -29,6 +30,8 @@ def command(yes: bool) -> None:
     if service.is_installed() and (yes or agree(question, False, "--yes")):
         service.uninstall()
         click.echo("The service is removed.")
+    if streamdeck.installed() and (yes or agree("Remove the Stream Deck plugin?", False, "--yes")):
+        remove_plugin()
     if problem:
         raise problem
     folders = {folder for folder in (settings_dir(), state_dir(), cache_dir()) if folder.exists()}

@@ -41,9 +41,22 @@ def _watch() -> Callable[[Services], FrontEnd]:
     return WatchFrontEnd
 
 
+def _stream_deck() -> Callable[[Services], FrontEnd]:
+    from sidelight.frontends.streamdeck.front_end import StreamDeckFrontEnd
+
+    return StreamDeckFrontEnd
+
+
 FRONT_ENDS = [
     Entry("web", _web, lambda settings, options: settings.web.enabled, ("/v1/web",)),
     Entry("watch", _watch, lambda settings, options: False, ("/v1/watch",)),
+    Entry(
+        "streamdeck",
+        _stream_deck,
+        lambda settings, options: False,
+        ("/v1/streamdeck",),
+        has_own_token=True,
+    ),
     Entry("notify", _notify, lambda settings, options: settings.notices.has_receivers),
     Entry(
         "board",

@@ -12,6 +12,7 @@ from sidelight.setup.doctor.displays import check_displays
 from sidelight.setup.doctor.finding import Finding
 from sidelight.setup.doctor.relay import ask_relay, check_relay, check_service
 from sidelight.setup.doctor.remotes import check_remotes
+from sidelight.setup.doctor.streamdeck import check_stream_deck
 from sidelight.setup.wsl import inside_wsl
 
 _DISPLAY_FACTS = ("board", "link", "simulated", "protocol", "firmware", "can_answer", "heap")
@@ -30,6 +31,7 @@ def examine() -> tuple[list[Finding], dict[str, Any]]:
         *([trouble] if trouble else check_relay(health)),
         check_service(settings),
         *check_remotes(settings, health),
+        *check_stream_deck(health),
         *(() if health and health.get("feed") else check_displays(settings, health)),
     ]
     facts = {

@@ -1,0 +1,1 @@
+"""Keys, dials and the strip of a Stream Deck, through the plugin in `plugin/`."""
