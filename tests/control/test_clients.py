@@ -12,7 +12,9 @@ from aiohttp import web
 
 from sidelight.acts import Answer, Grant, Prompt, Stop
 from sidelight.api import published
+from sidelight.api.client import post_hook
 from sidelight.control import enrolment
+from sidelight.control.audit import audit_path
 from sidelight.control.steering import Sender
 from sidelight.errors import UserError
 from sidelight.sources.claude import answers, grants
@@ -22,6 +24,7 @@ from tests.relay.test_files import writer
 from tests.support import answering
 from tests.support.commands import posix_only
 from tests.support.in_process import relay_here, soon
+from tests.support.named_process import linux_only, running_as
 
 USER = Sender("phone", lambda: True)
 RULE = {"toolName": "Bash", "ruleContent": "make test"}
@@ -136,7 +139,7 @@ async def test_a_prompt_wakes_claude_code_but_a_headless_run_is_never_held(relay
 
 @asynccontextmanager
 async def codex_daemon(home, asked):
-    """It asks about each of these commands, and gives all that it hears."""
+    """It makes each of these requests, and gives all that it hears."""
     heard = []
 
     async def serve(request):
@@ -145,13 +148,7 @@ async def codex_daemon(home, asked):
         async for frame in socket:
             heard.append(message := frame.json())
             if message.get("method") == "thread/resume":
-                for id, (thread, command) in enumerate(asked):
-                    params = {
-                        "threadId": thread,
-                        "turnId": "u",
-                        "command": f"/bin/sh -lc {shlex.quote(command)}",
-                    }
-                    method = "item/commandExecution/requestApproval"
+                for id, (method, params) in enumerate(asked):
                     await socket.send_json({"id": id, "method": method, "params": params})
             if "result" in message:
                 await socket.send_json({"method": "serverRequest/resolved"})
@@ -171,12 +168,17 @@ async def codex_daemon(home, asked):
         await runner.cleanup()
 
 
+def command_request(thread, command):
+    params = {"threadId": thread, "turnId": "u", "command": f"/bin/sh -lc {shlex.quote(command)}"}
+    return "item/commandExecution/requestApproval", params
+
+
 @posix_only
 async def test_codexs_daemon_is_answered_only_about_the_command_that_was_shown(home):
     asked = [("other", "echo 'a b'"), ("t", "echo 'a b'; rm x"), ("t", "echo 'a b'")]
     with pytest.raises(UserError, match="does not answer"):
         await daemon.interrupt(home, "t", "u")
-    async with codex_daemon(home, asked) as heard:
+    async with codex_daemon(home, [command_request(*it) for it in asked]) as heard:
         await daemon.allow_for_session(home, "t", "u", "echo 'a b'")
         assert [m for m in heard if "result" in m] == [
             {"id": 2, "result": {"decision": "acceptForSession"}}
@@ -187,3 +189,45 @@ async def test_codexs_daemon_is_answered_only_about_the_command_that_was_shown(h
         assert heard[-1]["params"] == {"threadId": "t", "turnId": "u"}
         with pytest.raises(UserError, match="refused"):
             await daemon.interrupt(home, "t", "over")
+
+
+def colour_question(second):
+    options = [{"label": label, "description": ""} for label in ("Blue", second)]
+    return {"questions": [{"id": "colour", "question": "Which?", "options": options}]}
+
+
+@pytest.fixture
+def rollout(home):
+    """One that Codex's daemon has open."""
+    (path := home / "rollout.jsonl").touch()
+    with running_as("codex", path, home, "--managed-daemon"):
+        yield path
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("in_daemon", "answer", "sent"),
+    [
+        ("Red", {"verdict": "allow", "choices": ((1,),)}, "Red"),
+        ("Red", {"verdict": "allow", "choices": ((),), "texts": ("Teal",)}, "user_note: Teal"),
+        ("Red", {"verdict": "deny"}, "user_note: The user denied this in Sidelight."),
+        ("Delete it all", {"verdict": "allow", "choices": ((1,),)}, None),
+    ],
+)
+async def test_codexs_question_is_answered_through_its_daemon_only_as_it_was_shown(
+    home, rollout, monkeypatch, in_daemon, answer, sent
+):
+    monkeypatch.setenv("CODEX_HOME", str(home))
+    answering.turn_on_approvals()
+    body = {"hook_event_name": "PreToolUse", "session_id": "t", "turn_id": "u"}
+    body |= {"transcript_path": str(rollout), "tool_name": "request_user_input"}
+    body |= {"tool_use_id": "c", "tool_input": colour_question("Red")}
+    params = {"threadId": "t", "itemId": "c", **colour_question(in_daemon)}
+    asked = [("item/tool/requestUserInput", params | more) for more in ({"itemId": "other"}, {})]
+    async with relay_here() as relay, codex_daemon(home, asked) as heard:
+        await asyncio.to_thread(post_hook, "codex", json.dumps(body).encode())  # it is let go
+        ((session, request, offer),) = await soon(relay.holds.offers)
+        relay.holds.answer("phone", Answer(session.key, request, subject=offer.subject, **answer))
+        await soon(lambda: not session.requests or "something else" in audit_path().read_text())
+    expected = [{"id": 1, "result": {"answers": {"colour": {"answers": [sent]}}}}] if sent else []
+    assert [message for message in heard if "result" in message] == expected

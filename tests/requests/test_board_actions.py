@@ -72,6 +72,15 @@ def test_a_plan_is_approved_with_a_mode(bench, board):
     assert hook.result().grant == mode
 
 
+@pytest.mark.parametrize(("kind", "label"), [("mode", "Approve: One"), ("rule", "Always allow")])
+def test_each_line_of_a_grant_gets_its_own(bench, board, kind, label):
+    bench.ask("mkdir one", extras=Extras((Grant(kind, "One\nTwo\r"),)))
+    board.act("menu")
+    assert "‹LF›" not in said(board)
+    choose(board, label)
+    assert [row.rstrip("¶") for row in board.view["text"][1:]] == ["cOne", "cTwo‹CR›"]
+
+
 def test_deny_and_stop(bench, board):
     hook = bench.ask("rm -r /", extras=EXTRAS)
     board.act("menu")

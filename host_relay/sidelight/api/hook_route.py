@@ -20,7 +20,7 @@ from sidelight.sources.base import BadHook
 from sidelight.sources.hook_commands import WAIT_HEADER
 from sidelight.sources.records import Unreadable
 from sidelight.sources.steering import Steerer
-from sidelight.sources.waiting import FollowsUp, Waiting
+from sidelight.sources.waiting import Detached, FollowsUp, Waiting
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +33,7 @@ class HookRoute:
         self._readers = readers
         self._holds = holds
         self._steerers = steerers
+        self._detached: set[asyncio.Task[bytes | None]] = set()
 
     async def handle(self, request: web.Request) -> web.StreamResponse:
         client = request.match_info["client"]
@@ -53,7 +54,10 @@ class HookRoute:
             raise web.HTTPBadRequest(text=f"Not a hook event: {error}") from error
         except Overloaded as error:
             raise web.HTTPServiceUnavailable(text="Its folder does not answer.") from error
-        if asked:
+        if asked and isinstance(asked[1], Detached):
+            self._detached.add(task := asyncio.create_task(self._decide(*asked)))
+            task.add_done_callback(self._detached.discard)
+        elif asked:
             return await _stream(request, self._decide(*asked))
         if steerer and takes == "decision" and (decision := steerer.check(body)):
             with suppress(Refused):

@@ -82,12 +82,13 @@ def steering_note(controls: Controls | None) -> str:
 
 
 def _grant(id: str, act: Answer, grant: Grant) -> Choice:
-    text, (scope, in_full) = visible(grant.text, is_code=True), _SCOPES[grant.scope]
+    lines = [visible(line, is_code=True) for line in grant.text.split("\n")]
+    text, (scope, in_full) = "\n".join(lines), _SCOPES[grant.scope]
     if grant.kind == "mode":
-        label, note, verb = f"Approve: {text}", "", "approve"
+        label, note, verb = f"Approve: {lines[0]}", " · ".join(lines[1:]), "approve"
         blocks = [Block("heading", f"Approve, and {in_full} use"), Block("code", text)]
     else:
-        label, note, verb = f"Always allow ({scope})", text, "always allow"
+        label, note, verb = f"Always allow ({scope})", " · ".join(lines), "always allow"
         blocks = [Block("heading", f"Always allow, {in_full}"), Block("code", text)]
     return Choice(id=id, label=label, note=note, state="done", act=act, verb=verb, blocks=blocks)
 

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from sidelight.fleet.events import Event, RequestOpened
+from sidelight.fleet.model import Request
 from sidelight.live.once import start_of_interest
 from sidelight.live.store import FleetStore
 from sidelight.live.worker import Worker
@@ -15,7 +16,7 @@ from sidelight.sources.base import Diagnostics, Source
 from sidelight.sources.client import Client
 from sidelight.sources.clients import client_dirs
 from sidelight.sources.places import is_within
-from sidelight.sources.waiting import Waiting
+from sidelight.sources.waiting import Detached, Waiting
 
 POLL_SECONDS = 1.0
 _ANSWER_POLL_SECONDS = 0.4
@@ -102,17 +103,26 @@ class Reader:
             events = self._opened().hook(body, time.time())
             opened = [event for event in events if isinstance(event, RequestOpened)]
             waiting = self.client.waiting(body, self.dirs) if answering and opened else None
+            if isinstance(waiting, Detached):
+                opened = opened[-1:]  # its file may have told of it first
             return events, (opened[0], waiting) if waiting and len(opened) == 1 else None
 
         events, asked = await self._worker.run(hear)
         # Only the hook that opened a request may wait on it: another may have asked otherwise.
-        session = asked and self._store.fleet.sessions.get(asked[0].session)
-        if asked and session and any(request.id == asked[0].id for request in session.requests):
+        if asked and not isinstance(asked[1], Detached) and self._known(asked[0]):
             asked = None
         self._store.apply(events)
+        if asked and (known := self._known(asked[0])) and known.content != asked[0].use.content:
+            asked = None
         if any(isinstance(event, RequestOpened) for event in events):
             self._asked.set()
         return asked
+
+    def _known(self, opened: RequestOpened) -> Request | None:
+        session = self._store.fleet.sessions.get(opened.session)
+        return (
+            next((it for it in session.requests if it.id == opened.id), None) if session else None
+        )
 
     async def _poll(self) -> None:
         while True:

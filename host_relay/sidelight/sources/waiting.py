@@ -35,6 +35,10 @@ class FollowsUp(Protocol):
         """It runs once the hook has its decision, and raises UserError if it fails."""
 
 
+class Detached:
+    """Marks a `Waiting` whose hook only reports. It is let go, and `follow_up` does everything."""
+
+
 def hook_output(answer: Answer, **more: Any) -> bytes:
     """A PermissionRequest hook's, in Claude Code and Codex alike."""
     decision = {"behavior": answer.verdict, **more}

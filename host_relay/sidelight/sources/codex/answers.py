@@ -1,17 +1,21 @@
-"""Answering Codex's PermissionRequest hook. It cannot always allow or stop, but the daemon can."""
+"""Answering Codex. Its hook allows and denies; all else, and questions, need its daemon."""
 
 from collections.abc import Awaitable
 from pathlib import Path
 
 from sidelight.acts import Answer, Extras, Grant
+from sidelight.fleet.model import Question
 from sidelight.sources.codex import daemon
 from sidelight.sources.codex.hooks import HOOK, Hook
+from sidelight.sources.codex.tools import as_hooks_say, describe
 from sidelight.sources.places import dir_holding
 from sidelight.sources.processes import holders
 from sidelight.sources.records import decode
-from sidelight.sources.waiting import Waiting, hook_output
+from sidelight.sources.waiting import Detached, Waiting, denial, hook_output
 
 _LONGEST_RULE = 2000
+_ASKS = "request_user_input"
+_NOTE = "user_note: "
 
 
 class _Permission:
@@ -38,8 +42,50 @@ class _Permission:
         return None
 
 
+class _Questions(Detached):
+    holds_up_agent = False
+    extras = Extras(reason=True, stop=True, texts=True)
+
+    def __init__(self, hook: Hook, daemons_home: Path) -> None:
+        self._hook = hook
+        self._home = daemons_home
+        self._questions = _questions_in(hook.tool_input)
+
+    def decision(self, answer: Answer) -> bytes:
+        return b""
+
+    def follow_up(self, answer: Answer) -> Awaitable[None]:
+        hook = self._hook
+        if answer.stop:
+            return daemon.interrupt(self._home, hook.session_id, hook.turn_id or "")
+        return daemon.answer_questions(
+            self._home,
+            hook.session_id,
+            hook.tool_use_id,
+            lambda asked: _questions_in(asked) == self._questions,
+            self._answers(answer),
+        )
+
+    def _answers(self, answer: Answer) -> list[list[str]]:
+        """As its terminal gives them: labels, then the user's own words as a note."""
+        if answer.verdict != "allow":
+            return [[f"{_NOTE}{denial(answer)}"] for _ in self._questions]
+        texts = answer.texts or ("",) * len(self._questions)
+        return [
+            [question.options[pick][0] for pick in picks] + [f"{_NOTE}{text}"] * bool(text.strip())
+            for question, picks, text in zip(self._questions, answer.choices, texts, strict=True)
+        ]
+
+
+def _questions_in(given: object) -> tuple[Question, ...]:
+    return describe(*as_hooks_say(_ASKS, given), None).questions
+
+
 def waiting(body: bytes, dirs: list[Path]) -> Waiting | None:
     hook = decode(HOOK, body)
+    if (hook.hook_event_name, hook.tool_name) == ("PreToolUse", _ASKS):
+        home = _daemons_home(hook, dirs)
+        return _Questions(hook, home) if home else None
     if hook.hook_event_name != "PermissionRequest":
         return None
     return _Permission(hook, _daemons_home(hook, dirs))

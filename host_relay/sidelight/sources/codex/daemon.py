@@ -52,8 +52,27 @@ async def allow_for_session(home: Path, thread: str, turn: str, command: str) ->
     async with _connected(home) as daemon:
         await daemon.call("thread/resume", threadId=thread, excludeTurns=True)
         request = await daemon.receive(asks_for_it)
-        await daemon.send(id=request["id"], result={"decision": "acceptForSession"})
-        await daemon.receive(lambda message: message.get("method") == "serverRequest/resolved")
+        await daemon.reply(request, {"decision": "acceptForSession"})
+
+
+async def answer_questions(
+    home: Path, thread: str, call: str, were_shown: Callable[[Json], bool], answers: list[list[str]]
+) -> None:
+    """`were_shown` takes the daemon's own account of the questions."""
+
+    def asks_them(message: Json) -> bool:
+        asked = message.get("params") or {}
+        is_question = message.get("method") == "item/tool/requestUserInput"
+        return is_question and (asked.get("threadId"), asked.get("itemId")) == (thread, call)
+
+    async with _connected(home) as daemon:
+        await daemon.call("thread/resume", threadId=thread, excludeTurns=True)
+        request = await daemon.receive(asks_them)
+        if not were_shown(request["params"]):
+            raise UserError("Codex asks something else.")
+        pairs = zip(request["params"]["questions"], answers, strict=True)
+        by_id = {question.get("id"): {"answers": given} for question, given in pairs}
+        await daemon.reply(request, {"answers": by_id})
 
 
 def _script_of(command: object) -> str | None:
@@ -80,6 +99,10 @@ class _Connection:
         reply = await self.receive(lambda got: got.get("id") == number and "method" not in got)
         if "error" in reply:
             raise UserError("Codex refused it.")
+
+    async def reply(self, request: Json, result: Json) -> None:
+        await self.send(id=request["id"], result=result)
+        await self.receive(lambda message: message.get("method") == "serverRequest/resolved")
 
     async def receive(self, is_wanted: Callable[[Json], bool]) -> Json:
         while not (found := next(filter(is_wanted, self._unread), None)):
