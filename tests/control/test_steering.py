@@ -160,6 +160,14 @@ def test_a_client_that_takes_an_act_but_does_nothing_is_reported(bench, phone):
     ]
 
 
+def test_a_slash_command_need_not_begin_a_turn(bench, phone):
+    bench.client.obeys = False
+    end_turn(bench)
+    phone.prompt("/clear")
+    bench.wait(20)
+    assert bench.client.heard and phone.failures == []
+
+
 @pytest.mark.parametrize(
     "text", ["", " \n", "x" * 10_001, "a\x1b[201~b", "a\rb", "\udcff"], ids=len
 )

@@ -351,3 +351,16 @@ def test_a_shell_command_is_a_turn_that_ends(tmp_path, files, hooks):
     client.emit("message.updated", info=run | {"time": run["time"] | {"completed": client.tick()}})
     assert client.seen.state == "done"
     assert [(turn.prompt, turn.ending) for turn in client.seen.turns] == [("!ls", "stop")]
+
+
+def test_its_branch_is_the_one_checked_out_at_each_prompt(start, home):
+    git_dir, checkout = home / "blog/.git/worktrees/tags", home / "tags"
+    git_dir.mkdir(parents=True)
+    checkout.mkdir()
+    (checkout / ".git").write_text(f"gitdir: {git_dir}\n")
+    opencode = start(files=False)
+    opencode.emit("session.updated", info=opencode.session | {"directory": str(checkout)})
+    for head, branch in (("ref: refs/heads/fix/tags", "fix/tags"), ("0a1b" * 10, "HEAD")):
+        (git_dir / "HEAD").write_text(f"{head}\n")
+        opencode.complete(opencode.prompt())
+        assert (opencode.seen.project, opencode.seen.branch) == ("blog", branch)

@@ -67,7 +67,7 @@ def pick(sessions: list[Json], wanted: str) -> Json | None:
         from sidelight.content.text import cut
 
         rows = (
-            cut(f"{session['id']} {session['title'] or ''}", 76)
+            cut(" ".join(session[name] or "" for name in ("id", "project", "title")), 76)
             for session in found[:_MOST_OFFERED]
         )
         raise UserError(

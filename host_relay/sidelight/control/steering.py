@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 MOST_QUEUED = 10  # prompts for one session
 _SETTLE_SECONDS = 0.5  # a turn that ends is often woken by its own agents at once
 _START_SECONDS = 15.0  # for the turn that a prompt begins to be reported
+_COMMAND_SECONDS = 3.0
 _LOOK_SECONDS = 0.25
 _LONGEST_FAILURE = 120
 
@@ -195,8 +196,10 @@ class Steering:
                 raise UserError("Its device may no longer answer.")
             before = _subject(session)
             await self._steerer(session).prompt(session, queued.act.text)
-            await self._until(lambda: _subject(session) != before, _START_SECONDS)
-            if _subject(session) == before and not _is_busy(session):
+            is_command = queued.act.text.lstrip().startswith("/")  # such as /clear: it has no turn
+            patience = _COMMAND_SECONDS if is_command else _START_SECONDS
+            await self._until(lambda: _subject(session) != before, patience)
+            if _subject(session) == before and not (is_command or _is_busy(session)):
                 raise UserError("No turn has begun. See its terminal.")
 
         self._store.changed()

@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections.abc import Collection
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 
@@ -15,28 +16,44 @@ def project_of(cwd: str) -> str:
     """Its repository's name, which worktrees share. Reads .git files and runs nothing."""
     # The Windows form splits at both kinds of slash, so it serves paths from any machine.
     parts = PureWindowsPath(cwd).parts
-    try:
-        if Path(cwd).is_absolute() and Path(cwd).is_dir():
-            for directory in (Path(cwd), *Path(cwd).parents):
-                # A home directory under git is a dotfiles repository, not the project.
-                if (directory / ".git").exists() and directory != Path.home():
-                    return _repository_name(directory)
-    except (OSError, ValueError, Unreadable):
-        pass
+    with suppress(OSError, ValueError, Unreadable):
+        if checkout := _checkout_holding(Path(cwd)):
+            return _repository_name(checkout)
     for index in range(1, len(parts) - 1):  # a worktree that is gone, or on another machine
         if parts[index : index + 2] == (".claude", "worktrees"):
             return parts[index - 1]
     return PureWindowsPath(cwd).name or cwd
 
 
-def _repository_name(checkout: Path) -> str:
+def branch_of(cwd: str) -> str | None:
+    """The one checked out now, for a client that records none. "HEAD" if there is none."""
+    with suppress(OSError, ValueError, Unreadable):
+        if checkout := _checkout_holding(Path(cwd)):
+            head = read_whole(_git_dir(checkout) / "HEAD").decode().strip()
+            branch = head.partition("ref: refs/heads/")[2] or "HEAD"
+            return None if branch == ".invalid" else branch  # git keeps it in a reftable
+    return None
+
+
+def _checkout_holding(cwd: Path) -> Path | None:
+    directories = (cwd, *cwd.parents) if cwd.is_absolute() and cwd.is_dir() else ()
+    # A home directory under git is a dotfiles repository, not the project.
+    return next((it for it in directories if (it / ".git").exists() and it != Path.home()), None)
+
+
+def _git_dir(checkout: Path) -> Path:
     link = checkout / ".git"
-    if link.is_file():
-        git_dir = checkout / read_whole(link).decode().removeprefix("gitdir:").strip()
-        if git_dir.parent.name == "worktrees":
-            common = git_dir.resolve().parent.parent
-            return common.parent.name if common.name[0] == "." else common.name.removesuffix(".git")
-    return checkout.name
+    if not link.is_file():
+        return link
+    return checkout / read_whole(link).decode().removeprefix("gitdir:").strip()
+
+
+def _repository_name(checkout: Path) -> str:
+    git_dir = _git_dir(checkout)
+    if git_dir.parent == checkout or git_dir.parent.name != "worktrees":
+        return checkout.name
+    common = git_dir.resolve().parent.parent
+    return common.parent.name if common.name[0] == "." else common.name.removesuffix(".git")
 
 
 def folded(name: str) -> str:

@@ -11,6 +11,7 @@ from sidelight.sources.opencode import requests
 from sidelight.sources.opencode.session import Thread
 from sidelight.sources.opencode.v1 import events as v1
 from sidelight.sources.opencode.v2 import events as v2
+from sidelight.sources.places import branch_of
 from sidelight.sources.records import Millis, decode
 
 _CLOSINGS = ("sidelight.disposed", "location.shutdown")
@@ -57,4 +58,7 @@ class Hook:
         yield thread.session.seen(now, "hook")  # tells the fleet the time, should the clock be set
         if self.request:
             yield from requests.opened(thread, self.at, self.request)
-        yield from self._event.events(thread, self.at)
+        for event in self._event.events(thread, self.at):
+            yield event
+            if isinstance(event, ev.Prompted) and thread.session.cwd:
+                yield thread.session.seen(now, None, branch=branch_of(thread.session.cwd))

@@ -52,7 +52,8 @@ def _confirmation(sheet: Sheet, choice: Choice, key: str) -> Page:
     act, name = choice.act, sheet.session_name(key)
     assert act and not isinstance(act, SessionAction)
     if isinstance(act, Prompt):
-        title, lines = f"{choice.verb} for {name}?", [drawable(one_line(choice.label))]
+        title = f"{choice.verb} {'to' if choice.verb == 'Send' else 'for'} {name}?"
+        lines = [drawable(one_line(choice.label))]
         button = [f"Hold to {choice.verb.lower()}", sheet.link("!send", act)]
     else:
         title, lines = f"{choice.verb} {name}?", [choice.note]
