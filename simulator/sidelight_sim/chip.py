@@ -88,6 +88,9 @@ class Chip:
         """A negative time waits for ever."""
         uart = self.uart
         until = math.inf if milliseconds < 0 else self.now + milliseconds / 1000
+        uart.advance(self.now)
+        if milliseconds and uart.ring:  # or a line that is never quiet would hold a finger down
+            self.user_input.step(self.now, is_idle=True)
         self.pass_time(until, lambda: uart.ring or uart.interrupted, idle=milliseconds != 0)
         self.rests += milliseconds >= _REST_MS and not uart.ring and uart.next_arrival == math.inf
         return b"" if uart.interrupted else uart.take()

@@ -4,7 +4,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from sidelight.boards.catalogue import find_board
 from sidelight_sim import clock
+from sidelight_sim.chip import Chip
+from sidelight_sim.interpreter import Interpreter
 from sidelight_sim.uart import Uart
 from sidelight_sim.user_input import UserInput
 
@@ -107,4 +110,15 @@ def test_a_persons_tap_can_fall_wholly_within_a_repaint():
     assert (done, user.next_change) == (["down"], 0.08)
     user.step(0.08, is_idle=False)
     assert done == ["down", "up"]
+    assert over.is_set()
+
+
+def test_a_scripted_tap_ends_on_a_line_that_is_never_quiet():
+    chip = Chip(find_board("cyd"), Interpreter(), 1, lambda data: None)
+    with chip.lock:
+        over = chip.user_input.add(lambda: None, 0.002, is_patient=True)
+        for _ in range(10):
+            chip.uart.put_on_line(b"x", chip.now)
+            chip.spend(0.001)
+            assert chip.wait_for_input(20) == b"x"
     assert over.is_set()
