@@ -208,6 +208,26 @@ def test_an_invitation_gives_a_deck_its_secret_but_enrols_nothing(bench):
     assert enrolment.enrolled_devices() == []
 
 
+def test_a_declined_invitation_leaves_the_deck_as_it_was(bench):
+    deck = bench.deck()
+    invitation = bench.run(Invitation, "s" * 32)
+    bench.run(deck.connection.invite, invitation)
+    deck.press("No", after=1)
+    assert invitation.taken_by.result() is None and deck.text(0) == "No sessions"
+    assert deck.settings["secrets"] == {deck.id: "kept"}
+
+
+def test_a_receipt_never_covers_a_request_s_text(bench):
+    deck = bench.deck()
+    bench.begin_turn("blog")
+    bench.wait(1)
+    bench.ask("make test")
+    deck.press("blog", after=1)
+    assert "not known" in deck.text(0)
+    deck.press("shop", 0.7, after=0)
+    assert deck.page() == ["shop Bash", "make test"]
+
+
 def test_always_allow_needs_both_the_request_and_the_rule_read(bench):
     deck, hook = opened(bench, LONG, extras=Extras((RULE,)))
     deck.press("Options")

@@ -69,7 +69,7 @@ def forget() -> None:
 
 
 def remove_plugin() -> None:
-    for name in enrolment.forget_all():
-        click.echo(f"Forgot {name}.")
     removed = [f"Removed {folder}" for _, folder in streamdeck.uninstall()]
     click.echo("\n".join(removed) or "The plugin is not installed.")
+    for name in enrolment.forget_all():
+        click.echo(f"Forgot {name}.")

@@ -105,7 +105,7 @@ class Keypad:
     @property
     def seconds_to_next_change(self) -> float:
         """Without news. The longest is for the ages, which count minutes."""
-        if self._press or self._toast:
+        if self._down or self._toast:
             return 0.1
         return 1.0 if time.monotonic() - self._touched_at < REST_SECONDS + 1 else 15.0
 
@@ -125,7 +125,7 @@ class Keypad:
             it for it in self.places.values() if _meaning(screen, it) != _meaning(self._screen, it)
         }
         is_other = bool(moved) or screen.parts != self._screen.parts
-        if not (self._press and is_other):  # nothing moves under a finger
+        if not (self._down and is_other):  # nothing moves under a finger
             self._screen, self._route = screen, screen.route
             self._seats = self._seats if screen.seats is None else list(screen.seats)
             if self._toast and self._toast[0] in screen.text:
@@ -150,8 +150,7 @@ class Keypad:
     def key_down(self, place: Place, stamp: float) -> None:
         now, key = time.monotonic(), self._touch(place)
         self._down[place] = now
-        # Two at once are a hand or a cat.
-        is_alone = sum(now - since < STUCK_SECONDS for since in self._down.values()) == 1
+        is_alone = len(self._down) == 1  # two at once are a hand or a cat
         self._press = _Press(place, key, self._ticket, now, stamp) if key and is_alone else None
 
     def key_up(self, place: Place, stamp: float) -> None:
@@ -232,10 +231,11 @@ class Keypad:
 
     def _let_time_pass(self, now: float) -> None:
         press, is_private = self._press, self._services.view.settings.privacy
-        if press and (now - press.began > STUCK_SECONDS or is_private != self._was_private):
-            self._press = None
+        self._down = {it: since for it, since in self._down.items() if now - since < STUCK_SECONDS}
+        if is_private != self._was_private or (press and press.place not in self._down):
+            self._down, self._press = {}, None
         elif press and isinstance(press.key.hold, Route) and now - press.began >= OPEN_SECONDS:
-            self._route, self._press = press.key.hold, None
+            self._route, self._down, self._press = press.key.hold, {}, None
         self._was_private = is_private
         if self._toast and now >= self._toast[2]:
             self._steady_since.pop(self._toast[0], None)
