@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from sidelight.api import published
+from sidelight.settings.store import update_settings
 from sidelight.sources.hook_commands import Wiring, for_sh
 from tests.relay.test_files import writer
 from tests.support import answering, web
@@ -49,6 +50,10 @@ def run_hook(kind, event, **fields):
 def test_a_long_diff_is_read_through_before_it_can_be_allowed(page):
     content = "\n".join(f"line {number}" for number in range(120))
     with asking(tool_name="Write", tool_input={"file_path": "a.txt", "content": content}) as hook:
+        page.get_by_role("button", name="Deny").wait_for()
+        update_settings({("privacy",): True})
+        page.get_by_text("Hidden: allow it in the terminal").wait_for()  # short, so all in view
+        update_settings({("privacy",): False})
         read_on = page.get_by_role("button", name="Read on")
         read_on.wait_for()
         page.get_by_text("line 119").scroll_into_view_if_needed()  # a jump reads nothing

@@ -33,24 +33,32 @@ _MODELS = (("claude-opus-5-5", 0.92), ("claude-sonnet-5-5", 0.85), ("claude-haik
 
 
 class SceneRelay:
+    _scene = None
+
     async def run(self, stop, ready):
         self._loop = asyncio.get_running_loop()
         relay = Relay(load_settings(), Options(use_own_displays=False))
         self.store = relay.store
-        with only_relay():
+        with only_relay(), self.store.watching(self._keep_scene):
             await relay.run(stop, ready)
 
     def show(self, scene):
         """It comes in as another machine's fleet would, in place of any earlier scene."""
 
         async def adopt():
+            self._scene = scene
+            self.store.adopt({}, [])
+            self.store.warn("scene", scene.warning)
+
+        asyncio.run_coroutine_threadsafe(adopt(), self._loop).result()
+
+    def _keep_scene(self):
+        """The relay drops machines that it does not know, whenever its settings change."""
+        if (scene := self._scene) and not self.store.fleet.machines:
             machine = Machine(
                 name="", sessions=scene.sessions, limits=scene.limits, timeline=set(scene.timeline)
             )
             self.store.adopt({"": machine}, [scene.week])
-            self.store.warn("scene", scene.warning)
-
-        asyncio.run_coroutine_threadsafe(adopt(), self._loop).result()
 
     def hook(self, event, **fields):
         body = {"hook_event_name": event, "session_id": "s1", "cwd": "/home/dev/shop-api"}

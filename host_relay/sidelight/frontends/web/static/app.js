@@ -1,7 +1,7 @@
 // Starts the page, and draws it again whenever something changes.
 
 import { updateDevice } from "./lib/device.js";
-import { h, patch } from "./lib/dom.js";
+import { render } from "./lib/dom.js";
 import { onKey } from "./lib/keys.js";
 import { keepingPlace, notePlace, panes } from "./lib/place.js";
 import { currentLink, go } from "./lib/routes.js";
@@ -26,7 +26,7 @@ function draw() {
   frame = 0;
   hasNews = false;
   watchWhatShows();
-  keepingPlace(() => patch(root, h("div", null, shell()).children));
+  keepingPlace(() => render(root, shell()));
   const dialog = root.querySelector("dialog");
   if (state.sheet && !dialog?.open) dialog?.showModal();
   if (!state.sheet && dialog?.open) dialog.close();

@@ -106,5 +106,5 @@ type Comparisons = {
 
 // The page's own.
 type Props = Record<string, any>;
-type Virtual = { tag: string; props: Props; children: (Virtual | string)[] };
+type Virtual = { tag: string; id: string; props: Props; children: (Virtual | string)[] };
 type Child = Virtual | string | number | false | null | undefined | Child[];

@@ -1,10 +1,12 @@
-// Views return plain trees, and `patch` changes only what differs, which keeps focus, scroll and
+// Views return plain trees, and `render` changes only what differs, which keeps focus, scroll and
 // selections. A string only ever becomes a text node.
 
 const SVG = "http://www.w3.org/2000/svg";
 
 /** @type {WeakMap<Node, Virtual>} */
 const drawn = new WeakMap();
+/** By their inputs: the trees of this drawing, and of the one before. @type {Map<string, Virtual>[]} */
+let [kept, keptBefore] = [new Map(), new Map()];
 
 /**
  * Props are attributes, but for `key`, `vars` (CSS variables), `value`, `checked` and handlers.
@@ -16,7 +18,25 @@ const drawn = new WeakMap();
 export function h(selector, props, ...children) {
   const [tag, ...classes] = selector.split(".");
   const all = [...classes, props?.class].flat().filter(Boolean).join(" ");
-  return { tag, props: { ...props, class: all || null }, children: flatten(children, []) };
+  const id = `${tag} ${props?.key ?? classes[0]}`;
+  return { tag, id, props: { ...props, class: all || null }, children: flatten(children, []) };
+}
+
+/**
+ * For long lists: while `inputs` stay the same, the tree is neither made nor compared again.
+ * @param {unknown[]} inputs all that `draw` depends on @param {() => Virtual} draw
+ */
+export function reused(inputs, draw) {
+  const key = JSON.stringify(inputs);
+  const virtual = kept.get(key) ?? keptBefore.get(key) ?? draw();
+  kept.set(key, virtual);
+  return virtual;
+}
+
+/** @param {Element} root @param {Child} content */
+export function render(root, content) {
+  patch(root, flatten([content], []));
+  [kept, keptBefore] = [new Map(), kept];
 }
 
 /** @param {Child[]} children @param {(Virtual | string)[]} flat */
@@ -29,18 +49,18 @@ function flatten(children, flat) {
   return flat;
 }
 
-/** @param {Virtual | string | undefined} virtual */
-function identity(virtual) {
-  if (typeof virtual !== "object") return "#text";
-  return `${virtual.tag} ${virtual.props.key ?? virtual.props.class?.split(" ")[0]}`;
-}
+/** @param {Virtual | string} virtual */
+const identity = (virtual) => (typeof virtual === "object" ? virtual.id : "#text");
+
+/** @param {Node} node */
+const identityOf = (node) => drawn.get(node)?.id ?? node.nodeName;
 
 /** @param {Element} parent @param {(Virtual | string)[]} children */
-export function patch(parent, children) {
+function patch(parent, children) {
   /** @type {Map<string, ChildNode[]>} */
   const spare = new Map();
   for (let node = parent.lastChild; node; node = node.previousSibling) {
-    const id = node instanceof Element && !drawn.has(node) ? "" : identity(drawn.get(node));
+    const id = identityOf(node);
     if (!spare.get(id)?.push(node)) spare.set(id, [node]);
   }
   const nodes = children.map((child) => spare.get(identity(child))?.pop() ?? create(child, parent));

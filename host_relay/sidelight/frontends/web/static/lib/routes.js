@@ -6,9 +6,9 @@ const OWN = ["history", "task", "compare", "settings"];
 
 /** @param {Link} link */
 export function href(link) {
-  const query = new URLSearchParams();
-  for (const field of FIELDS) if (link[field] != null) query.set(field, link[field]);
-  return `#${link.screen}${String(query) && "?"}${query}`;
+  const given = FIELDS.filter((field) => link[field] != null);
+  const query = given.map((field) => `${field}=${encodeURIComponent(link[field] ?? "")}`).join("&");
+  return `#${link.screen}${query && "?"}${query}`;
 }
 
 /** @returns {Link} */

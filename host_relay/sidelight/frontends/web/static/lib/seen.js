@@ -7,7 +7,7 @@ import { redraw, relay, report, state } from "./store.js";
 
 const SLACK = 2; // pixels, for rounding
 
-/** @typedef {{share: number, width: number}} Progress */
+/** @typedef {{share: number, width: number, layout?: string}} Progress */
 /** @type {Map<string, Progress>} */
 const progress = new Map();
 /** @type {Set<string>} */
@@ -15,8 +15,12 @@ const armed = new Set();
 let told = "[]";
 let guard = Promise.resolve(false);
 
-/** The props of the element that shows all of a subject. @param {string} subject */
-export const reading = (subject, pieces = 1) => ({ "data-subject": subject, "data-pieces": pieces });
+/**
+ * The props of the element that shows all of a subject.
+ * @param {string} subject @param {string} [layout] when it changes, the reading starts again
+ */
+export const reading = (subject, pieces = 1, layout = "") =>
+  ({ "data-subject": subject, "data-pieces": pieces, "data-layout": layout });
 
 /** From 0 to 1. @param {string} subject */
 export const shareRead = (subject) => progress.get(subject)?.share ?? 0;
@@ -27,9 +31,16 @@ export const isArmed = (subject) => state.phase === "live" && armed.has(subject)
 /** @returns {HTMLElement[]} */
 const subjects = () => [...document.querySelectorAll(/** @type {"div"} */ ("[data-subject]"))];
 
+/** @param {string} subject */
+function forget(subject) {
+  progress.delete(subject);
+  armed.delete(subject);
+}
+
 /** @param {HTMLElement} element */
 function advance(element) {
-  const subject = element.dataset.subject ?? "";
+  const { subject = "", layout } = element.dataset;
+  if (progress.get(subject)?.layout !== layout) forget(subject);
   const box = element.getBoundingClientRect();
   const frame = (element.closest(".scroll") ?? element).getBoundingClientRect();
   const old = progress.get(subject);
@@ -39,7 +50,7 @@ function advance(element) {
   if (box.height && !isCovered && frame.top - box.top <= share * box.height + SLACK) {
     share = Math.max(share, Math.min(1, (frame.bottom + SLACK - box.top) / box.height));
   }
-  progress.set(subject, { share, width: box.width });
+  progress.set(subject, { share, width: box.width, layout });
   return share !== old?.share;
 }
 
@@ -47,18 +58,14 @@ function advance(element) {
 export function measure() {
   const elements = subjects();
   if (elements.filter(advance).length) redraw();
-  const parts = elements.flatMap(({ dataset: { subject = "", pieces } }) => {
+  const parts = elements.flatMap(({ dataset: { subject = "", pieces, layout } }) => {
     // Piece 0 stands for having been in sight at all, which is enough for a deny.
     const count = Number(pieces) + 1;
     const length = 1 + Math.floor(shareRead(subject) * (count - 1));
-    return Array.from({ length }, (_, index) => ({ subject, index, count, layout: "" }));
+    return Array.from({ length }, (_, index) => ({ subject, index, count, layout }));
   });
   const present = new Set(parts.map((part) => part.subject));
-  for (const subject of progress.keys()) {
-    if (present.has(subject)) continue;
-    progress.delete(subject);
-    armed.delete(subject);
-  }
+  for (const subject of progress.keys()) if (!present.has(subject)) forget(subject);
   const telling = state.phase === "live" ? JSON.stringify(parts) : "";
   if (telling === told) return;
   told = telling;

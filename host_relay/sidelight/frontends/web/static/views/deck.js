@@ -1,6 +1,6 @@
 // Every session, most urgent first.
 
-import { h } from "../lib/dom.js";
+import { h, reused } from "../lib/dom.js";
 import { load, save } from "../lib/saved.js";
 import { aim, justMoved, steadyOrder } from "../lib/steady.js";
 import { redraw, state } from "../lib/store.js";
@@ -12,7 +12,7 @@ export function deck() {
   /** @type {Deck | undefined} */
   const screen = state.views.deck?.screen;
   if (!screen || !state.status) return null;
-  const { headline, privacy } = state.status;
+  const { headline, privacy, can_act } = state.status;
   const title = headline.text === screen.empty?.title ? "Sidelight" : headline.text;
   const place = `#deck-${screen.filter}`;
   return h("div.page.deck", null,
@@ -25,7 +25,9 @@ export function deck() {
     h("div.scroll", { key: place, "data-place": place, tabindex: -1 },
       screen.empty
         ? nothing(screen.filter ? { title: screen.empty.title } : screen.empty)
-        : h("ul.rows.grid", { "aria-label": "Sessions", onpointermove: aim }, steadyOrder(screen.rows).map(sessionRow))),
+        : h("ul.rows.grid", { "aria-label": "Sessions", onpointermove: aim },
+          steadyOrder(screen.rows).map((session) =>
+            reused([session, timed(session.time), session.key === state.link.session, can_act], () => sessionRow(session))))),
     screen.warning && h("p.warning", { role: "alert" }, screen.warning),
     totals(screen));
 }

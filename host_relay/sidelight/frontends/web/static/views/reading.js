@@ -9,6 +9,8 @@ import { blocks } from "./blocks.js";
 import { icon, mark, page, phrase, timed } from "./parts.js";
 import { sessionDock, sessionTools } from "./steering.js";
 
+const MOST_OPEN_LINES = 80; // a longer diff waits to be opened
+
 /** The calls that the user has opened or closed. @type {Map<string, boolean>} */
 const opened = new Map();
 let openedAt = -Infinity;
@@ -48,6 +50,11 @@ export function agentSteps(view) {
     h("div.latest", null, !isFollowing && h("button.button", { onclick: () => pane.scrollTo(0, pane.scrollHeight) }, "Latest ↓")));
 }
 
+/** @param {StepRow} row */
+function isShortEdit({ target, blocks }) {
+  return target.kind === "edit" && blocks.flatMap(({ text }) => text.split("\n", MOST_OPEN_LINES + 1)).length <= MOST_OPEN_LINES;
+}
+
 /** @param {StepRow} row @param {boolean} [isBrief] */
 export function step(row, isBrief = false) {
   const { kind, id, link } = row;
@@ -66,7 +73,7 @@ export function step(row, isBrief = false) {
     return h("li.step", props, h("a.summary", { href: href(link), class: row.state === "needs_you" && "alert" }, line, icon("next")));
   }
   const key = link ? href(link) : id;
-  const isOpen = opened.get(key) ?? (kind === "problem" || (!isBrief && row.target.kind === "edit"));
+  const isOpen = opened.get(key) ?? (kind === "problem" || (!isBrief && isShortEdit(row)));
   function onclick() {
     opened.set(key, !isOpen);
     openedAt = performance.now();

@@ -17,7 +17,9 @@ export function request(view) {
   const { screen, offer } = view;
   const hasForm = offer?.can_allow && screen.questions.length > 0;
   const length = screen.blocks.reduce((sum, block) => sum + block.text.length, 1);
-  const content = offer && reading(offer.subject, Math.min(MOST_PIECES, Math.ceil(length / PIECE)));
+  const pieces = Math.min(MOST_PIECES, Math.ceil(length / PIECE));
+  // What privacy hid has not been read.
+  const content = offer && reading(offer.subject, pieces, offer.can_allow && !screen.obstacle ? "" : "hidden");
   const frame = {
     class: "request",
     state: "needs_you",

@@ -98,7 +98,7 @@ function main(tab) {
   if (!view) return loading();
   if (view.screen.screen !== "Empty") return SCREENS[view.screen.screen](view);
   if (screen === "request") return closedRequest(view.screen);
-  return page({ title: TABS.find(([name]) => name === tab)?.[1] }, nothing(view.screen));
+  return page({ title: TABS.find(([name]) => name === screen)?.[1] ?? "Session" }, nothing(view.screen));
 }
 
 /** Beside the deck, where there is room. */

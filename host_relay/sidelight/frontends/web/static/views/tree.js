@@ -1,6 +1,6 @@
 // A session's agents. Each hangs from the call, or the workflow, that began it.
 
-import { h } from "../lib/dom.js";
+import { h, reused } from "../lib/dom.js";
 import { href } from "../lib/routes.js";
 import { redraw } from "../lib/store.js";
 import { icon, join, mark, page, phrase, row, timed } from "./parts.js";
@@ -24,13 +24,19 @@ function foldButton(id, count) {
   return h("button.link", { "aria-expanded": isOpen, onclick: () => fold(id) }, `${isOpen ? "Hide" : "Show"} ${count}`);
 }
 
+/** @param {string} call its address @param {Child} label */
+const callLink = (call, label) =>
+  reused([call, label], () => h("a.call", { href: call }, h("span.cut", null, label), icon("next")));
+
 /** @param {AgentRow} agent */
 function agentRow(agent) {
   const title = agent.id === "" ? agent.name : agent.title; // the session's prompt stands above
   const about = join(agent.name !== title && agent.name, agent.model, agent.effort);
   const used = join(agent.tokens, agent.cost);
-  return row({ ...agent, title, time: timed(agent.time), text: phrase(agent.doing), note: agent.tools }, { class: "agent" },
-    (about || used) && h("span.line.third", null, h("span.cut", null, about), used));
+  const time = timed(agent.time);
+  return reused([agent, time], () =>
+    row({ ...agent, title, time, text: phrase(agent.doing), note: agent.tools }, { class: "agent" },
+      (about || used) && h("span.line.third", null, h("span.cut", null, about), used)));
 }
 
 /** @param {AgentTree} screen @param {Tile[]} tiles for the workflows' names and progress */
@@ -75,8 +81,7 @@ export function tree({ session, rows }, tiles) {
     if (canFold && !unfolded.has(call)) unfolded.set(call, agents.length <= MOST_UNFOLDED);
     const label = workflow ? [h("strong", null, workflow.title), " · ", phrase(workflow.doing)] : agents[0].begun || "Call";
     return h("li.fork", { key: call, class: workflow?.state ?? agents[0].state },
-      h("div.line", null,
-        (workflow || agents[0].begun_by) && h("a.call", { href: call }, h("span.cut", null, label), icon("next")),
+      h("div.line", null, (workflow || agents[0].begun_by) && callLink(call, label),
         canFold && foldButton(call, agents.length)),
       !canFold || unfolded.get(call)
         ? h("ul.rows", null, agents.map((agent) => branch(agent, depth)))
