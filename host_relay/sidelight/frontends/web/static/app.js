@@ -19,7 +19,10 @@ let hasNews = false;
 let wantsFocus = false;
 let isUnread = true;
 let closedAt = Infinity; // when the request in view was found to wait no more
-/** Those that have been put in front of the user, or were there already. @type {Set<string | undefined> | null} */
+/**
+ * Those that have been put in front of the user, or were there already.
+ * @type {Set<string | undefined> | null}
+ */
 let knownRequests = null;
 
 function draw() {
@@ -53,7 +56,9 @@ function markRead() {
   relay.perform({ type: "action", kind: "read", session });
 }
 
-/** Some clients wait for an answer only while their request is on a screen, so the deck opens it. */
+/**
+ * Some clients wait for an answer only while their request is on a screen, so the deck opens it.
+ */
 function followRequests() {
   if (!state.status || state.phase !== "live") return;
   const { requests, can_answer } = state.status;
@@ -88,10 +93,14 @@ addEventListener("hashchange", () => {
   watchWhatShows();
   redraw();
 });
-addEventListener("scroll", (event) => {
-  if (event.target instanceof HTMLElement) notePlace(event.target);
-  measure();
-}, true);
+addEventListener(
+  "scroll",
+  (event) => {
+    if (event.target instanceof HTMLElement) notePlace(event.target);
+    measure();
+  },
+  true,
+);
 addEventListener("pointerup", () => hasNews && setTimeout(onNews)); // after the click
 addEventListener("resize", redraw);
 addEventListener("keydown", onKey);

@@ -6,4 +6,5 @@ import { task } from "./task.js";
 
 export { taskBoard } from "./board.js";
 
-export const historyView = () => (state.link.screen === "task" ? task(state.link.item ?? "") : comparisons());
+export const historyView = () =>
+  state.link.screen === "task" ? task(state.link.item ?? "") : comparisons();

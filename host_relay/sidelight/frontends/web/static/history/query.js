@@ -5,13 +5,18 @@ import { redraw, relay, state } from "../lib/store.js";
 
 const FRESH_MS = 30_000;
 
-/** @typedef {{asked: string, at: number, answered?: string, data?: any, problem?: string}} Result */
+/**
+ * @typedef {{asked: string, at: number, answered?: string, data?: any, problem?: string}} Result
+ */
 /** @type {Record<string, Result>} */
 let results = {};
 let reader = "";
 
 /** @returns {{search?: string, since?: string}} */
-export const filters = () => ({ since: load("since") || undefined, search: (!state.status?.privacy && load("search")) || undefined });
+export const filters = () => ({
+  since: load("since") || undefined,
+  search: (!state.status?.privacy && load("search")) || undefined,
+});
 
 /**
  * The last answer stays until the next comes, so that typing does not blank the list.
@@ -23,10 +28,15 @@ export function ask(name, query) {
   if (reader !== now) [reader, results] = [now, {}];
   const asked = JSON.stringify(query);
   const old = results[name];
-  if (state.phase !== "live" || (old?.asked === asked && performance.now() - old.at < FRESH_MS)) return old ?? {};
+  if (state.phase !== "live" || (old?.asked === asked && performance.now() - old.at < FRESH_MS))
+    return old ?? {};
   const result = (results[name] = { ...old, asked, at: performance.now() });
-  relay.history(name, query)
-    .then((data) => ({ data, problem: "" }), (error) => ({ data: undefined, problem: error.message }))
+  relay
+    .history(name, query)
+    .then(
+      (data) => ({ data, problem: "" }),
+      (error) => ({ data: undefined, problem: error.message }),
+    )
     .then((answer) => Object.assign(result, answer, { answered: asked }))
     .then(redraw);
   return result;

@@ -7,7 +7,10 @@ import { clock, join, loading, mark, nothing, page, panel } from "../views/parts
 import { dayName, project } from "./board.js";
 import { ask, askAgain } from "./query.js";
 
-const MARKS = [["good", "Good", "done"], ["bad", "Bad", "failed"]];
+const MARKS = [
+  ["good", "Good", "done"],
+  ["bad", "Bad", "failed"],
+];
 
 /** @param {string} id */
 export function task(id) {
@@ -15,7 +18,8 @@ export function task(id) {
   /** @type {TaskDetail | undefined} */
   const task = result.data;
   if (result.answered !== JSON.stringify({ id })) return loading();
-  if (!task) return page({ title: "Task" }, nothing({ title: "No task to show", hint: result.problem }));
+  if (!task)
+    return page({ title: "Task" }, nothing({ title: "No task to show", hint: result.problem }));
   const facts = {
     Outcome: task.outcome || "unknown",
     Cost: task.cost,
@@ -35,28 +39,66 @@ export function task(id) {
     about: join(dayName(task.started_at), clock(task.started_at)),
     dock: state.status?.can_act && markButtons(task),
   };
-  return page(frame,
-    h("div.card.brief", null, task.title && h("p.prompt", { dir: "auto" }, task.title),
-      h("dl.facts", null, Object.entries(facts).map(([name, value]) => !!value && [h("dt", null, name), h("dd", null, value)]))),
-    judged && panel("Verdict", `model-labelled by ${judged.judge}`,
-      h("p.card.stack", null, h("strong", null, judged.verdict.replaceAll("_", " ")), judged.summary)),
-    task.files.length > 0 && panel("Files", changes(task.lines_added, task.lines_removed),
-      h("ul.card.stack", null, task.files.map((file) => h("li.line", null, h("span.path", null, file.path), changes(file.added, file.removed))))),
-    task.diff.length > 0 && panel("Diff", task.diff_from && `from ${task.diff_from === "git" ? "git" : "the transcript"}`,
-      h("div.card", null, blocks(task.diff))));
+  return page(
+    frame,
+    h(
+      "div.card.brief",
+      task.title && h("p.prompt", { dir: "auto" }, task.title),
+      h(
+        "dl.facts",
+        Object.entries(facts).map(([name, value]) => !!value && [h("dt", name), h("dd", value)]),
+      ),
+    ),
+    judged &&
+      panel(
+        "Verdict",
+        `model-labelled by ${judged.judge}`,
+        h("p.card.stack", h("strong", judged.verdict.replaceAll("_", " ")), judged.summary),
+      ),
+    task.files.length > 0 &&
+      panel(
+        "Files",
+        changes(task.lines_added, task.lines_removed),
+        h(
+          "ul.card.stack",
+          task.files.map((file) =>
+            h("li.line", h("span.path", file.path), changes(file.added, file.removed)),
+          ),
+        ),
+      ),
+    task.diff.length > 0 &&
+      panel(
+        "Diff",
+        task.diff_from && `from ${task.diff_from === "git" ? "git" : "the transcript"}`,
+        h("div.card", blocks(task.diff)),
+      ),
+  );
 }
 
 /** @param {number} added @param {number} removed */
-const changes = (added, removed) => h("span.changes", null, h("span.done", null, `+${added}`), " ", h("span.failed", null, `−${removed}`));
+const changes = (added, removed) =>
+  h("span.changes", h("span.done", `+${added}`), " ", h("span.failed", `−${removed}`));
 
 /** Pressing the present mark takes it away. @param {Task} task */
 function markButtons({ id, mark: present }) {
   const change = (/** @type {string} */ value) =>
-    relay.history("mark", { id, mark: value === present ? null : value })
+    relay
+      .history("mark", { id, mark: value === present ? null : value })
       .then(askAgain, (error) => toast({ state: "failed", text: error.message }));
   return [
-    h("span.quiet.wide", null, "Your mark"),
+    h("span.quiet.wide", "Your mark"),
     MARKS.map(([value, label, tint]) =>
-      h("button.button.verdict", { class: tint, "aria-label": label, "aria-pressed": value === present, onclick: () => change(value) }, mark(tint), label)),
+      h(
+        "button.button.verdict",
+        {
+          class: tint,
+          "aria-label": label,
+          "aria-pressed": value === present,
+          onclick: () => change(value),
+        },
+        mark(tint),
+        label,
+      ),
+    ),
   ];
 }

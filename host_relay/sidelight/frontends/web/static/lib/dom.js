@@ -5,20 +5,26 @@ const SVG = "http://www.w3.org/2000/svg";
 
 /** @type {WeakMap<Node, Virtual>} */
 const drawn = new WeakMap();
-/** By their inputs: the trees of this drawing, and of the one before. @type {Map<string, Virtual>[]} */
+/**
+ * By their inputs: the trees of this drawing, and of the one before.
+ * @type {Map<string, Virtual>[]}
+ */
 let [kept, keptBefore] = [new Map(), new Map()];
 
 /**
  * Props are attributes, but for `key`, `vars` (CSS variables), `value`, `checked` and handlers.
  * @param {string} selector such as "a.row.quiet"
- * @param {Props | null} [props]
+ * @param {Props | Child} [first] its props, if it has any
  * @param {...Child} children
  * @returns {Virtual}
  */
-export function h(selector, props, ...children) {
+export function h(selector, first, ...children) {
+  const hasProps = first && typeof first === "object" && !Array.isArray(first) && !("tag" in first);
+  const props = hasProps ? first : {};
+  if (!hasProps) children.unshift(/** @type {Child} */ (first));
   const [tag, ...classes] = selector.split(".");
-  const all = [...classes, props?.class].flat().filter(Boolean).join(" ");
-  const id = `${tag} ${props?.key ?? classes[0]}`;
+  const all = [...classes, props.class].flat().filter(Boolean).join(" ");
+  const id = `${tag} ${props.key ?? classes[0]}`;
   return { tag, id, props: { ...props, class: all || null }, children: flatten(children, []) };
 }
 
@@ -97,7 +103,8 @@ function update(node, virtual) {
     } else if (name === "key" || value === old?.props[name]) continue;
     else if (name === "vars") for (const v in value) node.style.setProperty(`--${v}`, value[v]);
     else if (name.startsWith("on")) node[name] = value;
-    else if (value == null || (value === false && !name.startsWith("aria-"))) node.removeAttribute(name);
+    else if (value == null || (value === false && !name.startsWith("aria-")))
+      node.removeAttribute(name);
     else node.setAttribute(name, value);
   }
   patch(node, virtual.children);

@@ -71,8 +71,16 @@ export function holdButton(verb, act, done, tint = "done") {
     onblur: release,
     oncontextmenu: () => false,
   };
-  const twice = waited() < CONFIRM_MS ? `Wait a second, then press again to ${verb}` : `Press twice to ${verb}`;
-  return h("div.holder", { class: tint },
+  const twice =
+    waited() < CONFIRM_MS ? `Wait a second, then press again to ${verb}` : `Press twice to ${verb}`;
+  return h(
+    "div.holder",
+    { class: tint },
     h("button.button.hold", props, `Hold to ${verb}`),
-    h("button.button.twice", { "aria-disabled": !act, "aria-live": "polite", onclick: pressTwice }, twice));
+    h(
+      "button.button.twice",
+      { "aria-disabled": !act, "aria-live": "polite", onclick: pressTwice },
+      twice,
+    ),
+  );
 }

@@ -6,7 +6,14 @@ import { state } from "./store.js";
 /** @param {KeyboardEvent} event */
 export function onKey(event) {
   const target = /** @type {HTMLElement} */ (event.target);
-  if (event.ctrlKey || event.metaKey || event.altKey || state.sheet || target.matches("input, textarea, select")) return;
+  if (
+    event.ctrlKey ||
+    event.metaKey ||
+    event.altKey ||
+    state.sheet ||
+    target.matches("input, textarea, select")
+  )
+    return;
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   const up = parent(state.link);
   const search = document.querySelector(/** @type {"input"} */ ("[type=search]"));

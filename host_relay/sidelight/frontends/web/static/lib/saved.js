@@ -12,7 +12,9 @@ export function load(name, place = "sessionStorage") {
   }
 }
 
-/** @param {string} name @param {unknown} value @param {"sessionStorage" | "localStorage"} [place] */
+/**
+ * @param {string} name @param {unknown} value @param {"sessionStorage" | "localStorage"} [place]
+ */
 export function save(name, value, place = "sessionStorage") {
   cache[name] = value;
   try {

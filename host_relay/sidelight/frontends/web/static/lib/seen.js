@@ -19,13 +19,19 @@ let guard = Promise.resolve(false);
  * The props of the element that shows all of a subject.
  * @param {string} subject @param {string} [layout] when it changes, the reading starts again
  */
-export const reading = (subject, pieces = 1, layout = "") =>
-  ({ "data-subject": subject, "data-pieces": pieces, "data-layout": layout });
+export const reading = (subject, pieces = 1, layout = "") => ({
+  "data-subject": subject,
+  "data-pieces": pieces,
+  "data-layout": layout,
+});
 
 /** From 0 to 1. @param {string} subject */
 export const shareRead = (subject) => progress.get(subject)?.share ?? 0;
 
-/** Whether it has been on the screen long enough for a press to be meant for it. @param {string} subject */
+/**
+ * Whether it has been on the screen long enough for a press to be meant for it.
+ * @param {string} subject
+ */
 export const isArmed = (subject) => state.phase === "live" && armed.has(subject);
 
 /** @returns {HTMLElement[]} */

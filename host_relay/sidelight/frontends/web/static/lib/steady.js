@@ -11,7 +11,14 @@ let order = [];
 /** @type {Map<string, number>} */
 let movedAt = new Map();
 
-for (const type of ["pointerdown", "pointerup", "pointercancel", "contextmenu", "blur", "keydown"]) {
+for (const type of [
+  "pointerdown",
+  "pointerup",
+  "pointercancel",
+  "contextmenu",
+  "blur",
+  "keydown",
+]) {
   addEventListener(type, () => {
     isDown = type === "pointerdown";
     touchedAt = performance.now();

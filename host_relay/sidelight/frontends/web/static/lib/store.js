@@ -14,7 +14,10 @@ export const state = {
   link: currentLink(),
   /** The latest view in each slot that is watched. @type {Record<string, View | undefined>} */
   views: {},
-  /** The open dialog. `watch` fills the slot "sheet". @type {{draw: () => Child, watch?: Link} | null} */
+  /**
+   * The open dialog. `watch` fills the slot "sheet".
+   * @type {{draw: () => Child, watch?: Link} | null}
+   */
   sheet: null,
   /** Half-typed text, by what it is for. It is never stored. @type {Map<string, string>} */
   drafts: new Map(),
@@ -36,7 +39,8 @@ function news() {
 export const relay = new Connection({
   onPhase(phase, detail) {
     Object.assign(state, { phase, detail: detail ?? {} });
-    if (phase === "unpaired") Object.assign(state, { status: null, views: {}, sheet: null, toast: null });
+    if (phase === "unpaired")
+      Object.assign(state, { status: null, views: {}, sheet: null, toast: null });
     redraw();
   },
   onStatus(status) {

@@ -17,25 +17,38 @@ let watched = {};
 function slotsFor(/** @type {Link} */ link) {
   const { screen, session } = link;
   if (screen === "deck" && isWide.matches) {
-    return { usage: { link: { screen: "usage" } }, timeline: { link: { screen: "timeline" }, start: 0, stop: 12 } };
+    return {
+      usage: { link: { screen: "usage" } },
+      timeline: { link: { screen: "timeline" }, start: 0, stop: 12 },
+    };
   }
   if (screen === "session") {
-    const steps = { link: { screen: "agent", session, agent: "" }, start: isWide.matches ? -8 : -5 };
+    const steps = {
+      link: { screen: "agent", session, agent: "" },
+      start: isWide.matches ? -8 : -5,
+    };
     return { main: { link }, tree: { link: { screen: "agents", session } }, steps };
   }
-  if (screen === "agent") return { main: { link, start: firstStep.get(href(link)) ?? -STEPS_AT_ONCE } };
+  if (screen === "agent")
+    return { main: { link, start: firstStep.get(href(link)) ?? -STEPS_AT_ONCE } };
   if (screen === "timeline") return { main: { link, start: 0, stop: 200 } };
-  return ["agents", "step", "workflow", "request", "usage"].includes(screen) ? { main: { link } } : {};
+  return ["agents", "step", "workflow", "request", "usage"].includes(screen)
+    ? { main: { link } }
+    : {};
 }
 
 /** Call it before drawing: it drops the views of what is no longer wanted. */
 export function watchWhatShows() {
   /** @type {Record<string, Slot>} */
-  const slots = { deck: { link: { screen: "deck", filter: load("filter") ?? undefined } }, ...slotsFor(state.link) };
+  const slots = {
+    deck: { link: { screen: "deck", filter: load("filter") ?? undefined } },
+    ...slotsFor(state.link),
+  };
   if (state.sheet?.watch) slots.sheet = { link: state.sheet.watch };
   if (JSON.stringify(slots) === JSON.stringify(watched)) return;
   for (const name in watched) {
-    const isSame = name === "deck" || (slots[name] && href(slots[name].link) === href(watched[name].link));
+    const isSame =
+      name === "deck" || (slots[name] && href(slots[name].link) === href(watched[name].link));
     if (!isSame) delete state.views[name];
   }
   watched = slots;

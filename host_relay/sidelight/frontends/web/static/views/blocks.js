@@ -12,14 +12,19 @@ const drawn = new WeakMap();
  * @param {Block[]} list
  */
 export function blocks(list) {
-  const virtual = drawn.get(list) ?? h("div.blocks", null, list.map(block));
+  const virtual = drawn.get(list) ?? h("div.blocks", list.map(block));
   drawn.set(list, virtual);
   return virtual;
 }
 
 /** @param {Block} block */
 function block({ style, text }) {
-  if (!LINED.includes(style)) return h("p", { class: `text-${style}`, dir: style === "prose" ? "auto" : null }, text);
+  if (!LINED.includes(style))
+    return h("p", { class: `text-${style}`, dir: style === "prose" ? "auto" : null }, text);
   const tag = { added: "ins", removed: "del" }[style] ?? "div";
-  return h(`${tag}.lines`, { class: `text-${style}` }, text.split("\n").map((line) => h("div", null, line)));
+  return h(
+    `${tag}.lines`,
+    { class: `text-${style}` },
+    text.split("\n").map((line) => h("div", line)),
+  );
 }

@@ -12,24 +12,37 @@ export function deck() {
   /** @type {Deck | undefined} */
   const screen = state.views.deck?.screen;
   if (!screen || !state.status) return null;
-  const { headline, privacy, can_act } = state.status;
+  const { headline, privacy } = state.status;
   const title = headline.text === screen.empty?.title ? "Sidelight" : headline.text;
   const place = `#deck-${screen.filter}`;
-  return h("div.page.deck", null,
-    h("header.heading", null,
-      h("div.titles", null,
+  return h(
+    "div.page.deck",
+    h(
+      "header.heading",
+      h(
+        "div.titles",
         h("h1.headline.cut", { class: headline.state, "aria-live": "polite" }, title),
-        h("p.cut", null, join(...headline.rest, privacy && "privacy on"))),
-      awaySwitch("Away")),
-    (screen.filter || screen.filters.some(({ count }) => count)) && h("div.chips", { role: "group", "aria-label": "Filter" }, screen.filters.map(filterChip)),
-    h("div.scroll", { key: place, "data-place": place, tabindex: -1 },
-      screen.empty
-        ? nothing(screen.filter ? { title: screen.empty.title } : screen.empty)
-        : h("ul.rows.grid", { "aria-label": "Sessions", onpointermove: aim },
-          steadyOrder(screen.rows).map((session) =>
-            reused([session, timed(session.time), session.key === state.link.session, can_act], () => sessionRow(session))))),
+        h("p.cut", join(...headline.rest, privacy && "privacy on")),
+      ),
+      awaySwitch("Away"),
+    ),
+    (screen.filter || screen.filters.some(({ count }) => count)) &&
+      h("div.chips", { role: "group", "aria-label": "Filter" }, screen.filters.map(filterChip)),
+    h("div.scroll", { key: place, "data-place": place, tabindex: -1 }, sessionList(screen)),
     screen.warning && h("p.warning", { role: "alert" }, screen.warning),
-    totals(screen));
+    totals(screen),
+  );
+}
+
+/** @param {Deck} deck */
+function sessionList({ empty, filter, rows }) {
+  if (empty) return nothing(filter ? { title: empty.title } : empty);
+  const items = steadyOrder(rows).map((session) => {
+    const isChosen = session.key === state.link.session;
+    const inputs = [session, timed(session.time), isChosen, state.status?.can_act];
+    return reused(inputs, () => sessionRow(session));
+  });
+  return h("ul.rows.grid", { "aria-label": "Sessions", onpointermove: aim }, items);
 }
 
 /** @param {Deck["filters"][0]} filter */
@@ -38,34 +51,67 @@ function filterChip({ id, label, count }) {
     save("filter", id);
     redraw();
   }
-  return h("button.chip", { "aria-pressed": id === load("filter"), onclick }, label, " ", count > 0 && h("span.count", null, count));
+  return h(
+    "button.chip",
+    { "aria-pressed": id === load("filter"), onclick },
+    label,
+    " ",
+    count > 0 && h("span.count", count),
+  );
 }
 
 /** @param {SessionRow} session */
 function sessionRow(session) {
   const { key, name } = session;
   const props = {
-    class: [session.recedes && "recedes", session.unread && "unread"],
+    class: session.recedes && "recedes",
     "aria-current": key === state.link.session ? "true" : null,
     onclick: (/** @type {MouseEvent} */ event) => !(event.detail && justMoved(key)),
   };
   const badges = [
     session.unread && h("span.dot", { role: "img", "aria-label": "unread" }),
     session.muted && h("span", { role: "img", "aria-label": "muted" }, icon("muted")),
-    session.asks && h("span.pill", null, "asks"),
-    session.requests > 1 && h("span.pill", null, `${session.requests} requests`),
+    session.asks && h("span.pill", "asks"),
+    session.requests > 1 && h("span.pill", `${session.requests} requests`),
   ];
-  const about = session.client === session.model ? session.model : join(session.client, session.model);
-  return h("li", { key, class: session.state === "needs_you" && "on-alert" },
-    row({ ...session, title: sessionName(name), time: [badges, timed(session.time)], text: phrase(session.doing) }, props,
-      h("span.line.third", null, h("span.cut", null, about), session.cost)),
-    state.status?.can_act && iconButton("more", `Actions for ${name.text}`, () => justMoved(key) || openMenu(key)));
+  const about =
+    session.client === session.model ? session.model : join(session.client, session.model);
+  return h(
+    "li",
+    { key, class: session.state === "needs_you" && "on-alert" },
+    row(
+      {
+        ...session,
+        title: sessionName(name),
+        time: [badges, timed(session.time)],
+        text: phrase(session.doing),
+      },
+      props,
+      h("span.line.third", h("span.cut", about), session.cost),
+    ),
+    state.status?.can_act &&
+      iconButton("more", `Actions for ${name.text}`, () => justMoved(key) || openMenu(key)),
+  );
 }
 
 /** @param {Deck} deck */
 function totals({ limits, today }) {
-  return (limits.length > 0 || today) && h("a.totals", { href: "#usage" },
-    limits.slice(0, 2).map(({ name, percent, tint }) =>
-      h("span.total", { class: tint }, h("span.line", null, h("span.cut", null, name), ` ${percent}%`), bar(percent, tint))),
-    today && h("span.today", null, "Today ", h("strong", null, today)));
+  return (
+    (limits.length > 0 || today) &&
+    h(
+      "a.totals",
+      { href: "#usage" },
+      limits
+        .slice(0, 2)
+        .map(({ name, percent, tint }) =>
+          h(
+            "span.total",
+            { class: tint },
+            h("span.line", h("span.cut", name), ` ${percent}%`),
+            bar(percent, tint),
+          ),
+        ),
+      today && h("span.today", "Today ", h("strong", today)),
+    )
+  );
 }

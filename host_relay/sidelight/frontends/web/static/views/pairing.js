@@ -9,24 +9,47 @@ export function codeForm() {
     if (draft("code")) relay.pair(draft("code"));
     return false;
   }
-  const box = { "aria-label": "Pairing code", placeholder: "Pairing code", maxlength: 40, autocomplete: "off", autocapitalize: "characters", spellcheck: "false" };
-  return h("form.code", { onsubmit }, textBox("code", box, "input"), h("button.button.primary", null, "Pair"));
+  const box = {
+    "aria-label": "Pairing code",
+    placeholder: "Pairing code",
+    maxlength: 40,
+    autocomplete: "off",
+    autocapitalize: "characters",
+    spellcheck: "false",
+  };
+  return h(
+    "form.code",
+    { onsubmit },
+    textBox("code", box, "input"),
+    h("button.button.primary", "Pair"),
+  );
 }
 
 export function pairing() {
   const { problem, digits } = state.detail;
-  const command = (/** @type {string} */ text) => h("code", null, text);
+  const command = (/** @type {string} */ text) => h("code", text);
   const logo = h("img.logo", { src: "icon.svg", alt: "" });
   if (state.phase === "confirming") {
-    return h("main.welcome", null, logo,
-      h("h1", null, "Confirm at the computer"),
+    return h(
+      "main.welcome",
+      logo,
+      h("h1", "Confirm at the computer"),
       h("p.digits", { role: "status" }, digits),
-      h("p.quiet", null, "Say yes there only if it shows the same digits."));
+      h("p.quiet", "Say yes there only if it shows the same digits."),
+    );
   }
-  return h("main.welcome", null, logo,
-    h("h1", null, "Pair with Sidelight"),
-    h("p.quiet", null, "Run ", command("sidelight web pair"), " on your computer, then scan its QR code or type its code here."),
+  return h(
+    "main.welcome",
+    logo,
+    h("h1", "Pair with Sidelight"),
+    h(
+      "p.quiet",
+      "Run ",
+      command("sidelight web pair"),
+      " on your computer, then scan its QR code or type its code here.",
+    ),
     codeForm(),
     h("p.problem", { role: "alert" }, problem),
-    h("p.quiet", null, "On that computer itself, run ", command("sidelight web"), "."));
+    h("p.quiet", "On that computer itself, run ", command("sidelight web"), "."),
+  );
 }

@@ -22,7 +22,11 @@ const ICONS = {
 
 /** @param {Icon} name */
 export const icon = (name) =>
-  h("svg.icon", { class: `icon-${name}`, viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d: ICONS[name] }));
+  h(
+    "svg.icon",
+    { class: `icon-${name}`, viewBox: "0 0 24 24", "aria-hidden": true },
+    h("path", { d: ICONS[name] }),
+  );
 
 /** @param {Icon} name @param {string} label @param {(event: Event) => void} onclick */
 export const iconButton = (name, label, onclick) =>
@@ -33,7 +37,10 @@ export const stateLabel = (name) => relay.looks?.[name]?.label ?? name;
 
 /** A state's shape, in its colour. @param {string | null} name */
 export const mark = (name) =>
-  h("span.mark", name ? { class: name, role: "img", "aria-label": stateLabel(name) } : { class: "prompted" });
+  h(
+    "span.mark",
+    name ? { class: name, role: "img", "aria-label": stateLabel(name) } : { class: "prompted" },
+  );
 
 /** As content.words.age. @param {number} seconds */
 export function age(seconds) {
@@ -55,21 +62,25 @@ export const clock = (at) => new Date(at * 1000).toLocaleTimeString([], { timeSt
 export const join = (...texts) => texts.filter(Boolean).join(" · ");
 
 /** @param {Phrase} said */
-export const phrase = ({ before, subject, after }) => [before, subject && h("bdi", null, subject), after];
+export const phrase = ({ before, subject, after }) => [before, subject && h("bdi", subject), after];
 
 /** @param {Name} name */
-export const sessionName = ({ project, tag }) => [h("bdi", null, project), tag && [" ", h("bdi.tag", null, tag)]];
+export const sessionName = ({ project, tag }) => [
+  h("bdi", project),
+  tag && [" ", h("bdi.tag", tag)],
+];
 
 /** @param {Empty} empty @param {...Child} more */
 export const nothing = ({ title, hint }, ...more) =>
-  h("div.nothing", null, mark("idle"), h("h2", null, title), hint && h("p", null, hint), more);
+  h("div.nothing", mark("idle"), h("h2", title), hint && h("p", hint), more);
 
 /** @param {string} title @param {Child} aside @param {...Child} children */
 export const panel = (title, aside, ...children) =>
-  h("section.panel", { key: title }, h("header", null, h("h2", null, title), h("span.quiet", null, aside)), children);
+  h("section.panel", { key: title }, h("header", h("h2", title), h("span.quiet", aside)), children);
 
 /** @param {number} percent @param {string | null} [tint] a state */
-export const bar = (percent, tint) => h("span.bar", { class: tint, vars: { share: `${percent}%` } });
+export const bar = (percent, tint) =>
+  h("span.bar", { class: tint, vars: { share: `${percent}%` } });
 
 /**
  * Two lines, each with a left and a right. What needs you is filled.
@@ -77,21 +88,36 @@ export const bar = (percent, tint) => h("span.bar", { class: tint, vars: { share
  * @param {Props} [props] @param {...Child} more
  */
 export function row({ state, link, title, time, text, note }, props = {}, ...more) {
-  return h(link ? "a.row" : "div.row",
-    { ...props, href: link && href(link), class: [state === "needs_you" && "alert", props.class].flat() },
+  return h(
+    link ? "a.row" : "div.row",
+    {
+      ...props,
+      href: link && href(link),
+      class: [state === "needs_you" && "alert", props.class].flat(),
+    },
     mark(state),
-    h("span.line", null, h("strong.cut", null, title), h("span.time", null, time)),
-    h("span.line.second", null, h("span.cut", null, text), h("span.note", null, note)),
-    more);
+    h("span.line", h("strong.cut", title), h("span.time", time)),
+    h("span.line.second", h("span.cut", text), h("span.note", note)),
+    more,
+  );
 }
 
-/** A text box whose text outlives updates and other views. @param {string} id @param {Props} props */
+/**
+ * A text box whose text outlives updates and other views.
+ * @param {string} id @param {Props} props
+ */
 export function textBox(id, props, tag = "textarea") {
   function oninput(/** @type {{target: HTMLInputElement}} */ { target }) {
     state.drafts.set(id, target.value);
     redraw();
   }
-  return h(`${tag}.box`, { key: id, maxlength: 10_000, value: state.drafts.get(id) ?? "", oninput, ...props });
+  return h(`${tag}.box`, {
+    key: id,
+    maxlength: 10_000,
+    value: state.drafts.get(id) ?? "",
+    oninput,
+    ...props,
+  });
 }
 
 /** @param {string} id */
@@ -99,8 +125,12 @@ export const draft = (id) => (state.drafts.get(id) ?? "").trim();
 
 /** @param {Child} label @param {boolean} checked @param {(checked: boolean) => void} change */
 export const toggle = (label, checked, change) =>
-  h("button.toggle", { role: "switch", "aria-checked": checked, onclick: () => change(!checked) },
-    h("span", null, label), h("span.switch"));
+  h(
+    "button.toggle",
+    { role: "switch", "aria-checked": checked, onclick: () => change(!checked) },
+    h("span", label),
+    h("span.switch"),
+  );
 
 /**
  * A view's frame: a heading and a dock that stay put, around a body that scrolls.
@@ -110,15 +140,32 @@ export const toggle = (label, checked, change) =>
 export function page(frame, ...children) {
   const up = parent(state.link);
   const place = href(state.link);
-  const body = { key: place, "data-place": place, tabindex: -1, role: "region", "aria-labelledby": "title", ...frame.body };
-  return h("div.page", { class: frame.class },
-    h("header.heading", null,
+  const body = {
+    key: place,
+    "data-place": place,
+    tabindex: -1,
+    role: "region",
+    "aria-labelledby": "title",
+    ...frame.body,
+  };
+  return h(
+    "div.page",
+    { class: frame.class },
+    h(
+      "header.heading",
       up && h("a.round", { href: href(up), "aria-label": "Back" }, icon("back")),
       frame.state && mark(frame.state),
-      h("div.titles", null, h("h1.cut", { id: "title" }, frame.title), frame.about && h("p.cut", null, frame.about)),
-      frame.tools),
-    h("div.scroll", body, h("div.body", null, children)),
-    frame.dock && h("footer.dock", null, frame.dock));
+      h(
+        "div.titles",
+        h("h1.cut", { id: "title" }, frame.title),
+        frame.about && h("p.cut", frame.about),
+      ),
+      frame.tools,
+    ),
+    h("div.scroll", body, h("div.body", children)),
+    frame.dock && h("footer.dock", frame.dock),
+  );
 }
 
-export const loading = () => page({ title: "", body: { key: "loading", "data-place": null, "aria-busy": true } });
+export const loading = () =>
+  page({ title: "", body: { key: "loading", "data-place": null, "aria-busy": true } });

@@ -30,17 +30,43 @@ export function questionForm(request, offer) {
 
     function pick(/** @type {number} */ number) {
       const others = multiple ? picked(id, question) : [];
-      picks.set(id, others.includes(number) ? others.filter((it) => it !== number) : [...others, number].sort((a, b) => a - b));
+      picks.set(
+        id,
+        others.includes(number)
+          ? others.filter((it) => it !== number)
+          : [...others, number].sort((a, b) => a - b),
+      );
       if (!multiple) state.drafts.delete(id);
       redraw();
     }
     const option = (/** @type {[string, string]} */ [label, note], /** @type {number} */ number) =>
-      h("label.option", null,
-        h("input", { type: multiple ? "checkbox" : "radio", name: id, checked: picked(id, question).includes(number), onchange: () => pick(number) }),
-        h("span", null, h("strong", { dir: "auto" }, label), note && h("span.quiet", { dir: "auto" }, note)));
-    return h("fieldset.question", { key: id },
-      h("legend", { dir: "auto" }, question.text, " ", h("span.quiet", null, multiple ? "Pick any" : "Pick one")),
+      h(
+        "label.option",
+        h("input", {
+          type: multiple ? "checkbox" : "radio",
+          name: id,
+          checked: picked(id, question).includes(number),
+          onchange: () => pick(number),
+        }),
+        h(
+          "span",
+          h("strong", { dir: "auto" }, label),
+          note && h("span.quiet", { dir: "auto" }, note),
+        ),
+      );
+    return h(
+      "fieldset.question",
+      { key: id },
+      h(
+        "legend",
+        { dir: "auto" },
+        question.text,
+        " ",
+        h("span.quiet", multiple ? "Pick any" : "Pick one"),
+      ),
       question.options.map(option),
-      offer.extras.texts && textBox(id, { rows: 1, "aria-label": "Your own answer", placeholder: "Your own answer" }));
+      offer.extras.texts &&
+        textBox(id, { rows: 1, "aria-label": "Your own answer", placeholder: "Your own answer" }),
+    );
   });
 }

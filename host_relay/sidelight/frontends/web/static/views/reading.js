@@ -24,7 +24,8 @@ export function agentSteps(view) {
   const start = total - rows.length;
   // The start stays put, so that nothing leaves while it is being read.
   if (!firstStep.has(place)) firstStep.set(place, start);
-  else if (isFollowing && rows.length > 3 * STEPS_AT_ONCE) firstStep.set(place, total - STEPS_AT_ONCE);
+  else if (isFollowing && rows.length > 3 * STEPS_AT_ONCE)
+    firstStep.set(place, total - STEPS_AT_ONCE);
 
   function showEarlier() {
     firstStep.set(place, Math.max(0, start - STEPS_AT_ONCE));
@@ -41,18 +42,44 @@ export function agentSteps(view) {
     // What has just been opened stays in view.
     body: { "data-follows": performance.now() - openedAt < 500 ? "paused" : "end" },
   };
-  const others = neighbours.filter((it, index) => !index || href(it.link) !== href(neighbours[0].link));
-  return page(frame,
+  const others = neighbours.filter(
+    (it, index) => !index || href(it.link) !== href(neighbours[0].link),
+  );
+  return page(
+    frame,
     start > 0 && h("button.button", { onclick: showEarlier }, `Show earlier steps (${start})`),
-    h("ol.steps", null, rows.map((row) => step(row))),
-    others.length > 0 && h("nav.neighbours", { "aria-label": "Other agents" }, others.map(({ type, number, link }, index) =>
-      h("a.button", { href: href(link) }, !index && icon("back"), h("span.cut", null, type, number != null && ` #${number}`), index > 0 && icon("next")))),
-    h("div.latest", null, !isFollowing && h("button.button", { onclick: () => pane.scrollTo(0, pane.scrollHeight) }, "Latest ↓")));
+    h(
+      "ol.steps",
+      rows.map((row) => step(row)),
+    ),
+    others.length > 0 &&
+      h(
+        "nav.neighbours",
+        { "aria-label": "Other agents" },
+        others.map(({ type, number, link }, index) =>
+          h(
+            "a.button",
+            { href: href(link) },
+            !index && icon("back"),
+            h("span.cut", type, number != null && ` #${number}`),
+            index > 0 && icon("next"),
+          ),
+        ),
+      ),
+    h(
+      "div.latest",
+      !isFollowing &&
+        h("button.button", { onclick: () => pane.scrollTo(0, pane.scrollHeight) }, "Latest ↓"),
+    ),
+  );
 }
 
 /** @param {StepRow} row */
 function isShortEdit({ target, blocks }) {
-  return target.kind === "edit" && blocks.flatMap(({ text }) => text.split("\n", MOST_OPEN_LINES + 1)).length <= MOST_OPEN_LINES;
+  return (
+    target.kind === "edit" &&
+    blocks.flatMap(({ text }) => text.split("\n", MOST_OPEN_LINES + 1)).length <= MOST_OPEN_LINES
+  );
 }
 
 /** @param {StepRow} row @param {boolean} [isBrief] */
@@ -62,15 +89,29 @@ export function step(row, isBrief = false) {
   if (kind === "remark") return h("li.quiet", { key: "remark" }, row.title);
   if (!row.state) {
     const text = isBrief ? h("p.clamp", { dir: "auto" }, row.title) : blocks(row.blocks);
-    return h("li.step", props, kind === "prompt" && h("p.quiet", null, "Prompt · ", timed(row.time)), text);
+    return h(
+      "li.step",
+      props,
+      kind === "prompt" && h("p.quiet", "Prompt · ", timed(row.time)),
+      text,
+    );
   }
   const line = [
     mark(row.state),
-    h("span.cut", null, h("strong", null, row.title), " ", h("span.target", null, phrase(row.target))),
-    h("span.time", null, timed(row.time)),
+    h("span.cut", h("strong", row.title), " ", h("span.target", phrase(row.target))),
+    h("span.time", timed(row.time)),
   ];
   if (link && link.screen !== "step") {
-    return h("li.step", props, h("a.summary", { href: href(link), class: row.state === "needs_you" && "alert" }, line, icon("next")));
+    return h(
+      "li.step",
+      props,
+      h(
+        "a.summary",
+        { href: href(link), class: row.state === "needs_you" && "alert" },
+        line,
+        icon("next"),
+      ),
+    );
   }
   const key = link ? href(link) : id;
   const isOpen = opened.get(key) ?? (kind === "problem" || (!isBrief && isShortEdit(row)));
@@ -79,11 +120,20 @@ export function step(row, isBrief = false) {
     openedAt = performance.now();
     redraw();
   }
-  const details = () => blocks(kind === "problem" ? row.blocks.filter(({ text }) => text !== row.title) : row.blocks);
-  return h("li.step", props, h("button.summary", { "aria-expanded": isOpen, onclick }, line, icon("next")), isOpen && details());
+  const details = () =>
+    blocks(kind === "problem" ? row.blocks.filter(({ text }) => text !== row.title) : row.blocks);
+  return h(
+    "li.step",
+    props,
+    h("button.summary", { "aria-expanded": isOpen, onclick }, line, icon("next")),
+    isOpen && details(),
+  );
 }
 
 /** @param {View<FullStep>} view */
 export function fullStep({ screen }) {
-  return page({ title: screen.title, about: screen.status, class: "narrow" }, h("div.card", null, blocks(screen.blocks)));
+  return page(
+    { title: screen.title, about: screen.status, class: "narrow" },
+    h("div.card", blocks(screen.blocks)),
+  );
 }

@@ -17,7 +17,11 @@ import { usage, usageCharts } from "./usage.js";
 import { workflow } from "./workflow.js";
 
 const TABS = /** @type {const} */ ([
-  ["deck", "Sessions"], ["timeline", "Timeline"], ["usage", "Usage"], ["history", "History"], ["settings", "Settings"],
+  ["deck", "Sessions"],
+  ["timeline", "Timeline"],
+  ["usage", "Usage"],
+  ["history", "History"],
+  ["settings", "Settings"],
 ]);
 
 /** @type {Record<string, (view: View) => Child>} */
@@ -40,23 +44,38 @@ let importing;
 export function shell() {
   if (state.phase === "unpaired" || state.phase === "confirming") return pairing();
   if (!state.status) {
-    const away = { title: "Cannot reach the relay", hint: "Trying again. Is Sidelight running on the computer?" };
-    return h("main.welcome", null, nothing(state.phase === "stale" ? away : { title: "Connecting…" }));
+    const away = {
+      title: "Cannot reach the relay",
+      hint: "Trying again. Is Sidelight running on the computer?",
+    };
+    return h("main.welcome", nothing(state.phase === "stale" ? away : { title: "Connecting…" }));
   }
   const tab = section(state.link);
   if (tab === "history" && state.phase === "live") {
-    importing ??= import("../history/index.js").then((module) => (history = module)).then(redraw, () => location.reload());
+    importing ??= import("../history/index.js")
+      .then((module) => (history = module))
+      .then(redraw, () => location.reload());
   }
   const isList = ["deck", "history"].includes(state.link.screen);
   const list = () => (tab === "history" ? history?.taskBoard() : deck());
   const { sheet } = state;
   return [
     tabs(state.status, tab),
-    state.phase === "stale" && h("p.stale", { role: "alert" },
-      mark("unknown"), `Not live${state.detail.since ? ` since ${clock(state.detail.since)}` : ""}. Reconnecting…`),
-    (isWide.matches || isList) && h("aside", { key: tab === "history", role: isWide.matches ? null : "main" }, list()),
-    (isWide.matches || !isList) && h("main", null, main(tab)),
-    h("dialog.sheet", { "aria-labelledby": "sheet-title", onclose: closed, onclick: closeFromOutside }, sheet && [sheet.draw(), toasts()]),
+    state.phase === "stale" &&
+      h(
+        "p.stale",
+        { role: "alert" },
+        mark("unknown"),
+        `Not live${state.detail.since ? ` since ${clock(state.detail.since)}` : ""}. Reconnecting…`,
+      ),
+    (isWide.matches || isList) &&
+      h("aside", { key: tab === "history", role: isWide.matches ? null : "main" }, list()),
+    (isWide.matches || !isList) && h("main", main(tab)),
+    h(
+      "dialog.sheet",
+      { "aria-labelledby": "sheet-title", onclose: closed, onclick: closeFromOutside },
+      sheet && [sheet.draw(), toasts()],
+    ),
     !sheet && toasts(),
   ];
 }
@@ -64,7 +83,11 @@ export function shell() {
 /** An open dialog covers and silences all that is outside it, so it has its own. */
 function toasts() {
   const { toast } = state;
-  return h("div.toasts", { role: "status" }, toast && h("p.toast", null, mark(toast.state), h("bdi.cut", null, toast.text)));
+  return h(
+    "div.toasts",
+    { role: "status" },
+    toast && h("p.toast", mark(toast.state), h("bdi.cut", toast.text)),
+  );
 }
 
 /** @param {{target: HTMLDialogElement}} event */
@@ -80,12 +103,22 @@ function closeFromOutside(event) {
 /** @param {Status} status @param {string} current */
 function tabs({ requests }, current) {
   const waiting = requests.length > 0 && state.phase === "live";
-  return h("nav.tabs", { "aria-label": "Sections", class: state.link.screen === "request" && "yields" },
+  return h(
+    "nav.tabs",
+    { "aria-label": "Sections", class: state.link.screen === "request" && "yields" },
     h("img.logo", { src: "icon.svg", alt: "" }),
     TABS.map(([screen, label]) =>
-      h("a", { key: screen, href: href({ screen }), "aria-current": screen === current ? "page" : null },
-        icon(screen), label,
-        screen === "deck" && waiting && h("span.badge", null, requests.length, h("span.unseen", null, " waiting")))));
+      h(
+        "a",
+        { key: screen, href: href({ screen }), "aria-current": screen === current ? "page" : null },
+        icon(screen),
+        label,
+        screen === "deck" &&
+          waiting &&
+          h("span.badge", requests.length, h("span.unseen", " waiting")),
+      ),
+    ),
+  );
 }
 
 /** @param {string} tab */
@@ -98,13 +131,19 @@ function main(tab) {
   if (!view) return loading();
   if (view.screen.screen !== "Empty") return SCREENS[view.screen.screen](view);
   if (screen === "request") return closedRequest(view.screen);
-  return page({ title: TABS.find(([name]) => name === screen)?.[1] ?? "Session" }, nothing(view.screen));
+  return page(
+    { title: TABS.find(([name]) => name === screen)?.[1] ?? "Session" },
+    nothing(view.screen),
+  );
 }
 
 /** Beside the deck, where there is room. */
 function summary() {
   const { usage, timeline } = state.views;
   if (!usage || !timeline) return loading();
-  return page({ title: "Overview" },
-    usageCharts(usage.screen), timeline.screen.rows && panel("Latest", "", moments(timeline.screen)));
+  return page(
+    { title: "Overview" },
+    usageCharts(usage.screen),
+    timeline.screen.rows && panel("Latest", "", moments(timeline.screen)),
+  );
 }

@@ -9,11 +9,16 @@ import { draft, iconButton, mark, nothing, phrase, textBox } from "./parts.js";
 
 /** @param {Child} title @param {Child} body @param {Child} [dock] */
 export function sheet(title, body, dock) {
-  return h("div.page", null,
-    h("header.heading", null,
-      h("div.titles", null, h("h2.cut", { id: "sheet-title" }, title)), iconButton("close", "Close", () => openSheet(null))),
-    h("div.scroll", null, h("div.body", null, body)),
-    dock && h("footer.dock", null, dock));
+  return h(
+    "div.page",
+    h(
+      "header.heading",
+      h("div.titles", h("h2.cut", { id: "sheet-title" }, title)),
+      iconButton("close", "Close", () => openSheet(null)),
+    ),
+    h("div.scroll", h("div.body", body)),
+    dock && h("footer.dock", dock),
+  );
 }
 
 /** Closes the sheet once it is taken. @param {Act} act */
@@ -30,15 +35,23 @@ export async function take(act) {
  */
 export function holdOnceRead(verb, act, subject, done, tint = "done") {
   const share = shareRead(subject);
-  if (share === 1 || !share) return holdButton(verb.toLowerCase(), share && isArmed(subject) ? act : null, done, tint);
-  return h("button.button.read-on", { vars: { share: `${100 * share}%` }, onclick: () => readOn(subject) },
-    `Read on to ${verb.toLowerCase()} ↓`);
+  if (share === 1 || !share)
+    return holdButton(verb.toLowerCase(), share && isArmed(subject) ? act : null, done, tint);
+  return h(
+    "button.button.read-on",
+    { vars: { share: `${100 * share}%` }, onclick: () => readOn(subject) },
+    `Read on to ${verb.toLowerCase()} ↓`,
+  );
 }
 
 /** @param {Choice} choice @param {(() => void) | null} onclick null disables it */
 export function choiceButton({ id, label, note, state }, onclick) {
-  return h("button.choice", { key: id, class: state, "aria-disabled": !onclick, onclick },
-    h("strong", null, label), note && h("span.quiet", null, note));
+  return h(
+    "button.choice",
+    { key: id, class: state, "aria-disabled": !onclick, onclick },
+    h("strong", label),
+    note && h("span.quiet", note),
+  );
 }
 
 /** @param {View} view @param {(act: Act) => boolean} test */
@@ -46,27 +59,55 @@ export const choicesWhere = (view, test) => view.choices.filter(({ act }) => act
 
 /** @param {View} view */
 export function goButton(view) {
-  return choicesWhere(view, (act) => act.kind === "go").map(({ label, act }) => iconButton("terminal", label, () => act && take(act)));
+  return choicesWhere(view, (act) => act.kind === "go").map(({ label, act }) =>
+    iconButton("terminal", label, () => act && take(act)),
+  );
 }
 
 /** @param {View} view @param {string} session */
 export function sessionTools(view, session) {
-  return view.choices.length > 0 && [goButton(view), iconButton("more", "Actions", () => openMenu(session))];
+  return (
+    view.choices.length > 0 && [
+      goButton(view),
+      iconButton("more", "Actions", () => openMenu(session)),
+    ]
+  );
 }
 
-/** The queue of prompts, and the ways to add to it or to stop. @param {View} view @param {string} session */
+/**
+ * The queue of prompts, and the ways to add to it or to stop.
+ * @param {View} view @param {string} session
+ */
 export function sessionDock(view, session) {
   const [stop] = choicesWhere(view, (act) => act.type === "stop");
   const waiting = view.choices.filter(({ act }) => !act || act.kind === "cancel_prompt");
   const canPrompt = view.controls?.prompt;
-  return (canPrompt || stop || waiting.length > 0) && [
-    waiting.length > 0 && h("ul.queue", null, waiting.map(({ id, label, note, act }) =>
-      h("li", { key: id }, mark("working"), h("span.cut", null, label),
-        act ? iconButton("close", `Cancel ${label}`, () => take(act)) : h("span.quiet", null, note)))),
-    canPrompt && h("button.box.cut", { onclick: () => openSessionSheet(session, promptSheet) },
-      draft(`prompt ${session}`) || (canPrompt === "now" ? "Send a prompt…" : "Queue a prompt…")),
-    stop && h("button.button.danger", { onclick: () => openSessionSheet(session, stopSheet) }, "Stop"),
-  ];
+  return (
+    (canPrompt || stop || waiting.length > 0) && [
+      waiting.length > 0 &&
+        h(
+          "ul.queue",
+          waiting.map(({ id, label, note, act }) =>
+            h(
+              "li",
+              { key: id },
+              mark("working"),
+              h("span.cut", label),
+              act ? iconButton("close", `Cancel ${label}`, () => take(act)) : h("span.quiet", note),
+            ),
+          ),
+        ),
+      canPrompt &&
+        h(
+          "button.box.cut",
+          { onclick: () => openSessionSheet(session, promptSheet) },
+          draft(`prompt ${session}`) ||
+            (canPrompt === "now" ? "Send a prompt…" : "Queue a prompt…"),
+        ),
+      stop &&
+        h("button.button.danger", { onclick: () => openSessionSheet(session, stopSheet) }, "Stop"),
+    ]
+  );
 }
 
 /** @param {string} session @param {(view: View<Overview>) => Child} draw */
@@ -75,20 +116,41 @@ function openSessionSheet(session, draw) {
     watch: { screen: "session", session },
     draw() {
       const view = state.views.sheet;
-      return view?.screen.screen === "Overview" ? draw(view) : sheet("", view && nothing(view.screen));
+      return view?.screen.screen === "Overview"
+        ? draw(view)
+        : sheet("", view && nothing(view.screen));
     },
   });
 }
 
 /** @param {string} session */
 export function openMenu(session) {
-  openSessionSheet(session, (view) => sheet(view.screen.name.text, h("div.choices", null,
-    view.choices.filter(({ act }) => act?.type !== "prompt").map((choice) => {
-      const { act } = choice;
-      return choiceButton(choice, act && (act.type === "stop" ? () => openSessionSheet(session, stopSheet) : () => take(act)));
-    }),
-    view.controls?.prompt &&
-      h("button.choice", { onclick: () => openSessionSheet(session, promptSheet) }, h("strong", null, "Prompt…")))));
+  openSessionSheet(session, (view) =>
+    sheet(
+      view.screen.name.text,
+      h(
+        "div.choices",
+        view.choices
+          .filter(({ act }) => act?.type !== "prompt")
+          .map((choice) => {
+            const { act } = choice;
+            return choiceButton(
+              choice,
+              act &&
+                (act.type === "stop"
+                  ? () => openSessionSheet(session, stopSheet)
+                  : () => take(act)),
+            );
+          }),
+        view.controls?.prompt &&
+          h(
+            "button.choice",
+            { onclick: () => openSessionSheet(session, promptSheet) },
+            h("strong", "Prompt…"),
+          ),
+      ),
+    ),
+  );
 }
 
 /** @param {View<Overview>} view */
@@ -97,9 +159,11 @@ function stopSheet(view) {
   const [stop] = choicesWhere(view, (act) => act.type === "stop");
   if (!stop) return sheet(name.text, nothing({ title: "Nothing to stop" }));
   const subject = view.subjects[stop.id];
-  return sheet(`Stop ${name.text}?`,
-    h("div", reading(subject), h("p.cut.quiet", null, phrase(main.doing)), h("p", null, `${stop.note}.`)),
-    holdOnceRead(stop.verb, stop.act, subject, take, "failed"));
+  return sheet(
+    `Stop ${name.text}?`,
+    h("div", reading(subject), h("p.cut.quiet", phrase(main.doing)), h("p", `${stop.note}.`)),
+    holdOnceRead(stop.verb, stop.act, subject, take, "failed"),
+  );
 }
 
 /** @param {View<Overview>} view */
@@ -108,7 +172,9 @@ function promptSheet(view) {
   const { controls } = view;
   const id = `prompt ${session}`;
   const text = draft(id);
-  const saved = choicesWhere(view, (act) => act.type === "prompt").map(({ act }) => String(act?.text));
+  const saved = choicesWhere(view, (act) => act.type === "prompt").map(({ act }) =>
+    String(act?.text),
+  );
   const isQueued = controls?.prompt === "queued";
   const when = isQueued ? "Sent when its turn ends." : "Starts a turn now.";
 
@@ -119,16 +185,43 @@ function promptSheet(view) {
   async function send(/** @type {Act} */ act) {
     if (await take(act)) fill("");
   }
-  return sheet(`Prompt ${name.text}`, [
-    controls?.prompt ? h("p.quiet", reading(controls.subject), when) : h("p.quiet", null, "It cannot take a prompt just now."),
-    textBox(id, { rows: 4, "aria-label": "Prompt", placeholder: "What should it do next?" }),
-    h("div.chips.wraps", { role: "group", "aria-label": "Saved prompts" },
-      saved.map((words) => h("button.chip.cut", { "aria-pressed": words === text, onclick: () => fill(words) }, words))),
-  ], controls?.prompt && holdOnceRead(
-    isQueued ? "queue" : "send", text ? { type: "prompt", session, subject: controls.subject, text } : null, controls.subject, send));
+  return sheet(
+    `Prompt ${name.text}`,
+    [
+      controls?.prompt
+        ? h("p.quiet", reading(controls.subject), when)
+        : h("p.quiet", "It cannot take a prompt just now."),
+      textBox(id, { rows: 4, "aria-label": "Prompt", placeholder: "What should it do next?" }),
+      h(
+        "div.chips.wraps",
+        { role: "group", "aria-label": "Saved prompts" },
+        saved.map((words) =>
+          h(
+            "button.chip.cut",
+            { "aria-pressed": words === text, onclick: () => fill(words) },
+            words,
+          ),
+        ),
+      ),
+    ],
+    controls?.prompt &&
+      holdOnceRead(
+        isQueued ? "queue" : "send",
+        text ? { type: "prompt", session, subject: controls.subject, text } : null,
+        controls.subject,
+        send,
+      ),
+  );
 }
 
-/** The exact rule or mode that an allow would grant. @param {Choice} choice @param {string} subject @param {(act: Act) => void} done */
+/**
+ * The exact rule or mode that an allow would grant.
+ * @param {Choice} choice @param {string} subject @param {(act: Act) => void} done
+ */
 export function grantSheet({ label, blocks: rule, verb, act }, subject, done) {
-  return sheet(label, h("div.exact.card", reading(subject), blocks(rule)), holdOnceRead(verb, act, subject, done));
+  return sheet(
+    label,
+    h("div.exact.card", reading(subject), blocks(rule)),
+    holdOnceRead(verb, act, subject, done),
+  );
 }
