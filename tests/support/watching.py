@@ -25,6 +25,16 @@ class Viewer:
             await self.pilot.press(key)
             await self.settled()
 
+    async def type(self, text):
+        await self.press(*text)
+
+    def line_with(self, text):
+        return next(strip.text for strip in self.strips if text in strip.text)
+
+    def fill_of(self, text):
+        segments = (segment for strip in self.strips for segment in strip)
+        return next(it.style.bgcolor.name for it in segments if text in it.text)
+
     async def settled(self):
         browser = self.app.browser
         await soon(lambda: browser.lost or all(stream.is_current for stream in browser.streams))
@@ -51,13 +61,17 @@ async def viewing(size=(130, 40), **options):
 
 
 @asynccontextmanager
-async def relay_with(scene):
-    """Its fleet is a scene's, by name or from a stage, and its clock stands at that scene's time."""
-    scene = SCENES[scene]() if isinstance(scene, str) else scene.scene()
+async def relay_with(scene="empty"):
+    """A relay whose clock stands at the scenes' time. Any `Stage` plays in its fleet."""
     with patch("time.time", lambda: NOW):
         async with relay_here() as relay:
-            await soon(lambda: relay.store.week)
-            relay.store.fleet.sessions.update(scene.sessions)
-            relay.store.fleet.limits.extend(scene.limits)
-            relay.store.set_week(scene.week)
-            yield relay
+            store = relay.store
+
+            def its_fleet(price):
+                store.fleet.reprice(price)
+                return store.fleet
+
+            await soon(lambda: store.week)
+            with patch("sidelight_sim.scenes.stage.Fleet", its_fleet):
+                store.set_week(SCENES[scene]().week)
+                yield relay

@@ -26,6 +26,7 @@ from sidelight.frontends.terminal.watch.sessions import searching
 
 _DEEPEST = 6  # levels that are indented
 _ROOM_FOR_MODELS = 76
+_ROOM_FOR_ANSWERS = 60
 _Entry = tuple[AgentRow | Tile, int]  # with its depth
 
 
@@ -42,8 +43,9 @@ def session_card(view: SessionView, search: str, width: int) -> list[Line]:
     overview = view.overview
     title = (Span(overview.name.text, bold=True), muted(f"  {overview.about}"), *searching(search))
     is_roomy = width >= _ROOM_FOR_MODELS
-    summary = overview.summaries[0 if is_roomy else -1]
-    lines = [Line(title, (muted(summary),))]
+    # The longest summary repeats the branch or the context.
+    summaries = overview.summaries[-2:]
+    lines = [Line(title, (muted(summaries[0 if is_roomy else -1]),))]
     if overview.prompt:
         lines.append(Line((muted("› "), muted(overview.prompt))))
     facts: tuple[Span, ...] = ()
@@ -72,7 +74,11 @@ def _facts(overview: Overview, length: int) -> Iterator[tuple[Span, ...]]:
     if effort := overview.effort:
         yield muted("Effort "), Span("▮" * effort), Span("▯" * (5 - effort), "track")
     for gauge in overview.gauges:
-        yield muted(f"{gauge.label} "), *bar(gauge.percent, gauge.tint, length), Span(f" {gauge.value}")
+        yield (
+            muted(f"{gauge.label} "),
+            *bar(gauge.percent, gauge.tint, length),
+            Span(f" {gauge.value}"),
+        )
     if advisor := overview.advisor:
         yield (
             muted(f"{advisor.title} "),
@@ -111,33 +117,42 @@ def _rows(entries: Sequence[_Entry], width: int, is_tall: bool) -> list[Row]:
     digits = max(map(len, numbers), default=0)
     guides = _guides([min(depth, _DEEPEST) for _, depth in entries])
     labels = [_label(entry) for entry, _ in entries]
-    longest = (len(guide) + columns(label) for (guide, _), label in zip(guides, labels, strict=True))
+    longest = (
+        len(guide) + columns(label) for (guide, _), label in zip(guides, labels, strict=True)
+    )
     share = min(max(longest, default=0), room_in(width) * 2 // 5)
     rows = []
     for index, (entry, _) in enumerate(entries):
         guide, below = guides[index]
-        is_agent = isinstance(entry, AgentRow)
-        lead = (muted(f"{numbers[index]:>{digits}} "), Span(guide, "track"), mark(entry.state))
         doing = Span(entry.doing, _doing_colour(entry))
         time = muted(entry.time if isinstance(entry, AgentRow) else entry.note)
-        asks = entry.state == "needs_you" and not is_agent
-        fill = "alert" if asks else "card"
-        if is_tall:
+        lead = (muted(f"{numbers[index]:>{digits}} "), Span(guide, "track"), mark(entry.state))
+        title = Span(f"{labels[index]}  ", bold=entry.state in LIVE)
+        if isinstance(entry, Tile) and entry.kind == "request":
+            lines = [Line((*lead, title, doing), (time,), "alert")]
+        elif is_tall:
             indent = Span(" " * (digits + 1) + below, "track")
             lines = [
-                Line((*lead, *_title(entry)), (time,), fill),
-                Line((indent, doing), _spent(entry), fill),
+                Line((*lead, *_title(entry)), (time,), "card"),
+                Line((indent, doing), _spent(entry), "card"),
             ]
+        elif width < _ROOM_FOR_ANSWERS and entry.state == "done":
+            lines = [Line((*lead, title._replace(text=labels[index])), (time,), "card")]
         else:
             label = padded(labels[index], max(4, share - len(guide)))
-            is_live = entry.state in LIVE
-            right = (time,) if is_agent or asks else ()
-            if isinstance(entry, AgentRow) and width >= _ROOM_FOR_MODELS:
-                about = words.join(entry.model, entry.effort)
-                right = (muted(about), time._replace(columns=8))
-            lines = [Line((*lead, Span(f"{label}  ", bold=is_live), doing), right, fill)]
+            left = (*lead, title._replace(text=f"{label}  "), doing)
+            lines = [Line(left, _ending(entry, width), "card")]
         rows.append(Row(_key(entry, index), lines, entry.link))
     return rows
+
+
+def _ending(entry: AgentRow | Tile, width: int) -> tuple[Span, ...]:
+    """Of a row of one line. The card above has the main thread's model."""
+    if isinstance(entry, Tile):
+        return ()
+    if width < _ROOM_FOR_MODELS or entry.id == "":
+        return (muted(entry.time),)
+    return muted(words.join(entry.model, entry.effort)), Span(entry.time, "muted", columns=8)
 
 
 def _guides(depths: Sequence[int]) -> list[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """The terminal view: its keys, its header and its footer."""
 
+import asyncio
 import time
 from datetime import datetime
 from pathlib import Path
@@ -12,15 +13,17 @@ from textual.widgets import Input
 from sidelight.acts import SessionAction
 from sidelight.content import words
 from sidelight.content.deck import FILTERS
-from sidelight.content.notices import Toast
+from sidelight.content.steps import PROBLEM
 from sidelight.content.text import clean
 from sidelight.errors import UserError
-from sidelight.frontends.terminal.watch.browser import AGENTS, DETAIL, SESSIONS, Browser
+from sidelight.frontends.terminal.watch.browser import DETAIL, SESSIONS, Browser
+from sidelight.frontends.terminal.watch.clipboard import copy
 from sidelight.frontends.terminal.watch.connection import Stream, perform
 from sidelight.frontends.terminal.watch.drawing import BLANK, Ink, Line, Span, mark, muted
 from sidelight.frontends.terminal.watch.keys import Hint, footer, legend
 from sidelight.frontends.terminal.watch.pager import page
 from sidelight.frontends.terminal.watch.panel import FIRST, LAST, Panel
+from sidelight.frontends.terminal.watch.protocol import Told
 from sidelight.frontends.terminal.watch.sessions import header
 from sidelight.frontends.terminal.watch.theme import colours
 
@@ -31,6 +34,7 @@ _CHOICES = {
     "m": {"mute": "mute", "unmute": "unmute"},
 }
 _UNAVAILABLE = {"g": "Its terminal cannot be reached", "d": "A live session stays on the deck"}
+_ROOM_FOR_HINTS, _ROOM_FOR_TWO_LINES = 120, 24  # columns; lines
 _NOTE_SECONDS = 6
 _DIGITS_SECONDS = 1.0  # within which digits make one number
 
@@ -39,10 +43,9 @@ class WatchApp(App[None]):
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
     CSS = """
-    #header { height: 2; }
-    #footer { height: 2; }
+    #header, #footer { height: 2; }
     #legend { height: 1fr; display: none; }
-    #search { display: none; dock: bottom; padding: 0 2; }
+    #search { display: none; padding: 0 2; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "step(-1)"),
@@ -71,23 +74,22 @@ class WatchApp(App[None]):
         """`session` is the id of one to open."""
         super().__init__()
         self.browser = Browser(self._changed)
+        self.notices = Stream("toasts", list[Told], self._toasts_came)
         self._is_dark = dark
         self._to_open = session
         self._header, self._footer, self._legend = map(Panel, ("header", "footer", "legend"))
         self._search = Input(id="search", compact=True, max_length=200, select_on_focus=False)
         self._note: tuple[float, Line] = (0, BLANK)  # until when
         self._digits = (0.0, "")  # likewise
-        self._last_toast = 0.0
+        self._told: list[Told] = []
 
     def compose(self) -> ComposeResult:
-        yield from (self._header, self.browser, self._legend, self._footer, self._search)
+        yield from (self._header, self.browser, self._legend, self._search, self._footer)
 
     def on_mount(self) -> None:
         self._apply_theme()
-        self._legend.show([], legend())
-        toasts = Stream("toasts", list[Toast], self._toasts_came)
-        toasts.ask(True)
-        for stream in (*self.browser.streams, toasts):
+        self.notices.ask(True)
+        for stream in (*self.browser.streams, self.notices):
             self.run_worker(stream.run())
         self.set_interval(1, self._tick)
 
@@ -171,11 +173,14 @@ class WatchApp(App[None]):
         self.browser.redraw()
 
     def action_search(self) -> None:
+        if self._legend.display:
+            self.action_legend()
         depth = self.browser.depth
         self._search.placeholder = f"Search {('sessions', 'agents', 'steps')[depth]}"
         self._search.value = self.browser.searches[depth]
         self._search.display = True
         self.screen.set_focus(self._search)
+        self._changed()
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if self._search.display:
@@ -187,6 +192,7 @@ class WatchApp(App[None]):
     def _close_search(self) -> None:
         self._search.display = False
         self.screen.set_focus(None)
+        self._changed()
 
     def action_follow(self) -> None:
         follows = self.browser.follows_subagents = not self.browser.follows_subagents
@@ -205,9 +211,7 @@ class WatchApp(App[None]):
     def action_copy(self) -> None:
         chosen = self.browser.detail.chosen
         if chosen and chosen.copy:
-            self.copy_to_clipboard(chosen.copy)
-            lines = words.count(chosen.copy.count("\n") + 1, "line")
-            self._say(f"Sent {lines} to the terminal's clipboard")
+            self.run_worker(self._copy(chosen.copy))
         else:
             self._say("There is nothing here to copy")
 
@@ -245,19 +249,27 @@ class WatchApp(App[None]):
         if (row := self.browser.row) and row.unread:
             self.run_worker(perform(SessionAction("read", row.key)))
 
+    async def _copy(self, text: str) -> None:
+        self.copy_to_clipboard(text)
+        lines = words.count(text.count("\n") + 1, "line")
+        if await asyncio.to_thread(copy, text):
+            self._say(f"Copied {lines}", "done")
+        else:  # a terminal does not say whether it took them
+            self._say(f"Sent {lines} to the terminal's clipboard")
+
     async def _perform(self, action: SessionAction) -> None:
         receipt = await perform(action)
         self._say(receipt.text, "done" if receipt.taken else "failed")
 
     # Telling
 
-    def _toasts_came(self, toasts: list[Toast]) -> None:
-        for toast in toasts:
-            if toast.at > self._last_toast:
-                self._last_toast = toast.at
-                self._say(toast.text, toast.state.value)
-                if toast.state == "needs_you" and toast.key:
+    def _toasts_came(self, latest: list[Told]) -> None:
+        for told in latest:
+            if told not in self._told:
+                self._say(told.toast.text, told.toast.state.value)
+                if told.rings:
                     self.bell()
+        self._told = latest
 
     def _say(self, text: str, state: str | None = None) -> None:
         line = Line((mark(state), Span(clean(text)))[state is None :], fill="chosen")
@@ -284,7 +296,13 @@ class WatchApp(App[None]):
         self._header.styles.height = len(lines)
         self._header.show(lines)
         until, note = self._note
-        self._footer.show([note if time.monotonic() < until else BLANK, footer(self._hints(), width)])
+        # Its height does not follow the hints, or the lists would jump as the cursor moves.
+        is_double = width < _ROOM_FOR_HINTS and self.size.height >= _ROOM_FOR_TWO_LINES
+        keys = footer(self._hints(), width, 1 + is_double, is_typing=self._search.display)
+        self._footer.styles.height = 1 + len(keys)
+        self._footer.show([note if time.monotonic() < until else BLANK, *keys])
+        if self._legend.display:
+            self._legend.show([], legend(width))
 
     def _open_when_listed(self) -> None:
         browser = self.browser
@@ -310,27 +328,28 @@ class WatchApp(App[None]):
         return header(deck.deck, self.size.width) if deck else [Line((muted("Connecting…"),))]
 
     def _hints(self) -> list[Hint]:
-        browser = self.browser
+        """Those that would do something now, the most useful first."""
+        browser, step = self.browser, self.browser.detail.chosen
         if self._legend.display:
             return [("esc", "back")]
-        hints = [("enter", "open")] * browser.can_go_deeper
-        if browser.depth > SESSIONS or browser.searches[SESSIONS] or browser.filter:
-            hints.append(("esc", "back"))
-        actions = {key: action for key in _CHOICES if (action := self._action_for(key))}
-        first, *rest = [(key, _CHOICES[key][act.kind]) for key, act in actions.items()] or [None]
-        hints += [first] if first else []
-        if browser.depth == SESSIONS:
-            hints += [("f", "filter"), ("/", "search"), *filter(None, rest)]
-        has_subagents = browser.session and browser.session.tree.total > 1
-        hints += [("0-9", "agent")] * bool(has_subagents)
-        if browser.depth >= AGENTS:
-            chosen = browser.detail.chosen
-            hints += [("c", "copy")] * bool(chosen and chosen.copy)
-            hints += [("/", "search")]
-        if browser.row:
-            hints.append(("a", "unfollow" if browser.follows_subagents else "follow new"))
-        hints += [("o", "transcript")] * bool(self._transcript)
-        return hints if browser.depth == SESSIONS else [*hints, *filter(None, rest)]
+        if self._search.display:
+            return [("enter", "keep"), ("esc", "clear")]
+        at_top, is_problem = browser.depth == SESSIONS, step and step.key == PROBLEM
+        acts = {key: _CHOICES[key][act.kind] for key in _CHOICES if (act := self._action_for(key))}
+        hints = {
+            "enter": browser.can_go_deeper and "open",
+            "esc": (not at_top or browser.searches[SESSIONS] or browser.filter) and "back",
+            "g": acts.get("g"),
+            "c": "copy facts" if is_problem else not at_top and step and step.copy and "copy",
+            "0-9": browser.session and browser.session.tree.total > 1 and "agent",
+            "f": at_top and "filter",
+            "/": "search",
+            "a": browser.row and ("unfollow" if browser.follows_subagents else "follow new"),
+            "d": acts.get("d"),
+            "o": self._transcript and "transcript",
+            "m": acts.get("m"),
+        }
+        return [(key, text) for key, text in hints.items() if text and isinstance(text, str)]
 
     def _apply_theme(self) -> None:
         self.theme = "textual-dark" if self._is_dark else "textual-light"

@@ -20,6 +20,7 @@ from sidelight.frontends.terminal.watch.sessions import session_rows, sessions_h
 
 SESSIONS, AGENTS, DETAIL = range(3)
 _NARROW = 96  # columns, below which the panels are stacked
+_SHORT = 14  # lines, below which stacked sessions have them all
 _TAIL = 30  # steps that are fetched while following
 
 
@@ -133,7 +134,7 @@ class Browser(Horizontal):
             if key is None:
                 self._session_came(None)
         chosen = self.agents.chosen
-        if key is None or self.session_stream.is_current and self._shows(key):
+        if key is None or (self.session_stream.is_current and self._shows(key)):
             root = chosen.link if key and chosen else None
             if root != self._root:
                 self._root, self._trail, self.searches[DETAIL] = root, [], ""
@@ -206,23 +207,22 @@ class Browser(Horizontal):
     @property
     def _widths(self) -> tuple[int, int]:
         width = self.size.width
-        if self._is_stacked or self.row is None:
+        if self._is_stacked:
             return width, width
-        left = max(38, min(52, width * 3 // 10))
+        left = max(38, min(56, width // 3))
         return left, width - left
 
     def _share(self, depth: int) -> int:
         """The most lines that the list at this depth may take."""
         height = self.size.height
         if depth == SESSIONS:
-            return height * 11 // 20 if self._is_stacked else height
+            return height * 11 // 20 if self._is_stacked and height >= _SHORT else height
         return height * (3 if self.depth == DETAIL else 5) // 10 + 1
 
     def _draw_sessions(self) -> None:
         if self.deck:
             deck, height = self.deck.deck, self._share(SESSIONS) - 1
-            width = self.size.width if self._is_stacked else max(38, min(52, self.size.width * 3 // 10))
-            rows = session_rows(deck, width, height, self._is_stacked)
+            rows = session_rows(deck, self._widths[0], height)
             self.sessions.show([sessions_heading(deck, self.searches[SESSIONS])], rows)
 
     def _draw_agents(self) -> None:
@@ -241,13 +241,15 @@ class Browser(Horizontal):
     def _arrange(self) -> None:
         is_stacked, has_session = self._is_stacked, self.row is not None
         self.set_class(is_stacked, "stacked")
-        self._right.display = has_session
+        has_room = not is_stacked or self.depth > SESSIONS or self.size.height >= _SHORT
+        shares = has_session and has_room
+        self._right.display = shares
         self.sessions.display = not is_stacked or self.depth == SESSIONS
         self.agents.display = not is_stacked or self.depth < DETAIL
-        self.sessions.styles.width = self._widths[0]
+        self.sessions.styles.width = self._widths[0] if has_session else "1fr"
         sessions = min(self.sessions.lines_needed, self._share(SESSIONS))
-        self.sessions.styles.height = sessions if is_stacked and has_session else "1fr"
-        self.sessions.styles.margin = (0, 0, int(is_stacked and has_session), 0)
+        self.sessions.styles.height = sessions if is_stacked and shares else "1fr"
+        self.sessions.styles.margin = (0, 0, int(is_stacked and shares), 0)
         most = self._share(AGENTS)
         if is_stacked and self.depth == SESSIONS:
             most = self.size.height - sessions - 1

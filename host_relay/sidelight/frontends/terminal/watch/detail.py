@@ -61,8 +61,9 @@ def detail(screen: AnyScreen, search: str, width: int) -> Drawn:
 
 def _heading(title: tuple[Span, ...], note: Timed, room: int) -> list[Line]:
     size = len(note) if isinstance(note, str) else len(note.before) + len(note.after) + 5
-    rule = "─" * (room - width_of(title) - size - 3)
-    return [Line((*title, Span(f" {rule}", "track")), (muted(note),))]
+    spare = room - width_of(title) - size - 3
+    rule = (Span(" " + "─" * spare, "track"),) if spare > 0 else ()
+    return [Line((*title, *rule), (muted(note),))]
 
 
 def _has(step: StepRow, search: str) -> bool:
@@ -90,21 +91,34 @@ def _message(step: StepRow, room: int) -> Iterator[Line]:
 
 def _call(step: StepRow, room: int) -> Iterator[Line]:
     is_problem = step.kind == "problem"
-    title = Span(step.title, step.state or "text", True) if is_problem else Span(step.title, bold=True)
+    title = (
+        Span(step.title, step.state or "text", True) if is_problem else Span(step.title, bold=True)
+    )
     left = (mark(step.state), title, Span("  "), Span(step.target))
     yield Line(left, (muted(step.time),), "alert" if step.state == "needs_you" else "background")
     if is_problem:
         yield from block_lines(tuple(step.blocks[1:]), room)
         return
+    if step.kind == "spawn":  # Enter leads to what it began, which tells the rest
+        return
     endings = (at for at, block in enumerate(step.blocks) if block.style in ("heading", "trouble"))
     split = next(endings, len(step.blocks))
-    is_whole = width_of(left) <= room - 10
-    given = [it for it in step.blocks[:split] if not (is_whole and it.text == step.target.text)]
+    given = step.blocks[:split]
+    if given and width_of(left) <= room - 10 and _only_names(given[0], step):
+        given = given[1:]
     result = [it for it in step.blocks[split + 1 :] if it.style != "note"]
     yield from block_lines(tuple(given), room, _INPUT_LINES)
     colour = "failed" if step.state == "failed" else "muted"
     for index, line in enumerate(block_lines(tuple(result), room - 2, _RESULT_LINES, colour)):
         yield Line((Span("  " if index else "  └", "track"), *_after(index, line)))
+
+
+def _only_names(block: Block, step: StepRow) -> bool:
+    """Whether it says no more than the line above it, which has the call's target."""
+    target = step.target.text
+    if step.target.kind == "read" and target and "\n" not in block.text:
+        return block.text.endswith(target)
+    return block.text == target
 
 
 def _after(index: int, line: Line) -> tuple[Span, ...]:
@@ -131,10 +145,11 @@ def _phase(phase: PhaseRow, index: int, room: int) -> Row:
 
 def _request(request: FullRequest, room: int) -> Drawn:
     waited = Elapsed(request.opened_at, f"{request.place} · " if request.place else "")
-    title = (mark("needs_you"), Span(request.tool, bold=True), Span(f"  {request.description}"))
+    tool = Span(request.tool, "needs_you", True)
+    title = (mark("needs_you"), tool, Span(f"  {request.description}".rstrip()))
     place = words.join(request.name.text, request.agent, request.folder)
     heading = [
-        Line(title, (Span(waited),), "alert"),
+        *_heading(title, waited, room),
         Line((muted(f"  {place}"),), (muted(request.size),)),
     ]
     if request.obstacle == "offline":
@@ -142,5 +157,5 @@ def _request(request: FullRequest, room: int) -> Drawn:
     else:
         button = Span(f" g  {GO} ", bold=True, fill="chosen")
         advice = (Span("  "), button, muted("  to answer"))
-    heading += [Line(advice, (Span(request.failures, "failed"),))]
+    heading.append(Line(advice))
     return heading, [Row("", _in_full(request.blocks, room), copy=as_text(request.blocks))]

@@ -72,7 +72,11 @@ def padded(text: str, width: int) -> str:
 
 def message(title: str, hint: str = "") -> list[Row]:
     """In place of an empty list."""
-    return [Row("", [BLANK, Line((SPACE, Span(title, bold=True))), Line((SPACE, muted(hint)))])]
+    lines = (
+        Line((mark(None), span), fill="card") for span in (Span(title, bold=True), muted(hint))
+    )
+    padding = Line(fill="card")
+    return [Row("", [padding, *lines, padding])]
 
 
 def paint(
@@ -113,6 +117,8 @@ def _fitted(spans: Sequence[Span], room: int) -> list[Span]:
         if (size := columns(text := _text(span))) > room:
             if isinstance(span.text, Phrase):
                 return [*fitted, span._replace(text=span.text.fitted(room))]
+            if columns(text.rstrip()) <= room:  # only its padding is lost
+                return [*fitted, span._replace(text=text.rstrip())]
             indent = min(room, len(text) - len(text.lstrip()))
             return [*fitted, span._replace(text=" " * indent + cut(text, room - indent))]
         fitted.append(span)

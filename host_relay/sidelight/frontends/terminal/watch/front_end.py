@@ -11,12 +11,12 @@ from sidelight.content.actions import session_choices
 from sidelight.content.agents import agent_tree
 from sidelight.content.deck import deck
 from sidelight.content.find import find_sessions
-from sidelight.content.notices import Toast, toast
+from sidelight.content.notices import is_about_request, toast
 from sidelight.content.parts import Missing
 from sidelight.content.session import overview
 from sidelight.fleet.notices import Notice
 from sidelight.frontends.base import FrontEnd, Services
-from sidelight.frontends.terminal.watch.protocol import DeckQuery, DeckView, SessionView
+from sidelight.frontends.terminal.watch.protocol import DeckQuery, DeckView, SessionView, Told
 from sidelight.frontends.terminal.watch.status_line import status_line
 
 
@@ -72,11 +72,12 @@ class WatchFrontEnd(FrontEnd):
         return await screen_stream(request, self._view, lambda: slot.screen(self._view.snapshot()))
 
     async def _toasts(self, request: web.Request) -> web.StreamResponse:
-        latest: deque[Toast] = deque(maxlen=8)
+        latest: deque[Told] = deque(maxlen=8)
         news = asyncio.Event()
 
         def hear(notices: list[Notice]) -> None:
-            latest.append(toast(self._view.snapshot(), notices))
+            rings = self._view.settings.notices.sound and any(map(is_about_request, notices))
+            latest.append(Told(toast(self._view.snapshot(), notices), rings))
             news.set()
 
         with self._notices.listening(hear):

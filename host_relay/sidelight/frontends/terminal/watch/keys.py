@@ -1,25 +1,38 @@
 """The footer, and the legend of marks and keys."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from sidelight.content.states import LOOKS
-from sidelight.frontends.terminal.watch.drawing import BLANK, Line, Row, Span, mark, muted, room_in
+from sidelight.frontends.terminal.watch.drawing import (
+    BLANK,
+    Line,
+    Row,
+    Span,
+    mark,
+    muted,
+    room_in,
+    width_of,
+)
 
 Hint = tuple[str, str]  # a key, and what it does
 
 _ALWAYS = [("?", "legend"), ("q", "quit")]
+_TWO_COLUMNS = 96
 _STATES = {
     "needs_you": "A request waits on you",
     "working": "A turn is running",
-    "done": "Its time is in colour until you read it",
+    "done": "Time in colour until read",
     "failed": "An error or a usage limit",
     "refused": "The model declined",
-    "idle": "New, interrupted, or done long ago",
+    "idle": "New, interrupted or long done",
     "unknown": "No news, or it cannot be read",
     "ended": "Its client has exited",
 }
 _KEYS = {
-    "↑ ↓ j k": "Move; also PgUp, PgDn, Home and End",
+    "↑ ↓ j k": "Move",
+    "pgup pgdn": "A page at a time",
+    "home end": "First; or last, and follow",
     "enter →": "Go deeper",
     "esc ←": "Go back, or clear the search",
     "0-9": "Pick an agent by its number",
@@ -28,30 +41,42 @@ _KEYS = {
     "d": "Dismiss it, or put it back",
     "m": "Mute it, or unmute it",
     "f": "Filter the sessions",
-    "/": "Search sessions, agents or steps",
+    "/": "Search the chosen list",
     "a": "Follow new subagents",
-    "c": "Copy a step, or a refusal's facts",
+    "c": "Copy a step or refusal's facts",
     "o": "Open the transcript in a pager",
     "t": "Dark or light",
     "q": "Quit",
 }
 
 
-def footer(hints: Sequence[Hint], width: int) -> Line:
+def footer(hints: Sequence[Hint], width: int, height: int, is_typing: bool) -> list[Line]:
     """The last hints give way, since the legend has them all."""
-    hints = list(hints)
-    while hints and sum(len(key + text) + 3 for key, text in hints + _ALWAYS) > room_in(width):
-        hints.pop()
-    return Line(_spans(hints), _spans(_ALWAYS))
+    waiting, lines = list(hints), []
+    for ending in [*[[]] * (height - 1), [] if is_typing else _ALWAYS]:
+        taken: list[Hint] = []
+        while waiting and _columns([*taken, waiting[0], *ending]) <= room_in(width):
+            taken.append(waiting.pop(0))
+        lines.append(Line(_spans(taken), _spans(ending), "card"))
+    return lines
 
 
-def legend() -> list[Row]:
+def legend(width: int) -> list[Row]:
     states = [
-        Line((mark(state), Span(f"{LOOKS[state].label:<11}", state), muted(text)))
+        (mark(state), Span(f"{LOOKS[state].label:<11}", state), muted(f"{text:<34}"))
         for state, text in _STATES.items()
     ]
-    keys = [Line((Span(f"{key:<13}", bold=True), muted(text))) for key, text in _KEYS.items()]
-    return [Row("", [*states, BLANK, *keys])]
+    keys = [(Span(f"{key:<13}", bold=True), muted(text)) for key, text in _KEYS.items()]
+    if width < _TWO_COLUMNS:
+        lines = [*(Line(spans) for spans in keys), BLANK, *(Line(spans) for spans in states)]
+    else:
+        pairs = zip_longest(states, keys, fillvalue=(Span(" " * 47),))
+        lines = [Line((*state, *key)) for state, key in pairs]
+    return [Row("", lines)]
+
+
+def _columns(hints: Sequence[Hint]) -> int:
+    return width_of(_spans(hints))
 
 
 def _spans(hints: Sequence[Hint]) -> tuple[Span, ...]:

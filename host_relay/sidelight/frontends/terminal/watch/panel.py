@@ -30,7 +30,7 @@ class Panel(Widget):
             self.panel = panel
             self.clicks = clicks
 
-    def __init__(self, id: str, has_cursor: bool = True) -> None:
+    def __init__(self, id: str) -> None:
         super().__init__(id=id)
         self.rows: Sequence[Row] = ()
         self.cursor: str | int = FIRST  # a row's key, or an end
@@ -38,7 +38,6 @@ class Panel(Widget):
         self.follows = False  # whether reaching the end makes the cursor stay there
         self.ink = Ink()
         self.stopped_at: float | None = None  # of its clocks
-        self._has_cursor = has_cursor
         self._heading: Sequence[Line] = ()
         self._starts = [0]  # each row's first line, then the number of lines
         self._index = 0
@@ -51,7 +50,7 @@ class Panel(Widget):
 
     @property
     def lines_needed(self) -> int:
-        return len(self._heading) + self._starts[-1]
+        return len(self._heading) + self._starts[-1] - (self.rows[-1].gap if self.rows else 0)
 
     def show(self, heading: Sequence[Line], rows: Sequence[Row] = ()) -> None:
         """The chosen row keeps its place on the screen, wherever it moves in the list."""
@@ -192,12 +191,13 @@ class Panel(Widget):
             return BLANK, SPACE
         row = self.rows[index]
         line = row.lines[number - self._starts[index]]
-        if index != self._index or not (self._has_cursor and row.key):
+        if index != self._index or not row.key:
             return line, SPACE
-        if not self.is_active:
-            return line, SPACE if self.follows else Span("▕", "muted")
-        is_lit = line.fill == "card" and not self.follows
-        return line._replace(fill="chosen") if is_lit else line, Span("▐", "text")
+        if line.fill == "card" and not self.follows:
+            line = line._replace(fill="chosen")
+        if self.is_active:
+            return line, Span("▐", "text")
+        return line, SPACE if self.follows else Span("▐", "track")
 
     def _scroll_bar(self, y: int) -> Span:
         total, height = self._starts[-1], self._height

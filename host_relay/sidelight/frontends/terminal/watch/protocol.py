@@ -5,6 +5,7 @@ from msgspec import Struct
 from sidelight.content.actions import Choice
 from sidelight.content.agents import AgentTree
 from sidelight.content.deck import Deck
+from sidelight.content.notices import Toast
 from sidelight.content.session import Overview
 
 
@@ -17,6 +18,11 @@ class DeckView(Struct):
     deck: Deck
     choices: dict[str, list[Choice]]  # by session
     loading: bool
+
+
+class Told(Struct, frozen=True):
+    toast: Toast
+    rings: bool
 
 
 class SessionView(Struct):

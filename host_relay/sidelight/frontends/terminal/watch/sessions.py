@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sidelight.content import words
 from sidelight.content.deck import Deck, SessionRow
 from sidelight.content.names import fit_names
 from sidelight.content.text import clean, columns
@@ -25,7 +26,10 @@ _TIME_COLUMNS = 9
 def header(deck: Deck, width: int) -> list[Line]:
     lead = deck.headline
     colour = "text" if lead.state == "idle" else lead.state
-    left = (mark(lead.state), Span(lead.text, colour, True), muted("   " + " · ".join(lead.rest)))
+    first, rest = (mark(lead.state), Span(lead.text, colour, True)), list(lead.rest)
+    while rest and width_of(first) + 3 + columns(words.join(*rest)) > room_in(width):
+        rest.pop()
+    left = (*first, muted(f"   {words.join(*rest)}".rstrip()))
     today = (Span(f"  {deck.today}", bold=True), muted(" today")) if deck.today else ()
     gauges: list[Span] = []
     spare = room_in(width) - width_of(left) - 2
@@ -57,15 +61,15 @@ def searching(search: str) -> tuple[Span, ...]:
     return (Span(f"  /{clean(search)}", "working"),) if search else ()
 
 
-def session_rows(deck: Deck, width: int, height: int, is_narrow: bool) -> list[Row]:
-    """Cards with gaps if there is room; then without; and in a narrow terminal, a line each."""
+def session_rows(deck: Deck, width: int, height: int) -> list[Row]:
+    """Cards if they all fit, and otherwise a line each."""
     if not deck.rows:
         empty = deck.empty
         if empty is None:
             return message("No session matches", "Escape clears the search")
         return message(empty.title, "f shows the rest" if deck.filter else empty.hint)
     names, room = [row.name for row in deck.rows], room_in(width)
-    if is_narrow and 2 * len(deck.rows) > height:
+    if 3 * len(deck.rows) - 1 > height:
         share = min(max(columns(name.text) for name in names), room * 2 // 5)
         texts = fit_names(names, names, share)
         return [
@@ -74,7 +78,7 @@ def session_rows(deck: Deck, width: int, height: int, is_narrow: bool) -> list[R
         ]
     texts = fit_names(names, names, room - _TIME_COLUMNS - 4)
     return [
-        Row(row.key, list(_card(row, text)), row.link, not is_narrow or 3 * len(names) <= height)
+        Row(row.key, list(_card(row, text)), row.link, gap=True)
         for row, text in zip(deck.rows, texts, strict=True)
     ]
 
@@ -87,7 +91,8 @@ def _card(row: SessionRow, name: str) -> Iterator[Line]:
 
 
 def _line(row: SessionRow, name: str) -> Line:
-    return Line((*_name(row, name), SPACE, SPACE, muted(row.doing)), (_time(row),), _fill(row))
+    doing = (muted("muted · "),) * row.muted + (muted(row.doing),)
+    return Line((*_name(row, name), SPACE, SPACE, *doing), (_time(row),), _fill(row))
 
 
 def _name(row: SessionRow, name: str) -> tuple[Span, ...]:

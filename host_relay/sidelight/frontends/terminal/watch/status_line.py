@@ -1,4 +1,4 @@
-"""`status --line`. It has only our own words and counts, so a status bar or a prompt can expand it."""
+"""`status --line`. It has only our own words and counts, since bars and prompts expand it."""
 
 from sidelight.content import words
 from sidelight.content.deck import headline, warning
