@@ -67,8 +67,8 @@ def _run(session_count: int, seconds: int) -> Outcome:
         with sender, relay_and_board() as (relay, stopwatch):
             rate = session_count * _EVENTS_EACH
             start = time.time() + 3
-            cues = list(islice(_work(agents, start, rate), rate * seconds))
-            sending = sender.submit(_send, home, cues, start, rate)
+            cues = list(islice(work(agents, start, rate), rate * seconds))
+            sending = sender.submit(send, home, cues, start, rate)
             time.sleep(max(0, start - time.time()))
             began, before = time.time(), relay.cpu_seconds
             view, dice = stopwatch.board.view, random.Random(1)
@@ -83,7 +83,7 @@ def _run(session_count: int, seconds: int) -> Outcome:
             return Outcome(len(cues) / took, _lost(home, relay, hooks), delays, percent)
 
 
-def _work(agents: list[tuple[Session, str]], start: float, rate: int) -> Iterator[Cue]:
+def work(agents: list[tuple[Session, str]], start: float, rate: int) -> Iterator[Cue]:
     """An agent starts a command or ends one. Half of the events are hooks, half are lines."""
     dice = random.Random(2)
     running: dict[str, str] = {}
@@ -97,7 +97,7 @@ def _work(agents: list[tuple[Session, str]], start: float, rate: int) -> Iterato
         yield from session.take()
 
 
-def _send(home: Path, cues: list[Cue], start: float, rate: int) -> float:
+def send(home: Path, cues: list[Cue], start: float, rate: int) -> float:
     for number, cue in enumerate(cues):
         time.sleep(max(0, start + number / rate - time.time()))
         perform(home, [cue])

@@ -40,8 +40,8 @@ def picture(strips: Sequence[Strip]) -> Image.Image:
 
 
 async def _take() -> None:
-    async with relay_with("design"), viewing(size=(132, 38)) as viewer:
-        await viewer.press("down", "enter", "enter")
+    async with relay_with("design"), viewing(size=(132, 36)) as viewer:
+        await viewer.press("down", "down", "enter", "enter", "home", *["down"] * 13, *["up"] * 6)
         picture(viewer.strips).save(PICTURE, optimize=True)
 
 

@@ -21,11 +21,16 @@ HOSTILE = "#(touch x) #{pid} #[fg=red] $(touch x) `x` %F{1} \\w | bash=x \x1b[2J
         ("empty", "○ No sessions"),
         ("one", "◐ 1 working"),
         ("design", "▲ 1 needs you · 2 working · 1 done"),
-        ("trouble", "✗ 1 failed · 1 refused · 2 unknown · see doctor"),
+        ("trouble", "✗ 1 failed · 1 refused · 2 unknown"),
     ],
 )
 def test_the_line_leads_with_what_is_most_urgent(scene, line):
     assert status_line(snapshot(scene)) == line
+
+
+def test_the_line_says_when_it_may_not_be_the_whole_truth():
+    assert status_line(snapshot("one", warning="No hooks")) == "◐ 1 working · see doctor"
+    assert status_line(snapshot("one", loading=True)) == "? Reading sessions"
 
 
 def test_the_line_says_what_is_wrong_and_still_succeeds():

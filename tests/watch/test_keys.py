@@ -156,7 +156,7 @@ async def test_the_mouse_chooses_and_scrolls():
     async with relay_with("design"), viewing() as viewer:
         line = viewer.text.splitlines().index(viewer.line_with("◐ infra"))
         await viewer.pilot.click(offset=(8, line))
-        await viewer.sees("Advisor", "Explore #4  Find", without=["README.md"])
+        await viewer.sees("Advisor", "Explore #4  Find", without=["Read  README.md"])
         for _ in range(20):
             viewer.app.browser.detail.on_mouse_scroll_up()
         await viewer.sees("Read  README.md", without=["Explore #4  Find"])

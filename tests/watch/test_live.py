@@ -1,11 +1,12 @@
 """The terminal view while the fleet, the settings and the relay change under it."""
 
 import asyncio
+from unittest.mock import patch
 
 import pytest
 
 from sidelight.settings.store import update_settings
-from sidelight_sim.scenes.stage import HAIKU, Stage
+from sidelight_sim.scenes.stage import HAIKU, NOW, Stage
 from tests.support.in_process import soon
 from tests.support.watching import relay_with, viewing
 
@@ -30,14 +31,14 @@ async def test_steps_are_followed_until_the_user_scrolls_back():
         say(range(80))
         await viewer.sees("Reply 79.")
         await viewer.press("enter", "enter", "pageup", "pageup", "pageup")
-        await viewer.sees("Reply 40.", without=["Reply 79."])
-        place = viewer.text.index("Reply 40.")
+        await viewer.sees("Reply 30.", without=["Reply 79."])
+        place = viewer.text.index("Reply 30.")
         say(range(80, 90))
         await soon(lambda: len(viewer.app.browser.detail.rows) == 91)
-        assert viewer.text.index("Reply 40.") == place
+        assert viewer.text.index("Reply 30.") == place
         await viewer.press("end")
         say([90])
-        await viewer.sees("Reply 90.", without=["Reply 40."])
+        await viewer.sees("Reply 90.", without=["Reply 30."])
 
 
 async def test_new_subagents_are_followed_only_when_asked():
@@ -54,13 +55,15 @@ async def test_new_subagents_are_followed_only_when_asked():
 
 
 async def test_the_open_session_stays_open_when_another_needs_you():
-    async with relay_with("one") as relay, viewing() as viewer:
-        await viewer.press("enter")
+    async with relay_with() as relay, viewing() as viewer:
         stage = Stage()
-        next(stage.ids)  # the scene has that one
+        stage.session("blog", 0).prompt("Add a feed")
+        relay.store.changed()
+        await viewer.sees("Add a feed")
+        await viewer.press("enter")
         stage.session("shop", 0).ask("Bash", command="make")
         relay.store.changed()
-        await viewer.sees("1 needs you", "Run make?", "Advisor", without=["to answer"])
+        await viewer.sees("1 needs you", "Run make?", "Add a feed", without=["to answer"])
 
 
 @pytest.mark.parametrize("sound", [True, False])
@@ -72,13 +75,15 @@ async def test_the_bell_rings_for_a_request_and_for_nothing_else(sound):
             viewer.app.bell = lambda: rings.append(True)
             await soon(lambda: viewer.app.notices.is_current)
             main.finish("Tidy.")
-            relay.store.changed()
-            await viewer.sees("shop done")
+            with patch("time.time", lambda: NOW + 4):  # a notice waits a moment
+                relay.store.changed()
+                await viewer.sees("shop done")
             assert not rings
-            main.prompt("Build it")
+            main.until(-5).prompt("Build it")
             main.ask("Bash", command="make")
-            relay.store.changed()
-            await viewer.sees("shop needs you")
+            with patch("time.time", lambda: NOW + 10):
+                relay.store.changed()
+                await viewer.sees("shop needs you")
             assert rings == [True] * sound
 
 

@@ -51,6 +51,7 @@ def hook(event, **fields):
 @pytest.fixture
 def tmux(home, monkeypatch):
     monkeypatch.setenv("SHELL", "/bin/sh")
+    monkeypatch.setenv("COLUMNS", "80")  # which is not the window's width
     monkeypatch.setenv("LANG", "C.UTF-8")
     server = Tmux(home / "tmux")
     yield server
@@ -81,7 +82,7 @@ def test_with_no_relay_it_runs_one_and_leaves_the_terminal_as_it_was(tmux, home)
     tmux.run("")
     tmux.sees("1 needs you")
     tmux("resize-window", "-x", "50")
-    until(lambda: len(tmux("capture-pane", "-p").splitlines()[-1]) in range(45, 50))
+    tmux.sees("q quit")  # it was in the columns that are gone
     tmux("send-keys", "q")
     tmux.sees("left with 0")
     assert [tmux.value(name) for name in ("alternate_on", "mouse_any_flag")] == ["0", "0"]
@@ -93,7 +94,7 @@ def test_a_pane_opens_a_session_beside_this_one_and_outlives_the_relay(tmux, hom
         elsewhere.setenv("SIDELIGHT_HOME", str(home / "other"))
         tmux.open(f"export SIDELIGHT_HOME={shlex.quote(str(home / 'sidelight'))}")
     with relay_process() as relay:
-        relay.hook("UserPromptSubmit", "#{pid}$(x);", "/home/dev/blog", prompt="Add a feed")
+        relay.hook("UserPromptSubmit", "#S $(x);", "/home/dev/blog", prompt="Add a feed")
         relay.hook("PermissionRequest", tool_name="Bash", tool_input={"command": "make"})
         until(lambda: len(relay.states()) == 2)
         tmux.run(f"{COMMAND} watch --pane blog")

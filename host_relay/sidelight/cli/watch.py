@@ -58,6 +58,8 @@ def watch(session: str | None = None, theme: str | None = None) -> None:
         await app.run_async()
         return app.return_code
 
+    for name in ("COLUMNS", "LINES"):  # if exported, Textual keeps that size whatever the window's
+        os.environ.pop(name, None)
     with in_background(_keep_a_relay):
         code = until_signalled(show)
     if code:
