@@ -165,10 +165,8 @@ async def test_the_mouse_chooses_and_scrolls():
 @pytest.mark.parametrize("scene", ["design", "trouble", "scripts", "empty"])
 async def test_no_keys_and_no_size_break_it(scene):
     dice = random.Random(scene)
-    keys = ["enter", "down", "escape"] * 3 + [
-        *"up end home pageup pagedown".split(),
-        *"0139nfadm/?",
-    ]
+    moves = ["enter", "down", "escape"] * 3 + ["up", "end", "home", "pageup", "pagedown"]
+    keys = [*moves, *"0139nfadm/?"]
     async with relay_with(scene), viewing() as viewer:
         for size in [(1, 1), (9, 5), (30, 10), (95, 24), (96, 8), (250, 70)]:
             await viewer.pilot.resize_terminal(*size)

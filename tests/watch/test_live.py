@@ -112,7 +112,8 @@ async def test_privacy_clears_what_is_on_the_screen_and_what_can_be_opened_or_se
         await asyncio.to_thread(update_settings, {("privacy",): True})
         await relay.store.reload_settings()
         await viewer.sees("infra", "Hidden by the privacy setting", without=secrets)
-        for key in "home enter escape escape 2 enter n escape down down enter enter c".split():
+        tour = "home enter escape escape 2 enter n escape down down enter enter c"
+        for key in tour.split():
             await viewer.press(key)
             assert not [it for it in secrets if it in viewer.text + viewer.app.clipboard]
         await viewer.press(*["escape"] * 4)
@@ -132,7 +133,8 @@ async def test_agents_text_stays_text():
         main.ask("Bash", command=text, description=text)
         relay.store.changed()
         await viewer.sees("1 needs you", "to answer")
-        for key in "enter enter c escape 0 enter up enter c escape home enter c".split():
+        tour = "enter enter c escape 0 enter up enter c escape home enter c"
+        for key in tour.split():
             await viewer.press(key)
             assert markup in viewer.text
             assert (viewer.text + viewer.app.clipboard).replace("\n", "").isprintable()

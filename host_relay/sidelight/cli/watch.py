@@ -70,7 +70,8 @@ async def _keep_a_relay(stop: asyncio.Event, ready: Callable[[int], None]) -> No
     """Run one if there is none, or if the one that there was stays away."""
     if not published.is_running():
         try:
-            return await _run_relay(stop, ready)
+            await _run_relay(stop, ready)
+            return
         except UserError:
             if not published.is_running():  # else another has just started
                 raise
