@@ -48,8 +48,8 @@ def measure(quick: bool = False) -> list[Row]:
         Row(
             "A tenth of that load, CPU",
             f"{tenth.percent:.1f}% of a core; {share:.0%} of the full load's {full.percent:.0f}%",
-            "about a tenth: 5 to 20%",
-            0.05 <= share <= 0.2 and not tenth.lost,
+            "at most a sixth",
+            share <= 1 / 6 and not tenth.lost,
         ),
     ]
 
@@ -79,7 +79,7 @@ def _run(session_count: int, seconds: int) -> Outcome:
                 delays.append(_probe(home, probe, stopwatch, len(delays)))
             took = sending.result() - start
             percent = (relay.cpu_seconds - before) / (time.time() - began) * 100
-            hooks = sum(not cue.file for cue in cues) + len(delays[::2])
+            hooks = sum(not cue.file for cue in cues) + len(delays) + len(delays[::2])
             return Outcome(len(cues) / took, _lost(home, relay, hooks), delays, percent)
 
 
@@ -107,12 +107,13 @@ def send(home: Path, cues: list[Cue], start: float, rate: int) -> float:
 def _probe(home: Path, session: Session, stopwatch: Stopwatch, number: int) -> float:
     """A new command in the top row, told by hook and by transcript in turn."""
     session.at, command = time.time(), f"job{number}x"
-    session.start_command(command)
+    call = session.start_command(command)
     line, hook = session.take()
     seconds = stopwatch.time(
         partial(perform, home, [line if number % 2 else hook]), mentions(command)
     )
-    perform(home, [] if number % 2 else [line])
+    session.end_command(call, command)
+    perform(home, session.take() if number % 2 else [line, *session.take()])
     return seconds
 
 

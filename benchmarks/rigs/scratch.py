@@ -28,7 +28,8 @@ def scratch_home() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="sl-") as name:
         home = Path(name).resolve()
         variables = {key: str(home / each) for key, each in _BELOW_HOME.items()}
-        variables["DBUS_SYSTEM_BUS_ADDRESS"] = f"unix:path={home}/no-bus"  # no real Bluetooth
+        for bus in ("SYSTEM", "SESSION"):  # no real Bluetooth or notifications
+            variables[f"DBUS_{bus}_BUS_ADDRESS"] = f"unix:path={home}/no-bus"
         with patch.dict(os.environ, variables):
             yield home
 
