@@ -108,7 +108,7 @@ class Reader:
             return events, (opened[0], waiting) if waiting and len(opened) == 1 else None
 
         events, asked = await self._worker.run(hear)
-        # Only the hook that opened a request may wait on it: another may have asked otherwise.
+        # Wait only if this hook opened the request: a known one may have other content.
         if asked and not isinstance(asked[1], Detached) and self._known(asked[0]):
             asked = None
         self._store.apply(events)

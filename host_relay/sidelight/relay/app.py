@@ -61,7 +61,7 @@ async def run_feed(stop: asyncio.Event) -> None:
         with ExitStack() as lock:
             while not feed.takes_hooks:
                 await feed.next_ping()
-                if not (store.settings.displays or published.is_running()):
+                if not (store.settings.has_displays or published.is_running()):
                     with suppress(UserError):
                         lock.enter_context(published.only_relay(patience=0))
                         feed.takes_hooks = True

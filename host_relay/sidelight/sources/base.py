@@ -81,7 +81,7 @@ class Source(Protocol):
         """Read what is new at a path below one of the roots."""
 
     def poll(self, now: float) -> Iterator[list[Event]]:
-        """Notice what no file change tells, such as a dead process. Called every few seconds."""
+        """Notice what no file change tells, such as a dead process. Called every second."""
 
     def hook(self, body: bytes, now: float) -> list[Event]:
         """Translate one hook or status-line body, or raise BadHook."""

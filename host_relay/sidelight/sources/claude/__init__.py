@@ -59,8 +59,3 @@ class Claude(Client):
         from sidelight.sources.claude.steering import ClaudeSteerer
 
         return ClaudeSteerer(context)
-
-    def describe(self, tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
-        from sidelight.sources.claude.tools import describe
-
-        return describe(tool, given, cwd)

@@ -56,8 +56,3 @@ class Codex(Client):
         from sidelight.sources.codex.steering import CodexSteerer
 
         return CodexSteerer(context)
-
-    def describe(self, tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
-        from sidelight.sources.codex.tools import describe
-
-        return describe(tool, given, cwd)

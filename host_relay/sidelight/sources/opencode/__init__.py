@@ -62,8 +62,3 @@ class OpenCode(Client):
 
         assert isinstance(context.source, OpenCodeSource)
         return PluginSteerer(context.source, context.answers_dir)
-
-    def describe(self, tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
-        from sidelight.sources.opencode.tools import describe
-
-        return describe(tool, given, cwd)
