@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any, final
+from typing import TYPE_CHECKING, final
 
 from sidelight.sources.client import Client, Installer
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from sidelight.fleet.events import ToolUse
     from sidelight.sources.archive import Archive
     from sidelight.sources.base import Source
     from sidelight.sources.history import History
