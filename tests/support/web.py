@@ -7,7 +7,6 @@ with relay_process() as relay, chromium() as browser:
 """
 
 import os
-import pty
 import re
 import select
 import shutil
@@ -16,7 +15,7 @@ import subprocess
 from contextlib import contextmanager
 
 from sidelight.api.client import find_relay
-from sidelight.settings.store import update_settings
+from sidelight.settings.store import load_settings, update_settings
 from tests.support.relay import SIDELIGHT
 
 NEEDS = ("chromium",)
@@ -34,8 +33,6 @@ def turn_on_page():
 
 
 def sign_in_link():
-    from sidelight.settings.store import load_settings
-
     if not load_settings().web.enabled:
         turn_on_page()
     return find_relay().post("/v1/web/links", {})["link"]
@@ -84,7 +81,7 @@ class Terminal:
 
 @contextmanager
 def pairing(*arguments):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     command = [*SIDELIGHT, "web", "pair", "--no-open", *arguments]
     with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process:
         os.close(theirs)

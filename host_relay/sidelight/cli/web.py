@@ -14,6 +14,7 @@ import click
 from sidelight.api.client import RelayClient, find_relay
 from sidelight.errors import UserError
 from sidelight.settings.store import load_settings, update_settings
+from sidelight.setup.terminal import printable
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _no_open_option = click.option("--no-open", is_flag=True, help="Only print the link.")
@@ -78,6 +79,7 @@ def pair(here: bool, name: str | None, no_open: bool, **route: Any) -> None:
 
     from sidelight.setup.phones import pairing, routes
 
+    pairing.listed_devices()  # a damaged file must stop it before any port is opened
     with _relay() as relay:
         try:
             if not here:
@@ -103,8 +105,9 @@ def devices(as_json: bool) -> None:
     width = max((len(device.name) for device in found), default=0)
     for device in found:
         may = "answers" if device.enrolled else "watches"
-        added = f"{datetime.fromtimestamp(device.added_at):%Y-%m-%d %H:%M}"
-        click.echo(f"{device.id}  {device.name:{width}}  {may}  {added}  {device.origin or ''}")
+        added = _date(device.added_at)
+        line = f"{device.id}  {device.name:{width}}  {may}  {added}  {device.origin or ''}"
+        click.echo(printable(line))
 
 
 @command.command()
@@ -121,13 +124,17 @@ def forget(device: str | None, everything: bool) -> None:
         pairing.forget(one.id)
     if chosen and load_settings().web.enabled and (relay := find_relay()):
         relay.post("/v1/web/reload", {})
-    click.echo("\n".join(f"Forgot {one.name} ({one.id})." for one in chosen) or "There are none.")
+    forgotten = "\n".join(f"Forgot {one.name} ({one.id})." for one in chosen)
+    click.echo(printable(forgotten) or "There are none.")
     pairing.close_unless_paired()
 
 
 @contextmanager
 def _relay(demo: bool = False) -> Iterator[RelayClient]:
     """The running relay with its page on, or else one that runs here until a signal."""
+    from sidelight.relay.signals import on_signals
+
+    on_signals(_interrupt)  # so that a closed terminal leaves no port open for a pairing
     with ExitStack() as stack:
         running = None if demo else find_relay()
         if running and "front_ends" not in running.get("/v1/health"):
@@ -144,9 +151,7 @@ def _relay(demo: bool = False) -> Iterator[RelayClient]:
             return
         from sidelight.relay.app import Options, run_relay
         from sidelight.relay.background import in_background
-        from sidelight.relay.signals import on_signals
 
-        on_signals(_interrupt)
         if not demo:
             stack.enter_context(in_background(partial(run_relay, Options())))
         relay = find_relay()
@@ -158,6 +163,13 @@ def _relay(demo: bool = False) -> Iterator[RelayClient]:
         click.echo(f"Serving the page until Ctrl-C.{lasting}", err=True)
         while not stop.wait(0.5):  # Windows delivers no signal during an endless wait
             pass
+
+
+def _date(at: float) -> str:
+    try:
+        return f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M}"
+    except (OverflowError, OSError, ValueError):  # the file was edited
+        return "?"
 
 
 def _interrupt() -> None:

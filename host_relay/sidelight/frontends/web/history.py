@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from sidelight.content import words
 from sidelight.content.blocks import SIGNS, input_blocks
 from sidelight.content.parts import HIDDEN, Block, BlockStyle
+from sidelight.content.privacy import redacted
 from sidelight.content.text import clean_lines, one_line
 from sidelight.errors import UserError
 from sidelight.history import public, tasks, wording
@@ -101,7 +102,10 @@ class Reader:
     def _row(self, task: Task, now: float) -> Json:
         task = replace(task, title=one_line(task.title))
         if self.privacy:
-            task = replace(task, title="", cwd=None, verdict_summary=None)
+            # Its outcome and cost are worded from these, which no user or agent wrote.
+            task = replace(
+                redacted(task), models=task.models, effort=task.effort, commits=task.commits
+            )
         row = public.task_json(task, now)
         return row | {
             "attention": tasks.needs_attention(task, now),

@@ -16,6 +16,7 @@ from sidelight.paths import expand_home, settings_dir
 from sidelight.settings.schema import WebSettings
 
 _LARGEST_BODY = 1024 * 1024
+_IDLE_SECONDS = 75  # a phone that leaves the network closes nothing
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; manifest-src 'self'; worker-src 'none'; base-uri 'none'; "
@@ -65,7 +66,7 @@ async def phone_listener(routes: Routes, settings: WebSettings) -> AsyncIterator
     if not settings.phone_origin:
         raise UserError("web.host is not set. `sidelight web pair` sets it.")
     site = Site("http" if settings.https == "off" else "https", settings.phone_origin)
-    address = "127.0.0.1" if settings.https == "tailscale" else settings.listen
+    address = listen_address(settings)
     tls = await asyncio.to_thread(_tls, settings)
     async with _runner(site, routes) as runner:
         try:
@@ -76,6 +77,13 @@ async def phone_listener(routes: Routes, settings: WebSettings) -> AsyncIterator
                 "Change web.phone_port or web.listen."
             ) from error
         yield site
+
+
+def listen_address(settings: WebSettings) -> str:
+    if settings.https == "tailscale":
+        return "127.0.0.1"
+    is_ipv6 = ":" in (settings.host or "")
+    return "::" if is_ipv6 and settings.listen == "0.0.0.0" else settings.listen
 
 
 def private_certificate_path() -> Path:
@@ -114,7 +122,11 @@ def _tls(settings: WebSettings) -> ssl.SSLContext | None:
 async def _runner(site: Site, routes: Routes) -> AsyncIterator[web.AppRunner]:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-        if request.headers.get("Host", "").lower() != site.origin.partition("://")[2]:
+        host, own = request.headers.get("Host", "").lower(), site.origin.partition("://")[2]
+        if host != own:
+            # People type this, but a browser keeps its sign-in under only one name.
+            if request.method == "GET" and host.replace("localhost:", "127.0.0.1:") == own:
+                raise web.HTTPFound(site.origin)
             raise web.HTTPForbidden(text="Use the address that `sidelight web` gives.")
         if request.method == "POST" and request.headers.get("Origin") != site.origin:
             raise web.HTTPForbidden(text="Sidelight answers only its own page.")
@@ -128,7 +140,12 @@ async def _runner(site: Site, routes: Routes) -> AsyncIterator[web.AppRunner]:
     app.add_routes(routes(site))
     app.on_response_prepare.append(add_headers)
     runner = web.AppRunner(
-        app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1, auto_decompress=False
+        app,
+        access_log=None,
+        handler_cancellation=True,
+        shutdown_timeout=0.1,
+        auto_decompress=False,
+        keepalive_timeout=_IDLE_SECONDS,
     )
     await runner.setup()
     try:

@@ -18,7 +18,8 @@ from sidelight.frontends.web.browsers import Browser, new_browser
 from sidelight.frontends.web.listener import Site
 from sidelight.frontends.web.tab import Tab, Wanted, is_private
 
-_MOST_TABS = 16  # of one browser
+_MOST_TABS = 16  # of one browser. The oldest go, since a phone that sleeps leaves dead ones
+_LAST_WORDS_SECONDS = 1.0  # for a revoked page to be told so, before its stream is cut
 
 
 class _Code(Struct):
@@ -53,6 +54,7 @@ class PageRoutes:
         self._admission = admission
         self._site = site
         self._tabs: dict[str, Tab] = {}
+        self._transports: dict[str, asyncio.Transport] = {}  # by tab
         self._reading_history = asyncio.Semaphore(2)  # the relay's other parts need threads too
 
     def routes(self) -> list[web.RouteDef]:
@@ -106,22 +108,24 @@ class PageRoutes:
     async def _stream(self, request: web.Request) -> web.StreamResponse:
         browser, wanted = self._browser(request), await json_body(request, Wanted)
         has_key = await _is_signed(request, browser)
-        if sum(tab.browser == browser for tab in self._tabs.values()) >= _MOST_TABS:
-            raise web.HTTPTooManyRequests(text="Sidelight is open in too many tabs.")
+        self._browser(request)  # it may have been revoked while its body was on the way
+        if not (transport := request.transport):
+            raise web.HTTPGone
         tab = Tab(self._services, self._site, browser, has_key, wanted)
 
         def cut_if_revoked() -> None:
-            if not self._admission.knows(browser) and request.transport:
-                tab.device.close()
-                request.transport.abort()
+            if not self._admission.knows(browser):
+                tab.revoke()
+                asyncio.get_running_loop().call_later(_LAST_WORDS_SECONDS, transport.abort)
 
-        self._tabs[tab.id] = tab
+        self._tabs[tab.id], self._transports[tab.id] = tab, transport
+        for old in [it for it in self._tabs.values() if it.browser == browser][:-_MOST_TABS]:
+            self._transports[old.id].abort()
         try:
             with tab.opened(), self._admission.changes.listening(cut_if_revoked):
-                cut_if_revoked()  # perhaps while its body was on the way
                 return await screen_stream(request, self._services.view, tab.next_event, tab.news)
         finally:
-            del self._tabs[tab.id]
+            del self._tabs[tab.id], self._transports[tab.id]
 
     async def _watch(self, request: web.Request) -> web.Response:
         self._browser(request)

@@ -62,6 +62,8 @@ class Tab:
         self._sent_status = b""
         self._sent_views: dict[str, bytes] = {}
         self._sent_subjects: set[str] = set()
+        self._unreadable: set[str] = set()  # of those, the requests that went hidden or cut
+        self._is_revoked = False
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -80,13 +82,29 @@ class Tab:
 
     def shown(self, parts: list[Part]) -> int:
         """Return the ticket. A page cannot have shown what it was not sent."""
-        ticket = self.device.present(*(it for it in parts if it.subject in self._sent_subjects))
+        sent = (part for part in parts if part.subject in self._sent_subjects)
+        # One page of two: enough for a deny, and never for an allow once privacy goes off.
+        ticket = self.device.present(
+            *(
+                Part(it.subject, 0, 2, "hidden") if it.subject in self._unreadable else it
+                for it in sent
+            )
+        )
         self.device.shown(ticket)
         return ticket
 
+    def revoke(self) -> None:
+        """Its last event tells the page to clear itself."""
+        self._is_revoked = True
+        self.device.close()
+        self.news.set()
+
     def next_event(self) -> dict[str, object]:
         """The time, and whatever has changed since the last event."""
-        snapshot, offers, slots = self._snapshot(), self.device.offers(), self._wanted.slots
+        if self._is_revoked:
+            return {"revoked": True}
+        snapshot, offers = self._snapshot(), self.device.offers()
+        slots = self._wanted.slots if self._wanted.visible else {}
         can_act, changes = not self._site.only_watches, dict[str, object](now=snapshot.now)
         if not self._sent_status:
             changes |= {"stream": self.id, "looks": LOOKS}
@@ -106,6 +124,7 @@ class Tab:
         controls = self.device.controls() if any(it.link.session for it in slots.values()) else {}
         views = {n: view_of(snapshot, slot, offers, controls, can_act) for n, slot in slots.items()}
         self._sent_subjects = {it for view in views.values() for it in view.all_subjects()}
+        self._unreadable = {offer.subject for offer in offers.values() if not offer.can_allow}
         before, self._sent_views = self._sent_views, {n: encoded(v) for n, v in views.items()}
         if new := {n: Raw(data) for n, data in self._sent_views.items() if data != before.get(n)}:
             changes |= {"turn": self._wanted.turn, "views": new}

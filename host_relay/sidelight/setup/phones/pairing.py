@@ -50,14 +50,14 @@ def pair(relay: RelayClient, here: bool, name: str | None, opens: bool) -> None:
 
 
 def listed_devices() -> list[ListedDevice]:
+    """Raises UserError if either file is damaged."""
     enrolled = {device.id: device for device in enrolled_devices() if device.kind == KIND}
     known = [
         ListedDevice(it.id, it.name, it.origin, bool(enrolled.pop(it.id, None)), it.added_at)
         for it in load_browsers()
     ]
-    return known + [
-        ListedDevice(e.id, e.name, None, True, e.enrolled_at) for e in enrolled.values()
-    ]
+    left = [ListedDevice(it.id, it.name, None, True, it.enrolled_at) for it in enrolled.values()]
+    return known + left
 
 
 def find_device(typed: str) -> ListedDevice:

@@ -17,6 +17,7 @@ import psutil
 from sidelight.errors import UserError
 from sidelight.frontends.web import certificates
 from sidelight.frontends.web.browsers import load_browsers
+from sidelight.frontends.web.listener import listen_address
 from sidelight.paths import expand_home
 from sidelight.programs import find_program
 from sidelight.settings.schema import WebSettings
@@ -72,7 +73,7 @@ def open_to_phones(route: Route) -> None:
         if phone.is_phone and (is_new_root or phone.origin != after.phone_origin):
             click.echo(f"{phone.name} ({phone.id}) was paired another way, and must pair again.")
     if https == "private-root":
-        _hand_over_root(after.listen, host)
+        _hand_over_root(listen_address(after), host)
 
 
 def _checked_host(typed: str) -> str:

@@ -1,5 +1,7 @@
-// The page's one way to the relay: signing in, pairing, the device key, the stream and acts.
-// There are no cookies, since browsers send those to every port of a host.
+// The page's one way to the relay: the stream of what it shows, and its acts.
+
+import { Refusal, events, post, problemOf, sleep } from "./connection/calls.js";
+import { loadKey, onNewToken, pair, signIn, storedToken } from "./connection/credentials.js";
 
 /**
  * @typedef {"connecting" | "live" | "stale" | "unpaired" | "confirming"} Phase
@@ -14,20 +16,8 @@
  * @property {(toast: {state: string, text: string, key: string | null}) => void} onToast
  */
 
-const TOKEN = "sidelight.token";
 const SILENCE_MS = 12_000; // the relay speaks every 5 seconds
-const CALL_MS = 30_000;
 const RETRY_MS = [250, 1000, 2000, 5000];
-const CONFIRM_POLL_MS = 400;
-const UNREACHABLE = "The relay cannot be reached.";
-
-class Refusal extends Error {
-  /** @param {number} status @param {string} text */
-  constructor(status, text) {
-    super(text);
-    this.status = status;
-  }
-}
 
 export class Connection {
   /** Each state's label and shape. @type {Record<string, {label: string, shape: string}>} */
@@ -64,6 +54,7 @@ export class Connection {
     addEventListener("hashchange", () => this.#takeCode(), { capture: true });
     addEventListener("online", () => this.#resume());
     document.addEventListener("visibilitychange", () => this.#onVisibility());
+    onNewToken(() => this.#phase !== "confirming" && this.#connect());
     // A browser allows six connections to a host, so hidden tabs make way for a new one.
     this.#tabs.onmessage = () => {
       if (document.hidden && this.#stream) {
@@ -84,14 +75,7 @@ export class Connection {
   async pair(code) {
     const signal = this.#restart();
     try {
-      const keys = await newKeys();
-      const key = keys && base64(await crypto.subtle.exportKey("raw", keys.publicKey));
-      this.#token = storedToken();
-      const { token, digits } = await this.#call("pair", { code, key });
-      this.#enter("confirming", { digits });
-      await untilConfirmed(token, signal);
-      await saveKey(keys?.privateKey);
-      localStorage.setItem(TOKEN, token);
+      await pair(code, (digits) => this.#enter("confirming", { digits }), signal);
       void this.#connect();
     } catch (error) {
       if (!signal.aborted) this.#fallBack(error);
@@ -157,16 +141,16 @@ export class Connection {
   /** @param {string} code */
   async #signIn(code) {
     this.#restart();
-    this.#token = storedToken();
     try {
-      localStorage.setItem(TOKEN, (await this.#call("sign-in", { code })).token);
+      await signIn(code);
       void this.#connect();
     } catch (error) {
-      this.#enter("unpaired", { problem: problemOf(error) });
+      if (error instanceof Refusal) this.#enter("unpaired", { problem: error.message });
+      else this.#fallBack(error);
     }
   }
 
-  /** After a failed pairing, a browser keeps what it had. @param {unknown} error */
+  /** After a failed pairing or sign-in, a browser keeps what it had. @param {unknown} error */
   #fallBack(error) {
     const problem = problemOf(error);
     if (!storedToken()) return this.#enter("unpaired", { problem });
@@ -217,6 +201,7 @@ export class Connection {
       const response = await post("stream", wanted, this.#token, this.#key, ending.signal);
       for await (const event of events(response)) {
         signal.throwIfAborted();
+        if (event.revoked) throw new Refusal(401, "");
         clearTimeout(silence);
         silence = setTimeout(end, SILENCE_MS);
         this.#hear(event);
@@ -321,97 +306,4 @@ export class Connection {
     const key = isSigned ? this.#key : undefined;
     return (await post(name, body, this.#token || storedToken(), key)).json();
   }
-}
-
-/**
- * @param {string} name @param {object} body @param {string} token
- * @param {CryptoKey} [key] signs the call @param {AbortSignal} [signal]
- */
-async function post(name, body, token, key, signal = AbortSignal.timeout(CALL_MS)) {
-  const [path, text] = [`/api/${name}`, JSON.stringify(body)];
-  const headers = new Headers({ Authorization: `Bearer ${token}`, "Content-Type": "application/json" });
-  if (key) {
-    const message = new TextEncoder().encode(`${path}\n${text}`);
-    headers.set("Signature", base64(await crypto.subtle.sign({ name: "ECDSA", hash: "SHA-256" }, key, message)));
-  }
-  const response = await fetch(path, { method: "POST", headers, body: text, signal });
-  // A proxy such as Tailscale answers so while the relay is down.
-  if (response.status >= 502) throw new Error(UNREACHABLE);
-  if (!response.ok) throw new Refusal(response.status, await response.text());
-  return response;
-}
-
-/** EventSource cannot send a token in a header, so this reads its format. @param {Response} response */
-async function* events(response) {
-  const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    const lines = read.value.split("\n");
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop() ?? "";
-    for (const line of lines) if (line.startsWith("data: ")) yield JSON.parse(line.slice(6));
-  }
-}
-
-/** @param {string} token @param {AbortSignal} signal */
-async function untilConfirmed(token, signal) {
-  for (;;) {
-    await sleep(CONFIRM_POLL_MS);
-    signal.throwIfAborted();
-    try {
-      if ((await post("me", {}, token)).status === 200) return;
-    } catch (error) {
-      if (error instanceof Refusal) throw new Refusal(error.status, "It was not confirmed at the computer.");
-    }
-  }
-}
-
-/** Plain http has no `subtle`, and so no key. The private half can never be read out. */
-async function newKeys() {
-  return crypto.subtle?.generateKey({ name: "ECDSA", namedCurve: "P-256" }, false, ["sign"]);
-}
-
-/** @returns {Promise<CryptoKey | undefined>} */
-function loadKey() {
-  return withKeyStore("readonly", (store) => store.get("device")).catch(() => undefined);
-}
-
-/** @param {CryptoKey | undefined} key */
-async function saveKey(key) {
-  if (key) await withKeyStore("readwrite", (store) => store.put(key, "device"));
-}
-
-/** @param {IDBTransactionMode} mode @param {(store: IDBObjectStore) => IDBRequest} use @returns {Promise<any>} */
-function withKeyStore(mode, use) {
-  return new Promise((resolve, reject) => {
-    const opening = indexedDB.open("sidelight", 1);
-    opening.onupgradeneeded = () => opening.result.createObjectStore("keys");
-    opening.onerror = () => reject(opening.error);
-    opening.onsuccess = () => {
-      const transaction = opening.result.transaction("keys", mode);
-      const request = use(transaction.objectStore("keys"));
-      transaction.oncomplete = () => resolve(request.result);
-      transaction.onabort = () => reject(transaction.error);
-      opening.result.close();
-    };
-  });
-}
-
-function storedToken() {
-  return localStorage.getItem(TOKEN) ?? "";
-}
-
-/** @param {unknown} error */
-function problemOf(error) {
-  return error instanceof Refusal ? error.message : UNREACHABLE;
-}
-
-/** @param {ArrayBuffer} bytes */
-function base64(bytes) {
-  return btoa(String.fromCharCode(...new Uint8Array(bytes)));
-}
-
-/** @param {number} milliseconds */
-function sleep(milliseconds) {
-  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
