@@ -12,7 +12,10 @@ export default [
     files: [PAGE],
     languageOptions: { globals: globals.browser },
     rules: {
-      "no-restricted-properties": ["error", ...MARKUP.map((property) => ({ property, message: "Agents' text stays text." }))],
+      "no-restricted-properties": [
+        "error",
+        ...MARKUP.map((property) => ({ property, message: "Agents' text stays text." })),
+      ],
     },
   },
 ];

@@ -39,7 +39,10 @@ export class Connection {
   /** @type {Part[]} */
   #parts = [];
   #mustShowAgain = false;
-  /** The latest report of what is shown. @type {Promise<{ticket: number, armedAt: number} | null>} */
+  /**
+   * The latest report of what is shown.
+   * @type {Promise<{ticket: number, armedAt: number} | null>}
+   */
   #shown = Promise.resolve(null);
   #tabs = new BroadcastChannel("sidelight");
 
@@ -82,7 +85,10 @@ export class Connection {
     }
   }
 
-  /** Keep these screens current, in place of any earlier ones. @param {Record<string, Slot>} slots */
+  /**
+   * Keep these screens current, in place of any earlier ones.
+   * @param {Record<string, Slot>} slots
+   */
   watch(slots) {
     this.#slots = slots;
     this.#turn += 1;
@@ -121,7 +127,10 @@ export class Connection {
     return this.#receipt("away", { stream: this.#stream, serial: ++this.#serial, away }, true);
   }
 
-  /** @param {"tasks" | "task" | "mark" | "compare"} name @param {object} query @returns {Promise<any>} */
+  /**
+   * @param {"tasks" | "task" | "mark" | "compare"} name @param {object} query
+   * @returns {Promise<any>}
+   */
   async history(name, query = {}) {
     try {
       return await this.#call(`history/${name}`, query);
@@ -259,7 +268,9 @@ export class Connection {
       if (this.#shown !== report || !this.#stream || !this.#key) return null;
       const body = { stream: this.#stream, parts: document.hidden ? [] : this.#parts };
       const reply = await this.#call("shown", body).catch(() => null);
-      return reply && { ticket: reply.ticket, armedAt: performance.now() + 1000 * reply.guard_seconds };
+      return (
+        reply && { ticket: reply.ticket, armedAt: performance.now() + 1000 * reply.guard_seconds }
+      );
     });
     return (this.#shown = report);
   }
@@ -291,13 +302,19 @@ export class Connection {
     this.#listener.onPhase(phase, detail);
   }
 
-  /** @param {string} name @param {object} body @param {boolean} isSigned @returns {Promise<Receipt>} */
+  /**
+   * @param {string} name @param {object} body @param {boolean} isSigned
+   * @returns {Promise<Receipt>}
+   */
   async #receipt(name, body, isSigned) {
     try {
       return await this.#call(name, body, isSigned);
     } catch (error) {
       // It may have arrived all the same, so this claims nothing.
-      return { taken: false, text: error instanceof Refusal ? error.message : "No reply from the relay" };
+      return {
+        taken: false,
+        text: error instanceof Refusal ? error.message : "No reply from the relay",
+      };
     }
   }
 

@@ -18,10 +18,16 @@ export class Refusal extends Error {
  */
 export async function post(name, body, token, key, signal = AbortSignal.timeout(CALL_MS)) {
   const [path, text] = [`/api/${name}`, JSON.stringify(body)];
-  const headers = new Headers({ Authorization: `Bearer ${token}`, "Content-Type": "application/json" });
+  const headers = new Headers({
+    Authorization: `Bearer ${token}`,
+    "Content-Type": "application/json",
+  });
   if (key) {
     const message = new TextEncoder().encode(`${path}\n${text}`);
-    headers.set("Signature", base64(await crypto.subtle.sign({ name: "ECDSA", hash: "SHA-256" }, key, message)));
+    headers.set(
+      "Signature",
+      base64(await crypto.subtle.sign({ name: "ECDSA", hash: "SHA-256" }, key, message)),
+    );
   }
   const response = await fetch(path, { method: "POST", headers, body: text, signal });
   // A proxy such as Tailscale answers so while the relay is down.
@@ -30,9 +36,14 @@ export async function post(name, body, token, key, signal = AbortSignal.timeout(
   return response;
 }
 
-/** EventSource cannot send a token in a header, so this reads its format. @param {Response} response */
+/**
+ * EventSource cannot send a token in a header, so this reads its format.
+ * @param {Response} response
+ */
 export async function* events(response) {
-  const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
+  const reader = /** @type {ReadableStream} */ (response.body)
+    .pipeThrough(new TextDecoderStream())
+    .getReader();
   let unfinished = "";
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
     const lines = read.value.split("\n");

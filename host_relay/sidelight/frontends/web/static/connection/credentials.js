@@ -26,7 +26,9 @@ export async function signIn(code) {
  */
 export async function pair(code, show, signal) {
   // Plain http has no `subtle`, and so no key. The private half can never be read out.
-  const keys = await crypto.subtle?.generateKey({ name: "ECDSA", namedCurve: "P-256" }, false, ["sign"]);
+  const keys = await crypto.subtle?.generateKey({ name: "ECDSA", namedCurve: "P-256" }, false, [
+    "sign",
+  ]);
   const key = keys && base64(await crypto.subtle.exportKey("raw", keys.publicKey));
   const { token, digits } = await (await post("pair", { code, key }, storedToken())).json();
   signal.throwIfAborted();
@@ -49,12 +51,16 @@ async function untilConfirmed(token, signal) {
     try {
       if ((await post("me", {}, token)).status === 200) return;
     } catch (error) {
-      if (error instanceof Refusal) throw new Refusal(error.status, "It was not confirmed at the computer.");
+      if (error instanceof Refusal)
+        throw new Refusal(error.status, "It was not confirmed at the computer.");
     }
   }
 }
 
-/** @param {IDBTransactionMode} mode @param {(store: IDBObjectStore) => IDBRequest} use @returns {Promise<any>} */
+/**
+ * @param {IDBTransactionMode} mode @param {(store: IDBObjectStore) => IDBRequest} use
+ * @returns {Promise<any>}
+ */
 function withKeyStore(mode, use) {
   return new Promise((resolve, reject) => {
     const opening = indexedDB.open("sidelight", 1);
