@@ -10,33 +10,39 @@ import pytest
 from sidelight.api.client import find_relay
 from sidelight.frontends.web.assets import STATIC
 from sidelight.settings.store import update_settings
-from tests.support import web
+from tests.support import answering, web
 from tests.support.histories import history
 from tests.support.page_scenes import write_past
 from tests.support.relay import until
 from tests.support.web_client import Client
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.needs(*answering.NEEDS)]
 
 HISTORY = [f"history/{name}" for name in ("tasks", "task", "mark", "compare")]
 CALLS = ["me", "stream", "watch", "shown", "press", "away", "action", *HISTORY]
 NASTY = 'canary\r\nSet-Cookie: a=b\r\n\r\n<script>\n\ndata: {"revoked": true}\n\n\u2028\x1b[2J'
 
 
-def work(relay, text):
-    """Returns a link to each kind of screen."""
-    call = {"tool_name": "Bash", "tool_input": {"command": text, "description": text}}
-    relay.hook("UserPromptSubmit", prompt=text)
-    relay.hook("PreToolUse", tool_use_id="t1", **call)
-    relay.hook("PermissionRequest", **call)
-    (key,) = until(lambda: [k for k, it in relay.store.fleet.sessions.items() if it.requests])
-    screens = "deck", "session", "agents", "agent", "workflow", "request", "timeline", "usage"
-    links = [{"screen": screen, "session": key} for screen in (*screens, "today")]
-    return [*links, {"screen": "step", "session": key, "item": "t1"}]
+@pytest.fixture
+def work(relay):
+    """Fills a session with a text, leaves a request waiting, and gives a link to each screen."""
+
+    def begin(text):
+        call = {"tool_name": "Bash", "tool_input": {"command": text, "description": text}}
+        relay.hook("UserPromptSubmit", prompt=text)
+        relay.hook("PreToolUse", tool_use_id="t1", **call)
+        hooks.enter_context(answering.asking(**call))
+        (key,) = until(lambda: [k for k, it in relay.store.fleet.sessions.items() if it.requests])
+        screens = "deck", "session", "agents", "agent", "workflow", "request", "timeline", "usage"
+        links = [{"screen": screen, "session": key} for screen in (*screens, "today")]
+        return [*links, {"screen": "step", "session": key, "item": "t1"}]
+
+    with ExitStack() as hooks:
+        yield begin
 
 
-def test_an_unpaired_browser_reads_nothing_whatever_other_token_it_has(relay, open_to_phones):
-    work(relay, "canary")
+def test_an_unpaired_browser_reads_nothing_whatever_token_it_has(relay, work, open_to_phones):
+    work("canary")
     link_code = web.sign_in_link().partition("=")[2]
     for origin in relay.origin, open_to_phones("off"):
         for token in "", "é", find_relay().token, link_code:
@@ -71,8 +77,8 @@ def test_the_relays_own_listener_still_refuses_every_page(relay):
     assert control.get("/v1/health")["web"]["phones"] is None
 
 
-def test_agents_text_stays_inside_json_and_no_reply_sets_a_cookie_or_invites_a_site(relay):
-    browser, links = Client(relay.origin).paired(), work(relay, NASTY)
+def test_agents_text_stays_inside_json_and_no_reply_sets_a_cookie_or_invites_a_site(relay, work):
+    browser, links = Client(relay.origin).paired(), work(NASTY)
     with browser.tab() as tab:
         assert "<script>" in str(tab.view)
         for link in links:
@@ -93,10 +99,10 @@ def test_agents_text_stays_inside_json_and_no_reply_sets_a_cookie_or_invites_a_s
         assert "frame-ancestors 'none'" in headers["Content-Security-Policy"]
 
 
-def test_privacy_hides_every_screen_and_the_history(relay, open_to_phones):
+def test_privacy_hides_every_screen_and_the_history(relay, work, open_to_phones):
     write_past(2, title="canary")
     history()
-    links, secrets = work(relay, "canary"), r"canary|/home/|src/|rows\.slice"
+    links, secrets = work("canary"), r"canary|/home/|src/|rows\.slice"
 
     def leaks(client):
         with client.tab() as tab:
@@ -135,8 +141,8 @@ def test_history_is_searched_paged_and_marked(relay):
     assert "coding" in browser.call("history/compare").json["categories"]
 
 
-def test_bad_input_is_refused_and_breaks_no_stream(relay, caplog):
-    browser, links = Client(relay.origin).paired(), work(relay, "make")
+def test_bad_input_is_refused_and_breaks_no_stream(relay, work, caplog):
+    browser, links = Client(relay.origin).paired(), work("make")
     for name in ["sign-in", "pair", *CALLS[1:]]:
         for body in b"{", b"[]", b"\xff", b"[" * 100_000, b'{"code": 1, "turn": "", "id": 1}':
             assert browser.call(name, body).status == 400, (name, body[:20])
@@ -164,7 +170,7 @@ def test_every_file_of_the_page_is_served_and_then_cached(relay):
     for path in "/", "/theme.css", *(f"/{it.relative_to(STATIC).as_posix()}" for it in files):
         reply = browser.request("GET", path)
         assert reply.status == 200, path
-        cached = browser.request("GET", path, headers={"If-None-Match": reply.headers["Etag"]})
+        cached = browser.request("GET", path, headers={"If-None-Match": reply.headers["ETag"]})
         assert cached.status == 304
     assert json.loads(browser.request("GET", "/manifest.webmanifest").text)["start_url"] == "/"
     typed = browser.request(

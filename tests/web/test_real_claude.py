@@ -84,7 +84,7 @@ def test_deny_stops_a_command_and_a_hold_lets_it_run(home, let_in):
         assert len(load_browsers()) == 1
     # Headless, the client also refuses when it hears nothing, so see that it heard us.
     transcripts = (home / ".claude" / "projects").glob("*/*.jsonl")
-    assert sorted("on their Sidelight" in it.read_text() for it in transcripts) == [False, True]
+    assert sorted("this in Sidelight" in it.read_text() for it in transcripts) == [False, True]
 
 
 def test_a_phone_on_plain_http_watches_outlives_a_restart_and_is_cleared_when_forgotten():

@@ -114,7 +114,7 @@ class Reader:
             "model_names": [words.model(model) for model in task.models],
             "cost": words.money(task.spend),
             "worked": words.duration(task.worked_seconds),
-            "waited": words.duration(task.waited_seconds),
+            "waited": words.duration(task.waited_seconds) if task.waited_seconds else "",
         }
 
 

@@ -5,7 +5,7 @@ import { redraw } from "../lib/store.js";
 import { join, loading, mark, nothing, page, panel } from "../views/parts.js";
 import { ask, filters } from "./query.js";
 
-const NAME_GAP = 16; // pixels
+const NAME_GAP = 19; // pixels
 const LETTER_WIDTH = 7;
 
 /** @typedef {Score & {name: string, number: number, isChosen: boolean}} Point */
@@ -139,6 +139,10 @@ function plot(points) {
       "g",
       { class: point.isChosen && "done" },
       h("line.interval", { x1: at, x2: at, y1: up(point.low), y2: up(point.high) }),
+      // Wider than the dot, which would hide a short interval.
+      [point.low, point.high].map((end) =>
+        h("rect.cap", { x: at, y: up(end), width: 28, height: 2, rx: 1 }),
+      ),
       h("circle", { cx: at, cy: up(y(point)), r: 10 }),
       h("text.inside", { x: at, y: up(y(point)) }, point.number),
       side !== undefined &&

@@ -13,7 +13,7 @@ export function deck() {
   const screen = state.views.deck?.screen;
   if (!screen || !state.status) return null;
   const { headline, privacy } = state.status;
-  const title = headline.text === screen.empty?.title ? "Sidelight" : headline.text;
+  const isEmpty = headline.text === screen.empty?.title;
   const place = `#deck-${screen.filter}`;
   return h(
     "div.page.deck",
@@ -21,8 +21,12 @@ export function deck() {
       "header.heading",
       h(
         "div.titles",
-        h("h1.headline.cut", { class: headline.state, "aria-live": "polite" }, title),
-        h("p.cut", join(...headline.rest, privacy && "privacy on")),
+        h(
+          "h1.headline.cut",
+          { class: isEmpty ? "own" : headline.state, "aria-live": "polite" },
+          isEmpty ? "Sidelight" : headline.text,
+        ),
+        h("p.cut", join(privacy && "privacy on", ...headline.rest)),
       ),
       awaySwitch("Away"),
     ),

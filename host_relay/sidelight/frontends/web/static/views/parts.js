@@ -70,9 +70,13 @@ export const sessionName = ({ project, tag }) => [
   tag && [" ", h("bdi.tag", tag)],
 ];
 
+/** The relay's hints put commands between backticks. @param {string} text */
+const withCommands = (text) =>
+  text.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
+
 /** @param {Empty} empty @param {...Child} more */
 export const nothing = ({ title, hint }, ...more) =>
-  h("div.nothing", mark("idle"), h("h2", title), hint && h("p", hint), more);
+  h("div.nothing", mark("idle"), h("h2", title), hint && h("p", withCommands(hint)), more);
 
 /** @param {string} title @param {Child} aside @param {...Child} children */
 export const panel = (title, aside, ...children) =>

@@ -41,10 +41,10 @@ export function settings() {
   const { can_answer, why_not, device, privacy } = state.status;
   const theme = load("theme", "localStorage");
   return page(
-    { title: "Settings", class: "narrow" },
+    { title: "Settings", about: device, class: "narrow" },
     panel(
       "Answering",
-      device,
+      "",
       h(
         "div.card.stack",
         h(

@@ -142,7 +142,7 @@ function summary() {
   const { usage, timeline } = state.views;
   if (!usage || !timeline) return loading();
   return page(
-    { title: "Overview" },
+    { title: "Overview", about: "Cost is at list prices" },
     usageCharts(usage.screen),
     timeline.screen.rows && panel("Latest", "", moments(timeline.screen)),
   );

@@ -27,6 +27,8 @@ export function moments({ rows }) {
 /** @param {View<Timeline>} view */
 export function timeline({ screen }) {
   const about =
-    screen.total > screen.rows.length && `The latest ${screen.rows.length} of ${screen.total}`;
+    screen.total > screen.rows.length
+      ? `The latest ${screen.rows.length} of ${screen.total}`
+      : "Newest first";
   return page({ title: "Timeline", about, class: "narrow" }, moments(screen));
 }

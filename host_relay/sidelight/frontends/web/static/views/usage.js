@@ -62,7 +62,11 @@ function limit({ name, percent, tint, resets, runs_out, read_at }) {
     { key: name, class: tint },
     h("span.line", h("strong.cut", name), h("span.figure", `${percent}%`)),
     bar(percent, tint),
-    h("span.line.quiet", h("span.cut", resets), `read ${timed({ since: read_at, ago: true })}`),
+    h(
+      "span.line.quiet",
+      h("span", resets),
+      h("span", `read ${timed({ since: read_at, ago: true })}`),
+    ),
     runs_out && h("strong.pace", runs_out),
   );
 }
