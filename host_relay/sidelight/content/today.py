@@ -25,6 +25,7 @@ _ENDINGS = {
     "exit": ("stopped", "exited"),
 }
 _ENDING_UNKNOWN = ("unknown", "ending unknown")
+_SAME_PROMPT_SECONDS = 5
 
 
 class TaskRow(Struct, kw_only=True):
@@ -108,13 +109,13 @@ def _live_rows(snapshot: Snapshot, today: date, stored: list[Task]) -> list[Task
         own = [
             task for task in stored if (task.session, task.machine) == (session.id, session.machine)
         ]
-        tasks = _split(session)
+        first_turns = _first_turns(session, own)
+        tasks = _split(session, first_turns)
         for turns in tasks:
             is_open, last = turns is tasks[-1] and session.state in LIVE, turns[-1]
             if is_open or snapshot.local(last.ended or session.last_active).date() == today:
-                # Hooks and files date a prompt a little apart.
-                same = (it for it in own if it.started_at - 5 <= last.started <= it.ended_at + 5)
-                found = None if is_open else next(same, None)
+                same = (it for it in own if it.started_at <= last.started <= it.ended_at)
+                found = None if is_open else first_turns.get(turns[0].id) or next(same, None)
                 rows.append(_row(snapshot, session, names[session.key], turns, is_open, found))
     held = {(session.id, session.machine) for session in snapshot.sessions.values()}
     return rows + [
@@ -142,13 +143,23 @@ def _stored_row(snapshot: Snapshot, task: Task) -> TaskRow:
     )
 
 
-def _split(session: Session) -> list[list[Turn]]:
-    """Into tasks. /clear starts a new session, and so a new task."""
+def _first_turns(session: Session, stored: list[Task]) -> dict[str, Task]:
+    """Stored tasks by their first turn's id. Hooks and files date a prompt a little apart."""
+    found = {}
+    for task in stored if session.turns else ():
+        apart, id = min((abs(turn.started - task.started_at), turn.id) for turn in session.turns)
+        if apart <= _SAME_PROMPT_SECONDS:
+            found[id] = task
+    return found
+
+
+def _split(session: Session, first_turns: dict[str, Task]) -> list[list[Turn]]:
+    """Into tasks. /clear starts a new session, and only the history knows of `history close`."""
     tasks: list[list[Turn]] = []
     last = None
     for turn in session.turns:
         idle = turn.started - (last.ended or turn.started) if last else 0
-        if last is None or last.ending == "exit" or idle >= IDLE_SECONDS:
+        if last is None or last.ending == "exit" or idle >= IDLE_SECONDS or turn.id in first_turns:
             tasks.append([])
         tasks[-1].append(turn)
         last = turn
