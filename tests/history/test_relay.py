@@ -5,12 +5,17 @@ import time
 
 import pytest
 
+from sidelight.content.today import day
 from sidelight.fleet import events as ev
 from sidelight.history.tasks import mark_task
 from sidelight.live import history
 from sidelight.live.store import FleetStore
+from sidelight.remote import tasks as remote_tasks
 from sidelight.settings.schema import Settings
-from tests.support.transcripts import Codex
+from tests.remote.far import Far
+from tests.support.histories import sidelight, tasks
+from tests.support.in_process import relay_here, soon
+from tests.support.transcripts import Codex, Transcript
 
 
 @pytest.mark.slow
@@ -42,3 +47,29 @@ async def test_new_work_exits_and_marks_reach_the_screens(home, monkeypatch):
     assert store.warnings == []
     part.cancel()
     await asyncio.gather(part, return_exceptions=True)
+
+
+async def test_today_is_cut_where_the_history_is(home):
+    chat = Codex(home, at=time.time() - 30).turn("One")
+    sidelight("history", "close")
+    sidelight("history", "mark", "last", "bad")
+    chat.turn("Two").turn("More")
+    tasks()
+    async with relay_here() as relay:
+        await soon(lambda: relay.store.snapshot().tasks)
+        rows = day(relay.store.snapshot()).rows
+    assert [(row.title, row.state) for row in rows] == [("Two", "done"), ("One", "failed")]
+
+
+@pytest.mark.slow
+async def test_another_machines_tasks_join_through_its_feed(home, monkeypatch):
+    monkeypatch.setattr(remote_tasks, "_FIRST_SECONDS", 0)
+    monkeypatch.setattr(remote_tasks, "_EVERY_SECONDS", 0.1)
+    far = Far(home / "far")
+    Transcript(far.home).prompt("There").edit().run("pytest", "1 passed in 0.1s").reply()
+    Codex(home).turn("Here")
+    far.add()
+    async with relay_here() as relay:
+        await soon(lambda: any(task.machine for task in relay.store.snapshot().tasks))
+    found = {task["title"]: (task["machine"], task["tests"]) for task in tasks()}
+    assert found == {"There": ("far", "passed"), "Here": (None, None)}

@@ -172,17 +172,19 @@ class Remote:
         self._begin()
         async with running(words, self._hear) as command:
             self._command = command
-            copying = asyncio.create_task(
-                tasks.keep_copying(self.machine.name, self._store, self._tasks_after)
-            )
+            copying = None
             try:
-                await command.greeting()
+                await command.greeting()  # until then it may be no feed, and nothing is sent
+                copying = asyncio.create_task(
+                    tasks.keep_copying(self.machine.name, self._store, self._tasks_after)
+                )
                 await self._keep_pinging(command)
             except BrokenFeed as error:
                 self._go_stale(str(error))
                 raise
             finally:
-                copying.cancel()
+                if copying:
+                    copying.cancel()
                 self._command = self._ping = None
                 self._answers.offer([])
                 for report in self._reports.values():
