@@ -62,6 +62,20 @@ def test_reading_follows_the_newest_step_until_one_scrolls_away(relay, page):
     expect(newest).to_be_in_viewport()
 
 
+def test_rows_that_change_places_while_live_end_up_as_a_reload_shows_them(relay, page):
+    sign_in(page)
+    names = page.locator("a.row strong")
+    for count, name in enumerate(("blog", "docs", "shop"), 1):
+        relay.hook("UserPromptSubmit", session_id=name, cwd=f"/home/dev/{name}", prompt="Go")
+        expect(names).to_have_count(count)
+    first = names.first.inner_text()
+    relay.hook("SessionEnd", session_id=first, cwd=f"/home/dev/{first}")
+    expect(names.first).not_to_have_text(first)
+    live = names.all_inner_texts()
+    page.reload()
+    expect(names).to_have_text(live)
+
+
 def test_it_says_when_it_is_stale_and_recovers_by_itself(page):
     with scene_relay() as relay:
         relay.hook("UserPromptSubmit", prompt="Go")

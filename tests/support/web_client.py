@@ -126,8 +126,15 @@ class Tab:
                     self.events.append(event := json.loads(line[6:]))
                     self.id = event.get("stream", self.id)
                     if "views" in event:
-                        self.view, self._view_turn = event["views"]["main"], event["turn"]
+                        self.view = self._with_rows(event["views"]["main"])
+                        self._view_turn = event["turn"]
                     self.status = event.get("status", self.status)
+
+    def _with_rows(self, view):
+        if not (rows := view["screen"].get("rows")):
+            return view
+        whole = [self.view["screen"]["rows"][it] if isinstance(it, int) else it for it in rows]
+        return view | {"screen": view["screen"] | {"rows": whole}}
 
     def watch(self, link, **part):
         self.turn += 1

@@ -157,6 +157,23 @@ def test_bad_input_is_refused_and_breaks_no_stream(relay, work, caplog):
     assert [it.message for it in caplog.records if it.levelname == "ERROR"] == []
 
 
+def test_a_row_that_has_not_changed_is_not_sent_again(relay):
+    def projects(tab):
+        return [row["name"]["project"] for row in tab.view["screen"]["rows"]]
+
+    for name in "blog", "docs", "shop":
+        relay.hook("UserPromptSubmit", session_id=name, cwd=f"/home/dev/{name}", prompt="Go")
+    browser = Client(relay.origin).paired()
+    with browser.tab({"screen": "deck"}) as tab:
+        until(lambda: len(projects(tab)) == 3)
+        relay.hook("Stop", session_id="docs", cwd="/home/dev/docs", last_assistant_message="Over")
+        until(lambda: "Over" in str(tab.view))
+        sent = next(it for it in tab.events if "Over" in str(it.get("views")))["views"]["main"]
+        assert [type(row) for row in sent["screen"]["rows"]].count(int) == 2
+        with browser.tab({"screen": "deck"}) as fresh:
+            until(lambda: fresh.view == tab.view)
+
+
 def test_a_phones_dead_streams_never_lock_it_out(relay):
     phone = Client(relay.origin).paired()
     with ExitStack() as stack:
@@ -170,6 +187,7 @@ def test_every_file_of_the_page_is_served_and_then_cached(relay):
     for path in "/", "/theme.css", *(f"/{it.relative_to(STATIC).as_posix()}" for it in files):
         reply = browser.request("GET", path)
         assert reply.status == 200, path
+        assert path.endswith((".js", ".css")) or "Content-Security-Policy" in reply.headers
         cached = browser.request("GET", path, headers={"If-None-Match": reply.headers["ETag"]})
         assert cached.status == 304
     assert json.loads(browser.request("GET", "/manifest.webmanifest").text)["start_url"] == "/"

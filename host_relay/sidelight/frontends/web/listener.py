@@ -22,11 +22,15 @@ _POLICY = (
     "connect-src 'self'; manifest-src 'self'; worker-src 'none'; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 )
-_HEADERS = {
+# These bind only what a browser may take for a page, and would be a fifth of the first load.
+_PAGE_HEADERS = {
     "Content-Security-Policy": _POLICY,
     "Cross-Origin-Opener-Policy": "same-origin",
-    "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
+}
+_NEVER_PAGES = ("text/javascript", "text/css")
+_HEADERS = {
+    "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
@@ -133,7 +137,8 @@ async def _runner(site: Site, routes: Routes) -> AsyncIterator[web.AppRunner]:
         return await handler(request)
 
     async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
-        for name, value in _HEADERS.items():
+        may_be_page = response.content_type not in _NEVER_PAGES
+        for name, value in (_HEADERS | _PAGE_HEADERS if may_be_page else _HEADERS).items():
             response.headers.setdefault(name, value)
 
     app = web.Application(middlewares=[guard], client_max_size=_LARGEST_BODY)

@@ -22,6 +22,7 @@ from sidelight.fleet.notices import Notice
 from sidelight.frontends.base import Services
 from sidelight.frontends.web.browsers import KIND, Browser
 from sidelight.frontends.web.listener import Site
+from sidelight.frontends.web.sent_views import SentViews
 from sidelight.frontends.web.views import Status, request_links, view_of
 from sidelight.live.store import FleetView
 
@@ -60,7 +61,7 @@ class Tab:
         self.news = asyncio.Event()
         self._toasts: list[Toast] = []
         self._sent_status = b""
-        self._sent_views: dict[str, bytes] = {}
+        self._sent_views = SentViews()
         self._sent_subjects: set[str] = set()
         self._unreadable: set[str] = set()  # of those, the requests that went hidden or cut
         self._is_revoked = False
@@ -77,7 +78,7 @@ class Tab:
 
     def watch(self, wanted: Wanted) -> None:
         if wanted.turn > self._wanted.turn:
-            self._wanted, self._sent_views = wanted, {}
+            self._wanted, self._sent_views = wanted, SentViews()
             self.news.set()
 
     def shown(self, parts: list[Part]) -> int:
@@ -125,11 +126,10 @@ class Tab:
         views = {n: view_of(snapshot, slot, offers, controls, can_act) for n, slot in slots.items()}
         self._sent_subjects = {it for view in views.values() for it in view.all_subjects()}
         self._unreadable = {offer.subject for offer in offers.values() if not offer.can_allow}
-        before, self._sent_views = self._sent_views, {n: encoded(v) for n, v in views.items()}
-        if new := {n: Raw(data) for n, data in self._sent_views.items() if data != before.get(n)}:
+        if new := self._sent_views.changed(views):
             changes |= {"turn": self._wanted.turn, "views": new}
         if self._toasts:
-            changes["toasts"], self._toasts = self._toasts, []
+            changes["toasts"], self._toasts = Raw(encoded(self._toasts)), []
         return changes
 
     def _why_not(self) -> str:

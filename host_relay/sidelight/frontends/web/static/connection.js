@@ -2,6 +2,7 @@
 
 import { Refusal, events, post, problemOf, sleep } from "./connection/calls.js";
 import { loadKey, onNewToken, pair, signIn, storedToken } from "./connection/credentials.js";
+import { rowRestorer } from "./connection/rows.js";
 
 /**
  * @typedef {"connecting" | "live" | "stale" | "unpaired" | "confirming"} Phase
@@ -208,11 +209,13 @@ export class Connection {
       this.#tabs.postMessage("opening");
       const wanted = this.#wanted();
       const response = await post("stream", wanted, this.#token, this.#key, ending.signal);
+      const restoreRows = rowRestorer();
       for await (const event of events(response)) {
         signal.throwIfAborted();
         if (event.revoked) throw new Refusal(401, "");
         clearTimeout(silence);
         silence = setTimeout(end, SILENCE_MS);
+        restoreRows(event.views);
         this.#hear(event);
         if (event.stream && wanted.turn !== this.#turn) void this.#sendWanted();
       }
