@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from sidelight.frontends.terminal.watch.status_line import status_line
+from sidelight.content.status_line import status_line
 from sidelight.settings.store import settings_path
 from tests.support import relay as real
 from tests.support.commands import posix_only, sidelight, stand_in

@@ -11,6 +11,7 @@ from aiohttp import web
 
 from sidelight.acts import Answer
 from sidelight.api.published import answers_dir
+from sidelight.concurrency import Tasks
 from sidelight.control.checks import Refused
 from sidelight.control.holds import Holds
 from sidelight.control.steerers import Steerers
@@ -33,7 +34,7 @@ class HookRoute:
         self._readers = readers
         self._holds = holds
         self._steerers = steerers
-        self._detached: set[asyncio.Task[bytes | None]] = set()
+        self._detached = Tasks()
 
     async def handle(self, request: web.Request) -> web.StreamResponse:
         client = request.match_info["client"]
@@ -55,8 +56,7 @@ class HookRoute:
         except Overloaded as error:
             raise web.HTTPServiceUnavailable(text="Its folder does not answer.") from error
         if asked and isinstance(asked[1], Detached):
-            self._detached.add(task := asyncio.create_task(self._decide(*asked)))
-            task.add_done_callback(self._detached.discard)
+            self._detached.start(self._decide(*asked))
         elif asked:
             return await _stream(request, self._decide(*asked))
         if steerer and takes == "decision" and (decision := steerer.check(body)):

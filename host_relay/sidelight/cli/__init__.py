@@ -27,7 +27,7 @@ COMMANDS = {
     "feed": "Write this machine's fleet to standard output, for `remote`.",
     "config": "Read or change a setting.",
     "service": "Start the relay at login.",
-    "doctor": "Check each step from client to glass.",
+    "doctor": "Check each step from client to display.",
     "uninstall": "Remove the hooks, the status-line wrapper, plugins and the service.",
 }
 

@@ -38,6 +38,7 @@ def command(session: str | None) -> None:
 
 
 def most_pressing(sessions: list[Json]) -> Json | None:
+    sessions = [session for session in sessions if not session["stale_since"]]  # out of reach
     if waiting := [session for session in sessions if session["state"] == "needs_you"]:
         return min(waiting, key=lambda session: session["since"])
     # One whose process has gone has no terminal, and would hide the others.

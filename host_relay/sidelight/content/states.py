@@ -44,6 +44,11 @@ LIVE = ("needs_you", "working")
 PRECEDENCE = (*LIVE, "unknown", "failed", "refused", "stopped", "done", "idle")
 
 
+def limit_tint(used_percent: float) -> str | None:
+    """The state whose colour a limit takes, once it is nearly used."""
+    return "failed" if used_percent >= 100 else "needs_you" if used_percent >= 85 else None
+
+
 def session_state(session: Session) -> State:
     """Nothing is claimed of a session whose machine has gone silent."""
     is_silent = session.stale_since is not None and session.state != State.ENDED

@@ -5,10 +5,10 @@ from msgspec import Struct
 from sidelight.content import words
 from sidelight.content.parts import Screen
 from sidelight.content.snapshot import Snapshot
+from sidelight.content.states import limit_tint
 from sidelight.fleet.model import Limit, Spend
 from sidelight.usage.summary import Week, summed, total
 
-_NEARLY_USED = 85  # percent
 _MOST_MODELS = 8
 
 
@@ -118,7 +118,7 @@ def _gauge(snapshot: Snapshot, limit: Limit) -> LimitGauge:
         owner=name.removesuffix(window).strip(),
         window=window,
         percent=int(words.percent(max(0.0, used)).rstrip("%")),
-        tint="failed" if used >= 100 else "needs_you" if used >= _NEARLY_USED else None,
+        tint=limit_tint(used),
         resets=resets,
         runs_out=runs_out,
         pace=", ".join(filter(None, (runs_out, resets))),

@@ -38,6 +38,11 @@ def ago(seconds: float) -> str:
     return "just now" if seconds < 60 else f"{age(seconds)} ago"
 
 
+def reading_age(seconds: float) -> str | None:
+    """Of a limit's reading, once it is old enough to doubt."""
+    return f"read {ago(seconds)}" if seconds >= 300 else None
+
+
 def duration(seconds: float) -> str:
     """0.4s, 42s, 4m 12s, 25m, 1h 05m."""
     if seconds < 9.95:

@@ -3,9 +3,10 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from datetime import datetime
 
+from sidelight.concurrency import wait_at_most
 from sidelight.fleet.notices import Notice, Noticer
 from sidelight.live.listeners import Listeners
 from sidelight.live.store import FleetStore
@@ -41,9 +42,7 @@ class Notices:
                 self.look(time.time())
                 await asyncio.sleep(_GATHER_SECONDS)
                 if not self._noticer.unsettled:
-                    with suppress(TimeoutError):
-                        async with asyncio.timeout(_IDLE_SECONDS):
-                            await news.wait()
+                    await wait_at_most(news, _IDLE_SECONDS)
 
     def look(self, now: float) -> None:
         fleet, settings = self._store.fleet, self._store.settings.notices

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from sidelight.concurrency import Tasks, wait_at_most
 from sidelight.fleet.events import Event, RequestOpened
 from sidelight.fleet.model import Request
 from sidelight.live.once import start_of_interest
@@ -54,7 +55,7 @@ class Reader:
         self._long_reads = asyncio.Queue[Batches]()
         self._has_changed, self._sweep_wanted = asyncio.Event(), asyncio.Event()
         self._asked = asyncio.Event()
-        self._hooks: set[asyncio.Task[Asked]] = set()
+        self._hooks = Tasks()
 
     @property
     def diagnostics(self) -> Diagnostics:
@@ -76,9 +77,7 @@ class Reader:
         """Raises BadHook. What it tells is applied even if the hook gives up waiting."""
         if self._worker.backlog > _LONGEST_BACKLOG:
             raise Overloaded
-        self._hooks.add(task := asyncio.create_task(self._hear(body)))
-        task.add_done_callback(self._hooks.discard)
-        return await asyncio.shield(task)
+        return await asyncio.shield(self._hooks.start(self._hear(body)))
 
     def note_changes(self, paths: list[Path]) -> None:
         ours = (path for path in paths if any(is_within(path, root) for root in self.roots or ()))
@@ -133,9 +132,7 @@ class Reader:
                 self.roots = roots
                 self._on_news()
             await self._drain(self._start(lambda source: source.poll(time.time())))
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_ANSWER_POLL_SECONDS if awaits_answer else POLL_SECONDS):
-                    await self._asked.wait()
+            await wait_at_most(self._asked, _ANSWER_POLL_SECONDS if awaits_answer else POLL_SECONDS)
 
     async def _sweep(self) -> None:
         # The watch is set first, so that nothing falls between.
@@ -152,9 +149,7 @@ class Reader:
         """By the wall clock, so that waking from sleep brings a sweep too."""
         began = time.time()
         while not self._sweep_wanted.is_set() and abs(time.time() - began) < seconds:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(min(seconds, 5.0)):
-                    await self._sweep_wanted.wait()
+            await wait_at_most(self._sweep_wanted, min(seconds, 5.0))
 
     async def _read_changed(self) -> None:
         while await self._has_changed.wait():

@@ -2,10 +2,11 @@
 
 import asyncio
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from sidelight.concurrency import wait_at_most
 from sidelight.live.store import FleetStore
 from sidelight.live.worker import Worker
 from sidelight.usage.report import read_week
@@ -45,6 +46,4 @@ class WeekReader:
                     if week != store.own_week:
                         store.set_week(week)
                 await asyncio.sleep(_REST_SECONDS)
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_ANYWAY_SECONDS):
-                        await self._news.wait()
+                await wait_at_most(self._news, _ANYWAY_SECONDS)

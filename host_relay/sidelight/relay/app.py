@@ -101,6 +101,7 @@ class Relay:
         self.front_ends = FrontEnds(self.services, self.supervisor)
         self._options = options
         self._is_feed = is_feed
+        self._version = version("sidelight")  # now, since an upgrade replaces the files under us
 
     async def run(self, stop: asyncio.Event, ready: Callable[[int], None]) -> None:
         async with self.listening() as port, self.running():
@@ -149,7 +150,7 @@ class Relay:
         sources = {name: reader.diagnostics for name, reader in self.watcher.readers.items()}
         return json_response(
             {
-                "version": version("sidelight"),
+                "version": self._version,
                 "pid": os.getpid(),
                 "loading": store.loading,
                 "faults": sum(counts.faults for counts in (store.diagnostics, *sources.values())),

@@ -28,7 +28,8 @@ class NotifyFrontEnd(FrontEnd):
     def __init__(self, services: Services) -> None:
         self._services = services
         self._view = services.view
-        self._desktop: asyncio.Future[Desktop] | None = None
+        self._desktop: Desktop | None = None
+        self._opening = asyncio.Lock()
         self._on_desktop: dict[str | None, Toast] = {}  # the newest, by session key
         self._under_way: Counter[str] = Counter()
         self._problems: dict[str, str] = {}  # by the setting that names the receiver
@@ -59,23 +60,28 @@ class NotifyFrontEnd(FrontEnd):
         self._tasks.create_task(work)
 
     async def _show(self, told: Toast, is_request: bool) -> None:
-        if self._desktop is None:
-            loop = asyncio.get_running_loop()
+        async def show() -> None:
+            await (await self._opened_desktop()).show(told)
 
-            def on_click(key: str) -> None:
-                loop.call_soon_threadsafe(self._go, key)
-
-            self._desktop = asyncio.ensure_future(asyncio.to_thread(open_desktop, on_click))
-        desktop = await self._desktop
         self._on_desktop[told.key] = told
-        await self._deliver("desktop", partial(desktop.show, told))
-        while is_request and told.key and self._on_desktop.get(told.key) is told:
+        await self._deliver("desktop", show)
+        while is_request and told.key and self._desktop and self._on_desktop.get(told.key) is told:
             if not still_waits(self._view.snapshot(), told):
-                await self._deliver("desktop", partial(desktop.withdraw, told.key))
+                await self._deliver("desktop", partial(self._desktop.withdraw, told.key))
                 break
             await asyncio.sleep(1)
         if self._on_desktop.get(told.key) is told:
             del self._on_desktop[told.key]
+
+    async def _opened_desktop(self) -> Desktop:
+        loop = asyncio.get_running_loop()
+
+        def on_click(key: str) -> None:
+            loop.call_soon_threadsafe(self._go, key)
+
+        async with self._opening:
+            self._desktop = self._desktop or await asyncio.to_thread(open_desktop, on_click)
+            return self._desktop
 
     def _go(self, key: str) -> None:
         self._start(self._visit(key))
@@ -110,6 +116,9 @@ class NotifyFrontEnd(FrontEnd):
             self._report(name, f"it took over {RECEIVER_SECONDS:.0f} seconds")
         except (UserError, OSError) as error:
             self._report(name, getattr(error, "strerror", None) or str(error))
+        except Exception as error:  # one receiver's fault must not cost the others their notices
+            log.exception("notices.%s failed", name)
+            self._report(name, type(error).__name__)
         finally:
             self._under_way[name] -= 1
 

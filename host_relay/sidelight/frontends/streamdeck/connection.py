@@ -3,11 +3,11 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 import msgspec
 
+from sidelight.concurrency import wait_at_most
 from sidelight.errors import UserError
 from sidelight.frontends.base import Services
 from sidelight.frontends.streamdeck import drawing
@@ -107,9 +107,9 @@ class Connection:
                     self._news.clear()
                     self._input.clear()
                     await self._show_frame()
-                    await _wait(self._input, _PAUSE_SECONDS)
+                    await wait_at_most(self._input, _PAUSE_SECONDS)
                     waits = [keypad.seconds_to_next_change for keypad in self.keypads.values()]
-                    await _wait(self._news, min([*waits, 1.0 if self._new_since else 60.0]))
+                    await wait_at_most(self._news, min([*waits, 1.0 if self._new_since else 60.0]))
         finally:
             for keypad in self.keypads.values():
                 keypad.close()
@@ -204,9 +204,3 @@ def _pictures(changed: dict[Place, Face]) -> list[Json]:
         if place.is_dial:
             messages.append({"event": "setFeedback", **to, "payload": {STRIP_ITEM: image}})
     return messages
-
-
-async def _wait(event: asyncio.Event, seconds: float) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await event.wait()

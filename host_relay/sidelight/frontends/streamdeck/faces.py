@@ -127,7 +127,7 @@ def card(
 
 
 def card_lines(style: Style) -> int:
-    """Below the name."""
+    """How many lines fit on a session's key, below its name."""
     return (style.room - style.large.size - pitch(style.strong)) // pitch(style.body)
 
 
@@ -167,7 +167,7 @@ def fits(style: Style, label: str, note: str = "", font: Font | None = None) -> 
 
 
 def with_progress(face: Face, share: float) -> Face:
-    """Of a hold."""
+    """The face with a bar that shows how much of a hold has passed."""
     tall = face.height // 12
     color = "text" if face.fill in ("card", "background") else "on_alert"
     bar = Box(0, face.height - tall, round(face.width * share), tall, color)

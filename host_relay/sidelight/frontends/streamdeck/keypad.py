@@ -1,16 +1,15 @@
 """One Stream Deck: where the user is on it, and what a press comes to."""
 
-import asyncio
 import math
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any
 
 from msgspec.structs import replace
 
 from sidelight.acts import Answer, Receipt, SessionAction
+from sidelight.concurrency import Tasks
 from sidelight.content.text import one_line
 from sidelight.control.enrolment import Identity
 from sidelight.control.gate import GUARD_SECONDS
@@ -66,7 +65,7 @@ class Keypad:
         self._services, self._wake, self._on_enrol = services, wake, on_enrol
         self._style = faces.key_style(self.model.pixels)
         self._at_gate = ExitStack()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
         self._route, self._screen = Route(), Screen(Route())
         self._seats: list[str | None] = []
         self._drawn: dict[Place, Face] = {}
@@ -192,7 +191,7 @@ class Keypad:
             if command.agrees:
                 self._tell(place, Receipt(True, "Confirmed"))
         elif isinstance(command, SessionAction):
-            self._start(self._perform(command, place))
+            self._tasks.start(self._perform(command, place))
         else:
             receipt = self.device.press(ticket, command)
             self._is_presented = False  # its ticket is spent
@@ -271,10 +270,6 @@ class Keypad:
         if share >= 1.05:  # with a margin, as the plugin's clock must agree
             return faces.button(self._style, "Let go", "done", fill="text")
         return faces.with_progress(key.face, min(1.0, round(share, 1)))
-
-    def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)
 
 
 def _meaning(screen: Screen, place: Place) -> object:

@@ -9,8 +9,6 @@ from sidelight.fleet.model import Limit
 from sidelight.frontends.terminal import tables
 from sidelight.frontends.terminal.tables import text
 
-_FRESH_SECONDS = 600
-
 
 def show_limits(limits: list[Limit]) -> None:
     now = time.time()
@@ -20,8 +18,7 @@ def show_limits(limits: list[Limit]) -> None:
         *map(tables.name_column, ("", "")),
     )
     for gauge in limit_gauges(Snapshot(now=now, sessions={}, limits=limits)):
-        age = now - gauge.read_at
-        pace = words.join(gauge.pace, f"read {words.ago(age)}" if age > _FRESH_SECONDS else None)
+        pace = words.join(gauge.pace, words.reading_age(now - gauge.read_at))
         style = "yellow" if gauge.tint or gauge.runs_out else ""
         table.add_row(
             text(gauge.name),

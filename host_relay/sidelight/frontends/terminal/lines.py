@@ -16,7 +16,7 @@ _LOOKS_LIKE = {
     "ok": "done",
     "connected": "done",
     "offline": "failed",
-    "denied": "failed",
+    "denied": "stopped",
     "stalled": "unknown",
 }
 

@@ -6,6 +6,7 @@ from itertools import count
 
 from sidelight.api.state import Json
 from sidelight.content import words
+from sidelight.content.states import limit_tint
 from sidelight.content.text import cut
 from sidelight.frontends.terminal.lines import Line, Span, colour_of, mark, span
 from sidelight.frontends.terminal.phrases import (
@@ -100,9 +101,9 @@ def _limit(limit: Json, now: float) -> Line:
     runs_out = limit["runs_out_at"] if (limit.get("runs_out_at") or 0) > now else None
     return [
         span(" ".join(filter(None, name)), "", ""),
-        span(f"{words.percent(used)} used", "red" if used >= 90 else ""),
+        span(f"{words.percent(used)} used", colour_of(tint) if (tint := limit_tint(used)) else ""),
         span(runs_out and f"runs out about {when(runs_out, now)}", "yellow"),
-        span(words.join(resets, f"read {words.ago(age)}" if age >= 300 else None), "dim"),
+        span(words.join(resets, words.reading_age(age)), "dim"),
     ]
 
 

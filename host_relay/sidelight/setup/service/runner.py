@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import sys
-from contextlib import suppress
 from functools import partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 from filelock import Timeout
 
 import sidelight
+from sidelight.concurrency import wait_at_most
 from sidelight.errors import UserError
 from sidelight.relay.app import Options, run_relay
 from sidelight.relay.signals import until_signalled
@@ -71,7 +71,7 @@ async def _serve(record_path: Path, stop: asyncio.Event) -> bool:
     relay = asyncio.create_task(_keep_relay(stop))
     started_with = latest = _package_stamp()
     looks = 0
-    while looks < _SETTLED_LOOKS and not await _is_set(stop, _LOOK_EVERY_SECONDS):
+    while looks < _SETTLED_LOOKS and not await wait_at_most(stop, _LOOK_EVERY_SECONDS):
         if _stamp(record_path) is None:
             break
         earlier, latest = latest, _package_stamp()
@@ -99,14 +99,7 @@ async def _keep_relay(stop: asyncio.Event) -> None:
             if problem != repr(error):
                 problem = repr(error)
                 log.error("Waiting: %s", error, exc_info=not isinstance(error, UserError))
-            await _is_set(stop, _RETRY_SECONDS)
-
-
-async def _is_set(event: asyncio.Event, within: float) -> bool:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(within):
-            await event.wait()
-    return event.is_set()
+            await wait_at_most(stop, _RETRY_SECONDS)
 
 
 def _package_stamp() -> object:

@@ -53,7 +53,7 @@ def listing(ctx: Context, route: Route, back: Route, items: Sequence[Key]) -> Sc
     return screen
 
 
-class Reader:
+class Pager:
     """A page of text on the strip or the upper keys, with buttons on the keys that are left."""
 
     def __init__(self, ctx: Context, route: Route, blocks: Sequence[Block]) -> None:

@@ -17,7 +17,7 @@ from sidelight.frontends.streamdeck import faces
 from sidelight.frontends.streamdeck.faces import Face, Style, button
 from sidelight.frontends.streamdeck.screens.frames import (
     FEWEST_KEYS,
-    Reader,
+    Pager,
     back_key,
     hold_key,
     listing,
@@ -157,14 +157,14 @@ def usage(ctx: Context, route: Route) -> Screen:
 
 def notice(ctx: Context, route: Route) -> Screen:
     """Something of our own that is too long for a key."""
-    reader = Reader(ctx, route, [Block("prose", route.item)])
-    if not reader.pages:
+    pager = Pager(ctx, route, [Block("prose", route.item)])
+    if not pager.pages:
         return listing(ctx, route, Route(), [Key(button(ctx.style, route.item))])
-    return reader.screen(back_key(ctx, Route()), [reader.leading_to(Key(ctx.style.face()))])
+    return pager.screen(back_key(ctx, Route()), [pager.leading_to(Key(ctx.style.face()))])
 
 
 def invitation(ctx: Context, route: Route) -> Screen:
-    """It lies over `route`."""
+    """The question whether to enrol, shown in place of `route`."""
     question = Key(button(ctx.style, "Answer from here?", "needs_you", fill="alert"))
     decline = Key(button(ctx.style, "No", "failed"), Enrol(False))
     keys = [question, decline, hold_key(ctx, "enrol", Enrol(True))]

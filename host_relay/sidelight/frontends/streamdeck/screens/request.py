@@ -9,7 +9,7 @@ from sidelight.content.request import FullRequest, full_request
 from sidelight.frontends.streamdeck.faces import button
 from sidelight.frontends.streamdeck.screens.frames import (
     FEWEST_KEYS,
-    Reader,
+    Pager,
     back_key,
     go_key,
     hold_key,
@@ -23,20 +23,20 @@ _WHY_NOT = {"hidden": "private", "too_long": "too long", "offline": "no news"}
 
 def reading(ctx: Context, route: Route) -> Screen:
     request, offer = _find(ctx, route)
-    reader = Reader(ctx, route, _blocks(request, on_strip=len(ctx.dials) > 1))
+    pager = Pager(ctx, route, _blocks(request, on_strip=len(ctx.dials) > 1))
     options = Route("options", request.session, request.id)
     back, spare = back_key(ctx, Route()), [Key(button(ctx.style, "Options", MENU), options)]
-    if len(reader.buttons) <= FEWEST_KEYS and offer:
+    if len(pager.buttons) <= FEWEST_KEYS and offer:
         back = Key(button(ctx.style, "Back", BACK, "hold: more"), Route(), options)
-    if not (offer and offer.can_allow) or request.obstacle or reader.obstacle:
-        why_not = _WHY_NOT.get(request.obstacle or "", reader.obstacle)
+    if not (offer and offer.can_allow) or request.obstacle or pager.obstacle:
+        why_not = _WHY_NOT.get(request.obstacle or "", pager.obstacle)
         ends = [go_key(ctx, request.session, why_not if ctx.can_answer else "view only")]
-        if len(reader.pages) > 1:
-            spare.append(reader.leading_to(Key(ctx.style.face())))
+        if len(pager.pages) > 1:
+            spare.append(pager.leading_to(Key(ctx.style.face())))
         if not offer:
-            return reader.screen(back, ends, spare[::-1])
+            return pager.screen(back, ends, spare[::-1])
         # What is on the keys is not all of it, so it must not count as read.
-        return reader.screen(
+        return pager.screen(
             back, [_deny(ctx, request, offer), *ends], spare, in_front(offer.subject)
         )
     if request.questions:
@@ -44,9 +44,9 @@ def reading(ctx: Context, route: Route) -> Screen:
     else:
         allow = Answer(request.session, request.id, "allow", subject=offer.subject)
         last = hold_key(ctx, request.verb, allow)
-    ends = [_deny(ctx, request, offer), reader.leading_to(last, offer.subject)]
+    ends = [_deny(ctx, request, offer), pager.leading_to(last, offer.subject)]
     spare.append(go_key(ctx, request.session))
-    return reader.screen(back, ends, spare, reader.part(offer.subject))
+    return pager.screen(back, ends, spare, pager.part(offer.subject))
 
 
 def granting(ctx: Context, route: Route) -> Screen:
@@ -55,15 +55,15 @@ def granting(ctx: Context, route: Route) -> Screen:
     choice = next((it for it in request_choices(request, offer) if it.id == route.item), None)
     if not (offer and choice and isinstance(act := choice.act, Answer) and act.grant):
         return reading(ctx, Route("request", route.session, route.request))
-    reader, subject = Reader(ctx, route, choice.blocks), grant_subject(offer.subject, act.grant)
+    pager, subject = Pager(ctx, route, choice.blocks), grant_subject(offer.subject, act.grant)
     back = back_key(ctx, Route("options", route.session, route.request))
-    if reader.obstacle:
-        return reader.screen(back, [go_key(ctx, route.session, reader.obstacle)])
+    if pager.obstacle:
+        return pager.screen(back, [go_key(ctx, route.session, pager.obstacle)])
     last = hold_key(ctx, choice.verb, act)
     if not ctx.has_seen(offer.subject):
         face = button(ctx.style, "Read the request first")
         last = Key(face, Route("request", route.session, route.request))
-    return reader.screen(back, [reader.leading_to(last, subject)], (), reader.part(subject))
+    return pager.screen(back, [pager.leading_to(last, subject)], (), pager.part(subject))
 
 
 def choosing(ctx: Context, route: Route) -> Screen:
@@ -97,13 +97,13 @@ def _sending(ctx: Context, route: Route, request: FullRequest, offer: Offer) -> 
     for question, picks in zip(request.questions, route.choices, strict=True):
         blocks.append(Block("prose", question.text))
         blocks += [Block("heading", f"✓ {question.options[pick][0]}") for pick in picks]
-    reader, subject = Reader(ctx, route, blocks), f"{offer.subject} {route.choices}"
+    pager, subject = Pager(ctx, route, blocks), f"{offer.subject} {route.choices}"
     back = back_key(ctx, Route("question", route.session, route.request))
-    if reader.obstacle:
-        return reader.screen(back, [go_key(ctx, route.session, reader.obstacle)])
+    if pager.obstacle:
+        return pager.screen(back, [go_key(ctx, route.session, pager.obstacle)])
     answer = Answer(request.session, request.id, "allow", route.choices, offer.subject)
-    send = reader.leading_to(hold_key(ctx, request.verb, answer), subject)
-    return reader.screen(back, [send], (), in_front(offer.subject), reader.part(subject))
+    send = pager.leading_to(hold_key(ctx, request.verb, answer), subject)
+    return pager.screen(back, [send], (), in_front(offer.subject), pager.part(subject))
 
 
 def _find(ctx: Context, route: Route) -> tuple[FullRequest, Offer | None]:

@@ -12,7 +12,7 @@ from sidelight.content.request import full_request
 from sidelight.frontends.streamdeck.faces import button, fits
 from sidelight.frontends.streamdeck.screens import request
 from sidelight.frontends.streamdeck.screens.frames import (
-    Reader,
+    Pager,
     back_key,
     go_key,
     hold_key,
@@ -57,12 +57,12 @@ def prompt(ctx: Context, route: Route) -> Screen:
     name = session_names(ctx.snapshot)[route.session].text
     text = "\n".join(map(visible, act.text.split("\n")))
     blocks = [Block("heading", f"{choice.verb} for {name}"), Block("prose", text)]
-    reader, subject = Reader(ctx, route, blocks), f"{act.subject} {act.text}"
+    pager, subject = Pager(ctx, route, blocks), f"{act.subject} {act.text}"
     back = back_key(ctx, Route("options", route.session, route.request))
-    if reader.obstacle:
-        return reader.screen(back, [go_key(ctx, route.session, reader.obstacle)])
-    send = reader.leading_to(hold_key(ctx, choice.verb.lower(), act), subject)
-    return reader.screen(back, [send], (), Part(act.subject), reader.part(subject))
+    if pager.obstacle:
+        return pager.screen(back, [go_key(ctx, route.session, pager.obstacle)])
+    send = pager.leading_to(hold_key(ctx, choice.verb.lower(), act), subject)
+    return pager.screen(back, [send], (), Part(act.subject), pager.part(subject))
 
 
 def _key(ctx: Context, route: Route, choice: Choice) -> Key:

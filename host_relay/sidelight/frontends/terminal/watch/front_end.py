@@ -14,10 +14,10 @@ from sidelight.content.find import find_sessions
 from sidelight.content.notices import is_about_request, toast
 from sidelight.content.parts import Missing
 from sidelight.content.session import overview
+from sidelight.content.status_line import status_line
 from sidelight.fleet.notices import Notice
 from sidelight.frontends.base import FrontEnd, Services
 from sidelight.frontends.terminal.watch.protocol import DeckQuery, DeckView, SessionView, Told
-from sidelight.frontends.terminal.watch.status_line import status_line
 
 
 class WatchFrontEnd(FrontEnd):
