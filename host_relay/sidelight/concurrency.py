@@ -1,6 +1,7 @@
-"""The two pieces of asyncio that most parts need."""
+"""The pieces of asyncio that most parts need."""
 
 import asyncio
+import time
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -14,6 +15,15 @@ async def wait_at_most(event: asyncio.Event, seconds: float | None) -> bool:
         async with asyncio.timeout(seconds):
             await event.wait()
     return event.is_set()
+
+
+def until_next(period: float) -> float:
+    """Seconds to the clock's next multiple of `period`.
+
+    Regular work that waits this long shares one wake-up, which is most of what it costs.
+    """
+    left = period - time.monotonic() % period
+    return left if left > period / 20 else left + period  # a timer may fire a little early
 
 
 class Tasks(set[asyncio.Task[Any]]):

@@ -17,11 +17,11 @@ _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 
 
 def main():
-    import watchfiles.main
+    import watchfiles._rust_notify
 
     with open(sys.argv.pop(1), "rb") as file:  # noqa: PTH123
         troubles = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    true_time, true_watcher = time.time, watchfiles.main.RustNotify
+    true_time, true_watcher = time.time, watchfiles._rust_notify.RustNotify
 
     def disk(event, arguments):
         opens = event == "open" and not isinstance(arguments[0], int) and arguments[2] & _WRITING
@@ -36,7 +36,7 @@ def main():
         return true_watcher(*arguments)
 
     time.time = lambda: true_time() + LAYOUT.unpack(troubles)[0]
-    watchfiles.main.RustNotify = watcher
+    watchfiles._rust_notify.RustNotify = watcher
     sys.addaudithook(disk)
 
     from sidelight.cli import main as sidelight

@@ -1,6 +1,7 @@
 """Pushes to a stand-in for ntfy on loopback, and the user's own command."""
 
 import json
+import os
 import sys
 import threading
 import time
@@ -110,3 +111,13 @@ def test_quiet_hours_hold_everything_back(relay_with, log):
         return notices()
 
     assert all(notice["session"].startswith("heard") for notice in until(raise_another))
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS uses no library")
+def test_a_broken_desktop_library_costs_the_others_nothing(relay_with, log, home, monkeypatch):
+    (home / "desktop_notifier.py").write_text("raise RuntimeError")
+    monkeypatch.setenv("PYTHONPATH", str(home), prepend=os.pathsep)
+    relay = relay_with(desktop="true", command=log[0])
+    relay.hook("PermissionRequest", **MAKE)
+    assert until(relay.problems) == {"desktop": "notices.desktop: RuntimeError"}
+    assert until(log[1])[0]["state"] == "needs_you"

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import psutil
@@ -21,7 +22,7 @@ from sidelight.cli import status_source
 from sidelight.errors import UserError
 from sidelight.frontends.base import FrontEnd
 from sidelight.frontends.registry import Entry
-from sidelight.live import reader, watcher
+from sidelight.live import file_watch, reader, watcher
 from sidelight.relay import front_ends, supervisor
 from sidelight.remote.command import running
 from sidelight.settings.store import update_settings
@@ -171,12 +172,12 @@ async def test_a_folder_that_is_made_again_with_its_old_inode_is_watched(home, m
 def unwatched(monkeypatch):
     """As on a network drive: no watch event comes, and no modification time moves."""
 
-    def silent_watch(*roots, stop_event, **options):
-        stop_event.is_set()
-        stop_event.wait()
-        return ()
+    class SilentWatch:
+        def watch(self, debounce, step, timeout, stop):
+            stop.wait()
+            return "stop"
 
-    monkeypatch.setattr(watcher, "watch", silent_watch)
+    monkeypatch.setattr(file_watch, "RustNotify", lambda *_: nullcontext(SilentWatch()))
 
     async def change(relay, write, *paths):
         await soon(lambda: list(states(relay).values()) == ["working"])

@@ -115,7 +115,7 @@ def relay(home, *arguments):
 
 
 class Board:
-    """Version 1 of the wire, written from docs/reference/protocol.md, behind a port that the relay dials."""
+    """Version 1 of the wire, written from the manual, behind a port that the relay dials."""
 
     def __init__(self, hello):
         self._hello, self._sent, self._expected = hello, 0, 0

@@ -41,9 +41,10 @@ def test_go_finds_the_longest_wait_or_the_named_session(start, commands):
 def test_without_a_request_the_newest_unread_that_has_a_terminal_is_chosen():
     def done(since, unread=True, terminal="tmux"):
         state = {"state": "done", "since": since, "unread": unread}
-        return state | {"terminal": terminal, "machine": None}
+        return state | {"terminal": terminal, "machine": None, "stale_since": None}
 
-    sessions = [done(1), done(2), done(3, unread=False), done(4, terminal=None)]
+    on_silent_machine = done(0) | {"state": "needs_you", "machine": "far", "stale_since": 1}
+    sessions = [done(1), done(2), done(3, unread=False), done(4, terminal=None), on_silent_machine]
     assert most_pressing(sessions)["since"] == 2
 
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 import msgspec
 from aiohttp import web
 
-from sidelight.concurrency import wait_at_most
+from sidelight.concurrency import until_next, wait_at_most
 from sidelight.fleet.encoding import encoded
 
 T = TypeVar("T")
@@ -53,5 +53,5 @@ async def event_stream(
             sent = data
             await asyncio.sleep(max(pause, 4 * took))  # a costly value gets a fifth of the loop
             if news:
-                await wait_at_most(news, _QUIET_SECONDS)
+                await wait_at_most(news, until_next(_QUIET_SECONDS))
     return response

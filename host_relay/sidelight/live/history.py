@@ -9,6 +9,7 @@ from functools import partial
 
 import msgspec
 
+from sidelight.concurrency import until_next
 from sidelight.errors import UserError
 from sidelight.history import tasks
 from sidelight.history.model import Task
@@ -45,7 +46,7 @@ class HistoryUpdater:
     async def _keep_current(self, worker: Worker) -> None:
         store, seen, updated_at = self._store, None, 0.0
         while True:
-            await asyncio.sleep(LOOK_SECONDS)
+            await asyncio.sleep(until_next(LOOK_SECONDS))
             news = store.fleet.revision, store.settings
             is_due = news != seen or time.monotonic() - updated_at > _ANYWAY_SECONDS
             if not store.settings.history.enabled:
@@ -102,7 +103,7 @@ class HistoryUpdater:
                     seen = news
                 is_damaged = await worker.run(damage_notes)
                 store.warn("damaged history", "History was damaged" if is_damaged else None)
-            await asyncio.sleep(LOOK_SECONDS)
+            await asyncio.sleep(until_next(LOOK_SECONDS))
 
 
 def _recent_tasks() -> list[Task]:

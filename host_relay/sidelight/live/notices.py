@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import datetime
 
-from sidelight.concurrency import wait_at_most
+from sidelight.concurrency import until_next, wait_at_most
 from sidelight.fleet.notices import Notice, Noticer
 from sidelight.live.listeners import Listeners
 from sidelight.live.store import FleetStore
@@ -42,7 +42,7 @@ class Notices:
                 self.look(time.time())
                 await asyncio.sleep(_GATHER_SECONDS)
                 if not self._noticer.unsettled:
-                    await wait_at_most(news, _IDLE_SECONDS)
+                    await wait_at_most(news, until_next(_IDLE_SECONDS))
 
     def look(self, now: float) -> None:
         fleet, settings = self._store.fleet, self._store.settings.notices

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from sidelight.concurrency import Tasks, wait_at_most
+from sidelight.concurrency import Tasks, until_next, wait_at_most
 from sidelight.fleet.events import Event, RequestOpened
 from sidelight.fleet.model import Request
 from sidelight.live.once import start_of_interest
@@ -25,6 +25,7 @@ _SWEEP_SECONDS = 120.0  # a watch can miss things: network drives, an overflowin
 _UNWATCHED_SWEEP_SECONDS = 2.0
 _WATCH_PATIENCE_SECONDS = 3.0
 _STUCK_SECONDS = 5.0
+_TURN_SECONDS = 0.005
 _FIRST_BATCHES = 4  # a file that needs more is finished later, behind the others' changes
 _LONGEST_BACKLOG = 500
 
@@ -127,12 +128,16 @@ class Reader:
         while True:
             self._asked.clear()
             await self._follow_settings()
-            roots, awaits_answer = await self._worker.run(self._look)
+            batches = self._start(lambda source: source.poll(time.time()))
+            roots, awaits_answer, events = await self._worker.run(partial(self._look, batches))
             if roots != self.roots:
                 self.roots = roots
                 self._on_news()
-            await self._drain(self._start(lambda source: source.poll(time.time())))
-            await wait_at_most(self._asked, _ANSWER_POLL_SECONDS if awaits_answer else POLL_SECONDS)
+            if events is not None:
+                self._store.apply(events)
+                await self._drain(batches)
+            pause = _ANSWER_POLL_SECONDS if awaits_answer else until_next(POLL_SECONDS)
+            await wait_at_most(self._asked, pause)
 
     async def _sweep(self) -> None:
         # The watch is set first, so that nothing falls between.
@@ -149,7 +154,7 @@ class Reader:
         """By the wall clock, so that waking from sleep brings a sweep too."""
         began = time.time()
         while not self._sweep_wanted.is_set() and abs(time.time() - began) < seconds:
-            await wait_at_most(self._sweep_wanted, min(seconds, 5.0))
+            await wait_at_most(self._sweep_wanted, min(seconds, until_next(5.0)))
 
     async def _read_changed(self) -> None:
         while await self._has_changed.wait():
@@ -167,7 +172,7 @@ class Reader:
     async def _drain(self, batches: Batches, most: float = float("inf")) -> bool:
         """Return whether they came to their end."""
         while most > 0:
-            if (events := await self._worker.run(lambda: next(batches, None))) is None:
+            if (events := await self._worker.run(partial(_next_news, batches))) is None:
                 return True
             self._store.apply(events)
             most -= 1
@@ -197,18 +202,25 @@ class Reader:
         self._store.changed()
         self.sweep_soon()
 
-    def _look(self) -> tuple[dict[Path, int], bool]:
+    def _look(self, batches: Batches) -> tuple[dict[Path, int], bool, list[Event] | None]:
+        """All that a quiet poll needs of the thread, in one visit."""
         source, roots = self._opened(), {}
         for root in source.roots():
             with suppress(OSError):
                 roots[root] = root.stat().st_ino
-        return roots, source.awaits_answer
+        return roots, source.awaits_answer, _next_news(batches)
 
     def _opened(self) -> Source:
         if self.source is None:
             self.dirs = client_dirs(self.client.name, self._store.settings)
             self.source = self.client.source(self.dirs)
         return self.source
+
+
+def _next_news(batches: Batches) -> list[Event] | None:
+    """None at their end. Empty batches are passed over, unless that keeps a hook waiting."""
+    deadline = time.monotonic() + _TURN_SECONDS
+    return next((events for events in batches if events or time.monotonic() > deadline), None)
 
 
 def _scan(source: Source) -> Batches:

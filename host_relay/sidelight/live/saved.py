@@ -32,6 +32,8 @@ async def keep_saved(store: "FleetStore") -> None:
     """Only for the holder of the relay's lock."""
     import asyncio  # `status` uses this module, and cannot wait for that
 
+    from sidelight.concurrency import until_next
+
     fleet = store.fleet
 
     def stamp() -> object:
@@ -40,7 +42,7 @@ async def keep_saved(store: "FleetStore") -> None:
     saved = stamp()
     try:
         while True:
-            await asyncio.sleep(_BETWEEN_SAVES_SECONDS)
+            await asyncio.sleep(until_next(_BETWEEN_SAVES_SECONDS))
             if stamp() != saved:
                 saved = stamp()
                 await asyncio.to_thread(_write, encoded(fleet.saved()))

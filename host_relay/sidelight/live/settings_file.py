@@ -2,10 +2,11 @@
 
 import asyncio
 
+from sidelight.concurrency import until_next
 from sidelight.live.store import FleetStore
 from sidelight.settings.store import settings_path
 
-_LOOK_EVERY_SECONDS = 0.8
+_LOOK_EVERY_SECONDS = 1.0
 _SETTLE_SECONDS = 0.1
 _SETTLE_EMPTY_SECONDS = 2.0  # an editor empties or removes the file as it saves
 
@@ -22,7 +23,7 @@ async def follow_settings(store: FleetStore) -> None:
                 continue
             seen = stamp
             await store.reload_settings()
-        await asyncio.sleep(_LOOK_EVERY_SECONDS)
+        await asyncio.sleep(until_next(_LOOK_EVERY_SECONDS))
 
 
 def _stamp() -> tuple[int, ...] | None:

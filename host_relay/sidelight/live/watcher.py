@@ -6,16 +6,16 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from watchfiles import watch
-
+from sidelight.concurrency import until_next
+from sidelight.live.file_watch import changed_files
 from sidelight.live.reader import Reader
 from sidelight.live.store import FleetStore
 from sidelight.live.warnings import source_warning
 from sidelight.live.worker import Worker
 from sidelight.sources.clients import CLIENTS
-from sidelight.sources.places import is_within
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class Watcher:
 
     async def keep_time(self) -> None:
         while True:
-            await asyncio.sleep(_TICK_SECONDS)
+            await asyncio.sleep(until_next(_TICK_SECONDS))
             if pruned := self._store.tick():
                 for reader in self.readers.values():
                     reader.forget(pruned)
@@ -87,25 +87,16 @@ class Watcher:
     async def _watch(self, roots: list[Path]) -> None:
         """Until the roots change. In a thread, since setting a watch walks every folder."""
         loop, worker = asyncio.get_running_loop(), Worker("watch")
-        stop = _Stop(lambda: loop.call_soon_threadsafe(self._began, None))
+        stop, on_ready = threading.Event(), partial(loop.call_soon_threadsafe, self._began, None)
 
         def work() -> None:
-            # In WSL, watchfiles would keep polling every file, which only Windows' drives need.
-            polling = None if any(is_within(root, Path("/mnt")) for root in roots) else False
             try:
-                for changes in watch(
-                    *roots,
-                    watch_filter=None,
-                    debounce=50,
-                    step=25,
-                    stop_event=stop,
-                    force_polling=polling,
-                ):
-                    loop.call_soon_threadsafe(self._changed, {Path(name) for _, name in changes})
+                for paths in changed_files(roots, stop, on_ready):
+                    loop.call_soon_threadsafe(self._changed, paths)
             except (OSError, RuntimeError, UnicodeError) as error:
                 loop.call_soon_threadsafe(self._began, str(error))
 
-        working = worker.run(work if roots else stop.is_set)
+        working = worker.run(work if roots else on_ready)
         worker.close()
         try:
             await self._watch_again.wait()
@@ -129,17 +120,3 @@ class Watcher:
         for reader in self.readers.values():
             reader.note_changes(ordered)
         self._on_paths(paths)
-
-
-class _Stop(threading.Event):
-    """watchfiles first asks whether to stop once its watch is set, and has no other way to tell."""
-
-    def __init__(self, on_first_look: Callable[[], object]) -> None:
-        super().__init__()
-        self._on_first_look: Callable[[], object] | None = on_first_look
-
-    def is_set(self) -> bool:
-        if self._on_first_look and not super().is_set():
-            self._on_first_look()
-            self._on_first_look = None
-        return super().is_set()

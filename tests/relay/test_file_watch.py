@@ -1,0 +1,14 @@
+import threading
+
+from sidelight.live import file_watch
+
+
+def test_a_change_is_heard_before_and_after_a_quiet_spell(home, monkeypatch):
+    monkeypatch.setattr(file_watch, "_QUIET_AFTER_MS", 50)
+    stop = threading.Event()
+    changes = file_watch.changed_files([home], stop, on_ready=(home / "first").touch)
+    assert home / "first" in next(changes)
+    threading.Timer(0.3, (home / "second").touch).start()
+    assert any(home / "second" in paths for paths in changes)
+    stop.set()
+    assert list(changes) == []
