@@ -67,7 +67,7 @@ def _other_screens() -> Iterator[None]:
 
 
 def _rows(name: str, relay: Relay, seconds: int) -> list[Row]:
-    time.sleep(5)
+    time.sleep(20)  # the file watch slows after 15
     before = relay.cpu_seconds
     time.sleep(seconds)
     percent, megabytes = (relay.cpu_seconds - before) / seconds * 100, relay.megabytes

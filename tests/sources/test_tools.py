@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from sidelight.sources import destinations
 from sidelight.sources.claude import tools as claude
+from sidelight.sources.clients import CLIENTS
 from sidelight.sources.codex import tools as codex
 from sidelight.sources.opencode import tools as opencode
 from sidelight.sources.timeouts import Timeout
 from tests.support.commands import posix_only
 
 SHOP = "/home/dev/shop"
-TOOLS = {"claude": claude, "codex": codex, "opencode": opencode}
 
 
 def lines(tools, tool, **fields):
@@ -140,7 +140,7 @@ def near_inputs(draw):
     inputs = [usual]
     for _ in range(12):
         base = draw(st.sampled_from(inputs))
-        shown = TOOLS[client].describe(tool, draw(st.sampled_from(inputs)), SHOP).content.text
+        shown = CLIENTS[client].describe(tool, draw(st.sampled_from(inputs)), SHOP).content.text
         quotes = st.sampled_from([shown, *shown.split("\n")])
         text = "".join(draw(st.lists(PIECES | quotes, max_size=3)))
         name = draw(st.sampled_from([*usual, *optional, text]))
@@ -166,7 +166,7 @@ def test_two_different_requests_never_have_the_same_content(examples):
         client, tool, inputs = case
         seen = {}
         for fields in inputs:
-            content = TOOLS[client].describe(tool, fields, SHOP).content
+            content = CLIENTS[client].describe(tool, fields, SHOP).content
             assert seen.setdefault(content, meaning(fields)) == meaning(fields)
 
     check()

@@ -21,7 +21,7 @@ def fetch_line() -> str:
 
 def _from_files() -> str:
     from sidelight.content.snapshot import Snapshot
-    from sidelight.frontends.terminal.watch.status_line import status_line
+    from sidelight.content.status_line import status_line
     from sidelight.live.once import read_fleet
     from sidelight.settings.store import load_settings
 

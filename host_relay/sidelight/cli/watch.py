@@ -54,7 +54,7 @@ def watch(session: str | None = None, theme: str | None = None) -> None:
     async def show(stop: asyncio.Event) -> int | None:
         app = WatchApp(theme == "dark" if theme else terminal_is_dark(), session)
         stopping = asyncio.create_task(stop.wait())
-        stopping.add_done_callback(lambda task: task.cancelled() or app.exit())
+        stopping.add_done_callback(lambda task: None if task.cancelled() else app.exit())
         await app.run_async()
         return app.return_code
 

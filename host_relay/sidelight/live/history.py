@@ -11,6 +11,7 @@ import msgspec
 
 from sidelight.concurrency import until_next
 from sidelight.errors import UserError
+from sidelight.fleet.model import State
 from sidelight.history import tasks
 from sidelight.history.model import Task
 from sidelight.history.store import damage_notes, history_file
@@ -26,6 +27,7 @@ REST_SECONDS = 10.0
 
 _REST_PER_SECOND_OF_WORK = 10
 _LONGEST_REST_SECONDS = 120.0
+_MID_TURN_SECONDS = 60.0
 _ANYWAY_SECONDS = 900.0  # old transcripts come and go without touching the fleet
 _DAYS_AT_HAND = 14
 _MOST_AT_HAND = 1000
@@ -44,20 +46,28 @@ class HistoryUpdater:
                 group.create_task(self._follow_the_file(worker))
 
     async def _keep_current(self, worker: Worker) -> None:
-        store, seen, updated_at = self._store, None, 0.0
+        store, settings, revision, updated_at = self._store, None, 0, 0.0
         while True:
             await asyncio.sleep(until_next(LOOK_SECONDS))
-            news = store.fleet.revision, store.settings
-            is_due = news != seen or time.monotonic() - updated_at > _ANYWAY_SECONDS
+            is_due = time.monotonic() - updated_at >= self._patience(revision)
             if not store.settings.history.enabled:
                 store.warn("history", None)
-            elif is_due:
-                seen, updated_at = news, time.monotonic()
+            elif is_due or store.settings != settings:
+                settings, revision = store.settings, store.fleet.revision
+                updated_at = time.monotonic()
                 with suppress(UserError):  # the update meets the same trouble, and reports it
                     await self._store_exits(worker)
                 store.warn("history", await self._update())
                 rest = _REST_PER_SECOND_OF_WORK * (time.monotonic() - updated_at)
                 await asyncio.sleep(min(max(rest, REST_SECONDS), _LONGEST_REST_SECONDS))
+
+    def _patience(self, revision: int) -> float:
+        """How old the store may grow. An update costs a process, and mid-turn it tells little."""
+        changes, sessions = self._store.changes_since(revision), self._store.fleet.sessions
+        states = {sessions[key].state for key in changes.sessions if key in sessions}
+        if states - {State.WORKING}:
+            return 0.0
+        return _MID_TURN_SECONDS if states else _ANYWAY_SECONDS
 
     async def _store_exits(self, worker: Worker) -> None:
         """Some clients tell of an exit only by a hook."""

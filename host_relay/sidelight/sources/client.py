@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 if TYPE_CHECKING:
+    from sidelight.fleet.events import ToolUse
     from sidelight.sources.archive import Archive
     from sidelight.sources.base import Source
     from sidelight.sources.history import History
@@ -75,3 +76,7 @@ class Client(ABC):
     def steerer(self, context: SteeringContext) -> Steerer | None:
         """What stops and prompts its sessions, if anything can."""
         return None
+
+    @abstractmethod
+    def describe(self, tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
+        """A call of one of its tools, in words."""

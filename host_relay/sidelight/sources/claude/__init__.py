@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Any, final
 
 from sidelight.sources.client import Client, Installer
 
 if TYPE_CHECKING:
+    from sidelight.fleet.events import ToolUse
     from sidelight.sources.archive import Archive
     from sidelight.sources.base import Source
     from sidelight.sources.history import History
@@ -58,3 +59,8 @@ class Claude(Client):
         from sidelight.sources.claude.steering import ClaudeSteerer
 
         return ClaudeSteerer(context)
+
+    def describe(self, tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
+        from sidelight.sources.claude.tools import describe
+
+        return describe(tool, given, cwd)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Any, final
 
 from sidelight.sources.client import Client, Installer
 
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from sidelight.fleet.events import ToolUse
     from sidelight.sources.archive import Archive
     from sidelight.sources.base import Source
     from sidelight.sources.history import History
@@ -55,3 +56,8 @@ class Codex(Client):
         from sidelight.sources.codex.steering import CodexSteerer
 
         return CodexSteerer(context)
+
+    def describe(self, tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
+        from sidelight.sources.codex.tools import describe
+
+        return describe(tool, given, cwd)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Any, final
 
 from sidelight.sources.client import Client, Installer
 
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from sidelight.fleet.events import ToolUse
     from sidelight.sources.archive import Archive
     from sidelight.sources.base import Source
     from sidelight.sources.history import History
@@ -61,3 +62,8 @@ class OpenCode(Client):
 
         assert isinstance(context.source, OpenCodeSource)
         return PluginSteerer(context.source, context.answers_dir)
+
+    def describe(self, tool: str, given: dict[str, Any], cwd: str | None) -> ToolUse:
+        from sidelight.sources.opencode.tools import describe
+
+        return describe(tool, given, cwd)
