@@ -59,8 +59,10 @@ def in_terminal(*arguments: str) -> Iterator[Terminal]:
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, _SIZE)
     variables = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    with psutil.Popen([*SIDELIGHT, *arguments], env=variables, **streams) as process:
+    command = [*SIDELIGHT, *arguments]
+    with psutil.Popen(
+        command, env=variables, stdin=theirs, stdout=theirs, stderr=theirs
+    ) as process:
         os.close(theirs)
         try:
             yield Terminal(ours, process)

@@ -126,7 +126,7 @@ def _after(index: int, line: Line) -> tuple[Span, ...]:
 
 
 def _in_full(blocks: list[Block], room: int) -> list[Line]:
-    lines = []
+    lines: list[Line] = []
     for block in blocks:
         lines += [BLANK] * (block.style in ("heading", "trouble") and bool(lines))
         lines += block_lines((block,), room)

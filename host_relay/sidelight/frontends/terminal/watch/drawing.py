@@ -112,7 +112,7 @@ def _paint(line: Line, width: int, ink: Ink, edges: tuple[Span, Span]) -> Strip:
 
 
 def _fitted(spans: Sequence[Span], room: int) -> list[Span]:
-    fitted = []
+    fitted: list[Span] = []
     for span in spans:
         if (size := columns(text := _text(span))) > room:
             if isinstance(span.text, Phrase):
