@@ -4,10 +4,9 @@ import multiprocessing
 import random
 import shutil
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -43,6 +42,12 @@ _WHEN_PAINTED = """(seconds) => Promise.race([
   window.painted,
   new Promise((_, fail) => setTimeout(fail, 1000 * seconds, "It was never drawn.")),
 ])"""
+# Playwright's own click would first wait for the row to stand still.
+_CLICK = """(selector) => {
+  const began = Date.now() / 1000;
+  document.querySelector(selector).click();
+  return began;
+}"""
 _FRAMES_WHILE_SCROLLING = """async (seconds) => {
   const [deck, gaps] = [document.querySelector("aside .scroll"), []];
   const began = await new Promise(requestAnimationFrame);
@@ -143,25 +148,23 @@ def _hook(home: Path, session: Session, page: Page, number: int) -> float:
     session.at, command = time.time(), f"job{number}x"
     call = session.start_command(command)
     line, hook = session.take()
-    seconds = _time(page, partial(perform, home, [hook]), "#app", command)
+    page.evaluate(_WATCH_FOR, ["#app", command])
+    began = time.time()
+    perform(home, [hook])
+    seconds = _painted_at(page) - began
     session.end_command(call, command)
     perform(home, [line, *session.take()])
     return seconds
 
 
 def _open(page: Page, session: Session) -> float:
-    """By script, since Playwright's own click first waits for the row to stand still."""
-    click = "(link) => document.querySelector(link).click()"
-    cause = partial(page.evaluate, click, f"aside a.row[href*='{session.id}']")
-    return _time(page, cause, "main h1", Path(session.cwd).name)
+    page.evaluate(_WATCH_FOR, ["main h1", Path(session.cwd).name])
+    began: float = page.evaluate(_CLICK, f"aside a.row[href*='{session.id}']")
+    return _painted_at(page) - began
 
 
-def _time(page: Page, cause: Callable[[], object], selector: str, text: str) -> float:
-    """Seconds until the text has been painted there."""
-    page.evaluate(_WATCH_FOR, [selector, text])
-    began = time.time()
-    cause()
-    return float(page.evaluate(_WHEN_PAINTED, PATIENCE_SECONDS)) - began
+def _painted_at(page: Page) -> float:
+    return float(page.evaluate(_WHEN_PAINTED, PATIENCE_SECONDS))
 
 
 def _row(name: str, times: Sequence[float], target: int = _TARGET) -> Row:
