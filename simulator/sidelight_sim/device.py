@@ -132,16 +132,19 @@ class Device:
             raise TimeoutError("The firmware never came to rest.")
         return taken[0]
 
-    def do(self, action: Callable[[], object], lasts: float = 0.0) -> threading.Event:
+    def do(
+        self, action: Callable[[], object], lasts: float = 0.0, presses: bool = False
+    ) -> threading.Event:
         """Queue a step behind the touches and presses so far. The event is set when it is over."""
         with self.chip.lock:
-            return self.chip.user_input.add(action, lasts, self.is_patient)
+            is_tap = presses and self.is_patient and lasts <= TAP_SECONDS
+            return self.chip.user_input.add(action, lasts, self.is_patient, is_tap)
 
     def set_finger(self, point: Point | None, lasts: float = TAP_SECONDS) -> threading.Event:
-        return self.do(lambda: self.circuit.touch(point), lasts)
+        return self.do(lambda: self.circuit.touch(point), lasts, point is not None)
 
     def set_button(self, role: Role, down: bool, lasts: float = TAP_SECONDS) -> threading.Event:
-        return self.do(lambda: self.circuit.press(role, down), lasts)
+        return self.do(lambda: self.circuit.press(role, down), lasts, down)
 
     def set_speed(self, speed: float) -> None:
         """Run the board's clock and its serial line so many times faster than real time.

@@ -7,12 +7,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 _LEAST_POLLS = 3
+_LONGEST_TAP = 0.55  # seconds; much longer is a long press
 
 
 class _Step(NamedTuple):
     action: Callable[[], object]
     seconds: float
     is_patient: bool
+    is_tap: bool
     over: threading.Event
 
 
@@ -21,13 +23,13 @@ class UserInput:
 
     A person does not wait for the firmware, so their tap can fall wholly within a paint. A script
     is patient: its step begins when the firmware is idle, and lasts until that has polled a few
-    times, so that a busy host can neither lose its tap nor stretch it into a hold.
+    times, so that a busy host cannot lose its tap. But no paint may stretch a tap into a long press.
     """
 
     def __init__(self) -> None:
         self._steps: deque[_Step] = deque()
         self._current: _Step | None = None
-        self._until = 0.0
+        self._began = self._until = 0.0
         self._polls_left = 0
 
     @property
@@ -36,14 +38,17 @@ class UserInput:
         return self._until if self._current and not self._current.is_patient else math.inf
 
     def add(
-        self, action: Callable[[], object], seconds: float, is_patient: bool
+        self, action: Callable[[], object], seconds: float, is_patient: bool, is_tap: bool = False
     ) -> threading.Event:
-        """The event is set once the step is over."""
-        self._steps.append(step := _Step(action, seconds, is_patient, threading.Event()))
+        """The event is set once the step is over. The step after a tap is its release."""
+        self._steps.append(step := _Step(action, seconds, is_patient, is_tap, threading.Event()))
         return step.over
 
     def step(self, now: float, is_idle: bool) -> None:
         self._polls_left -= is_idle
+        is_tapping = self._current is not None and self._current.is_tap and bool(self._steps)
+        if is_tapping and not is_idle and now - self._began > _LONGEST_TAP:
+            self._polls_left, is_idle = 0, True
         while self._polls_left <= 0 and now >= self._until:
             if self._current:
                 if self._current.is_patient and not is_idle:
@@ -54,5 +59,5 @@ class UserInput:
                 return
             self._current = step = self._steps.popleft()
             step.action()
-            self._until = now + step.seconds
+            self._began, self._until = now, now + step.seconds
             self._polls_left = _LEAST_POLLS if step.is_patient and step.seconds else 0

@@ -88,7 +88,7 @@ def test_a_small_delay_is_made_up_and_a_stall_of_the_host_is_written_off(monkeyp
 
 def queued_tap(is_patient):
     user, done = UserInput(), []
-    user.add(lambda: done.append("down"), 0.08, is_patient)
+    user.add(lambda: done.append("down"), 0.08, is_patient, is_tap=True)
     return user, done, user.add(lambda: done.append("up"), 0, is_patient)
 
 
@@ -102,6 +102,13 @@ def test_a_scripts_tap_outlasts_a_repaint_that_begins_under_it():
     user.step(0.94, is_idle=True)
     assert done == ["down", "up"]
     assert over.is_set()
+
+
+def test_a_slow_repaint_does_not_stretch_a_scripts_tap_into_a_long_press():
+    user, done, _ = queued_tap(is_patient=True)
+    user.step(0.0, is_idle=True)
+    user.step(0.6, is_idle=False)
+    assert done == ["down", "up"]
 
 
 def test_a_persons_tap_can_fall_wholly_within_a_repaint():
