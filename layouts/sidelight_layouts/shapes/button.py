@@ -37,5 +37,6 @@ def button(
         inset, thick = line + radius // 2, max(2, (y + height - top - font.height) // 2)
         bar_y = y + height - max(line, thick // 2) - thick
         canvas.box(x + inset, bar_y, (width - 2 * inset) * hold // 100, thick, color, thick // 2)
+        top = min(top, bar_y - font.height)
     ink = BACKGROUND if solid else TEXT if holds else color
     canvas.text(x + line + 1, top, room, label, font, ink, CENTRE)
