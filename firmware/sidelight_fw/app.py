@@ -44,6 +44,7 @@ class App:
         self._gestures = Gestures(hardware.buttons.count, self.paper)
         self._relay = RelayState()
         self._local = Local()
+        self._local.battery = hardware.battery_percent()  # or e-paper would refresh again for it
         self._connection = open_connection(self._hello)
         self._view_id: object = None  # the "at" of the view on the panel
         self._gesture: tuple[str, str] | None = None  # made in mid-paint, and sent after it
@@ -89,7 +90,9 @@ class App:
         self._advance_clock()
         for kind, payload in self._connection.poll(self._now):
             self._handle(kind, payload)
-        self._poll_input()
+        # A contact begun on a view that is about to go would be cancelled with it.
+        if self.paper or self._gestures.down or self._relay.view.get("at") == self._view_id:
+            self._poll_input()
         try:
             self._paint()
         except MemoryError:

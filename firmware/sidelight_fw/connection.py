@@ -38,7 +38,8 @@ class Connection:
         self.connected = False
 
     def send(self, kind: str, payload: object) -> None:
-        if self.connected and self._channel.backlog < _LONGEST_BACKLOG:
+        # No other `need` is sent until this one is answered, so it must not be dropped.
+        if self.connected and (self._channel.backlog < _LONGEST_BACKLOG or kind == "need"):
             self._channel.send(kind, payload)
 
     def poll(self, now: int) -> "list[tuple[str, Any]]":

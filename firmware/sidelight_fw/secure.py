@@ -1,4 +1,4 @@
-"""The board's end of the secure channel of docs/protocol.md. Owns no radio and no clock."""
+"""The board's end of docs/reference/protocol.md's secure channel. Owns no radio and no clock."""
 
 import os
 from binascii import a2b_base64, b2a_base64

@@ -31,7 +31,7 @@ class SentGlyphs:
         self.arrived = False  # the last of a batch has come
         self.stale = True  # what is on show may have changed since `ask`
         self.missed = False  # a glyph has been looked for in vain
-        self._is_full = False
+        self._is_full = self._is_waiting = False
         self.top = self.end = self._revealed = 0
         self._fonts, self._buffer = fonts, buffer
         self._most = len(buffer) // _LEAST_GLYPH_BYTES
@@ -50,6 +50,8 @@ class SentGlyphs:
 
     def ask(self, parts: "list[Part]", keeps_pixels: bool) -> "list[list[Any]]":
         """[font name, characters] for the relay."""
+        if self._is_waiting:  # two batches on their way would each take the other's room
+            return []
         self.stale = False
         if keeps_pixels and self._is_full:
             self._move_down(parts)
@@ -73,12 +75,14 @@ class SentGlyphs:
                 break
             name = fonts[key & 7].name
             need[name] = need.get(name, b"") + _utf8(key >> 3)
+        self._is_waiting = bool(need)
         return [[name, need[name].decode()] for name in sorted(need)]
 
     def add(self, payload: "Any") -> None:
         """Take [font name, code, record in base64, how many more are coming]."""
         name, code, text, more = payload[:4]
-        self.arrived = self.arrived or not more
+        if not more:
+            self.arrived, self._is_waiting = True, False
         for font in self._fonts:
             key = code * 8 + font.number
             if font.name == name and self._places.get(key) == _ASKED:
@@ -102,6 +106,7 @@ class SentGlyphs:
 
     def forget_asked(self) -> None:
         """The relay has gone, and with it the rest of any answer."""
+        self._is_waiting = False
         for key in [key for key, place in self._places.items() if place == _ASKED]:
             del self._places[key]
             self.arrived = self.stale = True

@@ -1,4 +1,4 @@
-"""The wire protocol of docs/protocol.md, for both ends. Owns no port and no clock."""
+"""The wire protocol of docs/reference/protocol.md, for both ends. Owns no port and no clock."""
 
 import json
 from binascii import crc32

@@ -15,7 +15,7 @@ _LEAST_MENU_WIDTH = 200
 
 
 def capacity(panel: Panel, has_select: bool = False) -> "dict[str, Any]":
-    """`features` are what the first release lacks. docs/protocol.md describes them."""
+    """`features` are what the first release lacks. docs/reference/protocol.md describes them."""
     facts = [panel.width, panel.height, panel.dpi, panel.kind, panel.round, panel.touch]
     features = ["dim_rows", "note_tint", "dense_request"]
     if panel.touch or has_select:

@@ -1,4 +1,4 @@
-"""A baked face's measurements. docs/views.md describes the files.
+"""A baked face's measurements. docs/reference/protocol.md describes the files.
 
 Text is drawn from codes. A code is a character's number, except that 128 to 159 hold punctuation
 and marks, so that nearly all text fits in bytes.

@@ -89,6 +89,12 @@ def test_a_tap_wholly_within_a_paint_counts_on_what_is_drawn(relay, first_band):
     assert relay.heard[1:] == [("shown", [2]), ("act", [2, "back"])]
 
 
+def test_a_finger_that_lands_as_the_view_arrives_counts_once_its_spot_is_drawn(board, relay):
+    board.circuit.touch(BACK)
+    relay.send("view", notice(2), {6: None})
+    assert relay.heard[1:] == [("shown", [2]), ("act", [2, "back"])]
+
+
 def test_a_tap_that_is_over_before_its_spot_is_drawn_does_not_count(relay):
     relay.send("view", notice(2), {1: BUTTON, 6: None})
     assert relay.heard[1:] == [("shown", [2])]

@@ -56,6 +56,8 @@ def tour(board, hand):
     walk.arrive("deck")
     walk.go("2", "request", "web-1")
     walk.back(None)
+    walk.take("menu")
+    walk.go("live", "deck", None)  # or many pages of unread sessions would come first
     walk.go("1", "flow", "monorepo")
     walk.go("w0", "workflow", "Audit")
     walk.go("p1-0", "agents", "Fix")
@@ -89,18 +91,30 @@ def chinese_board(*arguments, **options):
         yield board
 
 
-def chinese_tour(board, taps=24):
-    """Read both plans, then browse at random. Return the shape of each view that was shown."""
-    walk, chance = _Walk(board, Finger(board)), random.Random(1)
-    for _ in range(taps):
-        walk.arrive(board.wait_for_view()["shape"])
-        actions = [action for action in board.targets if action[0] not in "!?"]
-        if board.view["shape"] == "request":
-            actions = ["next"] if "next" in actions else ["back"]
-        elif board.view["shape"] == "deck":
-            actions = [action for action in actions if action != "menu"]
-        board.tap(chance.choice(actions))
-    return [stop.screen for stop in walk.stops]
+def chinese_tour(board):
+    """Read into both plans, then through both transcripts. Return a Stop for each screen."""
+    walk = _Walk(board, Finger(board))
+    walk.arrive("request")
+    walk.take("back")
+    rows = board.view["rows"]
+    for row in rows[:2]:
+        walk.take(row)
+        for _ in range(4):
+            walk.take("next")
+            walk.arrive("request")
+        walk.take("back")
+    for row in rows[2:]:
+        for action, screen in ((row, "flow"), ("main", "agent")):
+            walk.take(action)
+            walk.arrive(screen)
+        for step in [action for action in board.targets if re.fullmatch(r"s\d+", action)][-2:]:
+            walk.take(step)
+            walk.arrive("call")
+            walk.take("back")
+        walk.take("back")
+        walk.take("back")
+    walk.arrive("deck")
+    return walk.stops
 
 
 def _chinese():
@@ -135,13 +149,18 @@ class _Walk:
         def matching():
             return next((name for name in self._board.targets if re.fullmatch(pattern, name)), None)
 
-        self._take(self._page_until(matching))
+        self.take(self._page_until(matching))
         self._expect(title)
         self.arrive(screen)
 
+    def take(self, action):
+        before = self._board.wait_for_view()["at"]
+        self._hand.take(action)
+        self._board.wait_for_view(lambda view: view["at"] != before)
+
     def back(self, *titles):
         for title in titles:
-            self._take("back")
+            self.take("back")
             self._expect(title)
 
     def find_row(self, title):
@@ -155,13 +174,8 @@ class _Walk:
         for _ in range(20):
             if found := look():
                 return found
-            self._take("next" if "next" in self._board.targets else "prev")
+            self.take("next" if "next" in self._board.targets else "prev")
         raise AssertionError(f"not found in 20 pages; the last was {self._board.view}")
-
-    def _take(self, action):
-        before = self._board.wait_for_view()["at"]
-        self._hand.take(action)
-        self._board.wait_for_view(lambda view: view["at"] != before)
 
     def _expect(self, title):
         shown = self._board.view.get("title")

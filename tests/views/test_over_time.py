@@ -266,7 +266,7 @@ def test_rows_do_not_move_under_a_finger(lcd):
     x, y, _, _, _ = laid_out(board.view, panel_named("cyd"))[1][0]
     board.circuit.touch((x + 100, y + 20))
     board.run(0.1)
-    lcd.act(lambda: others[1].ask("Bash", command="rm x"), 1)
+    lcd.act(lambda: others[1].ask("Bash", command="rm x"), 0.4)  # short of a long press
     assert board.view["rows"][0] == "3" and not has_color(board.picture(), AMBER, within=50)
     board.circuit.touch(None)
     board.run(1)
