@@ -4,11 +4,11 @@ import gc
 import sys
 
 
-def unload(prefix: str) -> None:
+def unload(prefix: str, but: str = "") -> None:
     """Give back the heap of the modules whose names start so, once nothing else refers to them."""
     if sys.implementation.name == "micropython":
         for name in list(sys.modules):
-            if name.startswith(prefix):
+            if name.startswith(prefix) and not (but and name.startswith(but)):
                 package, last = name.rsplit(".", 1)
                 del sys.modules[name]
                 if hasattr(sys.modules[package], last):

@@ -309,6 +309,9 @@ class App:
     def _collect(self) -> None:
         memory = self._memory
         memory.collect()
+        if memory.is_short and self._screen.can_cache:
+            self._screen.drop_shapes()
+            memory.collect()
         if memory.is_short:
             self._screen.drop_caches()
             memory.collect()

@@ -98,6 +98,10 @@ class Screen:
                 return self._is_laid_out and index == 0 and is_written
         return self._is_laid_out
 
+    def drop_shapes(self) -> None:
+        """All but the deck's, to which every path returns."""
+        unload(_SHAPES, but=_SHAPES + "deck")
+
     def drop_caches(self) -> None:
         """The shape in use stays, since its function refers to it."""
         self._glyphs.close()

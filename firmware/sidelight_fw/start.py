@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_MOUNT = "/slot"
+_MOUNT = "/s"  # short, since the heap keeps each module's path
 _LOADING_GARBAGE_BYTES = 2048
 _FOLDER, _FILE = 0x4000, 0x8000
 _ENOENT = 2

@@ -18,6 +18,13 @@ def header(canvas: "Canvas", view: "dict[str, Any]") -> None:
     canvas.part(_header, view.get("title"), view.get("info"), view.get("page"), view.get("menu"))
 
 
+def heading(canvas: "Canvas", view: "dict[str, Any]") -> None:
+    """The header, and its "info" at the foot of a round panel, which has no room for it there."""
+    header(canvas, view)
+    if canvas.panel.round:
+        canvas.part(_note, view.get("info"))
+
+
 def key(canvas: "Canvas", x: int, width: int, action: str, lit: "Any" = None) -> None:
     """Make a stretch of the header a target, of which `lit` (x, width) lights when it is in use."""
     panel = canvas.panel
@@ -152,3 +159,10 @@ def _header(canvas: "Canvas", title: "Any", info: "Any", page: "Any", menu: "Any
     elif right - max(x, panel.finger) >= min(extra, 5 * small.size):
         x = max(x, panel.finger)
         canvas.text(x, y + font.ascent - small.ascent, right - x, info, small, MUTED, RIGHT)
+
+
+def _note(canvas: "Canvas", info: "Any") -> None:
+    panel = canvas.panel
+    y = panel.area[1] + panel.area[3] + panel.gap
+    x, room = panel.span(y, panel.small.height)
+    canvas.text(x, y, room, info, panel.small, MUTED, CENTRE)

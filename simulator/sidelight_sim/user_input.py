@@ -23,7 +23,7 @@ class UserInput:
 
     A person does not wait for the firmware, so their tap can fall wholly within a paint. A script
     is patient: its step begins when the firmware is idle, and lasts until that has polled a few
-    times, so that a busy host cannot lose its tap. But no paint may stretch a tap into a long press.
+    times, so that a busy host cannot lose its tap. But no paint may make a tap a long press.
     """
 
     def __init__(self) -> None:

@@ -1,7 +1,7 @@
 """Cards that each hold a grid of cells, one for each agent of a workflow's phase."""
 
 from sidelight_layouts.canvas import OP_ARGUMENT, OP_LEFT, OP_TOP, RIGHT
-from sidelight_layouts.shapes.heading import heading
+from sidelight_layouts.frame import heading
 from sidelight_layouts.theme import CARD, DONE, IDLE, MUTED, WORKING
 
 TYPE_CHECKING = False

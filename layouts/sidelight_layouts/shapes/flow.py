@@ -1,7 +1,7 @@
 """One session: its main agent, wired to its advisor and subagents, above its latest calls."""
 
 from sidelight_layouts.canvas import RIGHT
-from sidelight_layouts.shapes.heading import heading
+from sidelight_layouts.frame import heading
 from sidelight_layouts.theme import (
     ALERT,
     CARD,

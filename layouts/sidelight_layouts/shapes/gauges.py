@@ -1,7 +1,7 @@
 """Cards, each a gauge, a bar chart or a table of shares."""
 
 from sidelight_layouts.canvas import CENTRE, RIGHT
-from sidelight_layouts.shapes.heading import heading
+from sidelight_layouts.frame import heading
 from sidelight_layouts.theme import CARD, IDLE, MUTED, TEXT
 
 TYPE_CHECKING = False

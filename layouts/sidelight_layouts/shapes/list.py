@@ -2,7 +2,7 @@
 
 from sidelight_layouts.canvas import RIGHT
 from sidelight_layouts.font import BACK, NEXT
-from sidelight_layouts.shapes.heading import heading
+from sidelight_layouts.frame import heading
 from sidelight_layouts.theme import ALERT, BACKGROUND, CARD, MUTED, ON_FILL, TEXT
 
 TYPE_CHECKING = False

@@ -1,6 +1,6 @@
 """A page of text that the relay has broken into lines. A line's first character is its style."""
 
-from sidelight_layouts.shapes.heading import heading
+from sidelight_layouts.frame import heading
 from sidelight_layouts.theme import ADDED, DONE, FAILED, MUTED, REMOVED, TEXT
 
 TYPE_CHECKING = False

@@ -16,8 +16,8 @@ from sidelight.content.text import Cut, cut, one_line
 from sidelight.frontends.board.screens.page import Context, Page, Route, View, route_to
 from sidelight_layouts.canvas import GLYPHS, Canvas
 from sidelight_layouts.font import Font, encode
+from sidelight_layouts.frame import heading
 from sidelight_layouts.local import AGE, Local, text_at
-from sidelight_layouts.shapes.heading import heading
 
 Ticking = str | list[Any]  # see sidelight_layouts.local.text_at
 
