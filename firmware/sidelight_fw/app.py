@@ -96,6 +96,7 @@ class App:
         try:
             self._paint()
         except MemoryError:
+            print("no gap in the heap: painting again")
             self._refresher.stop()
             self._open_screen()
             self._paint()

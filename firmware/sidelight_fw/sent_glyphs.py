@@ -16,10 +16,12 @@ if TYPE_CHECKING:
 _LEAST_GLYPH_BYTES = 52  # of the buffer, which bounds the table of places
 _ASKED_AT_ONCE = 48
 _ASKED = -1
+_KEPT = 1 << 24  # added for a moment to the place of each glyph on show
+_KEY_BYTES = 3
 
 
 class SentGlyphs:
-    """A key is a code times 8 plus the number of its font. Records fill `buffer` up to `end`.
+    """A key is a code times 8 plus the number of its font. Keys and their records fill `buffer`.
 
     A glyph stays hidden until `reveal`, so that e-paper gets a batch in one refresh and the same
     picture on each pass of it. One that finds no room keeps its stand-in and is not asked for again
@@ -61,7 +63,7 @@ class SentGlyphs:
             if len(wanted) < _ASKED_AT_ONCE and key not in places and key not in wanted:
                 wanted.append(key)
         # Room is made now, by a guess at their size, while it is known what is on show.
-        size = sum(fonts[key & 7].size ** 2 // 3 + PIXELS_AT for key in wanted)
+        size = sum(fonts[key & 7].size ** 2 // 3 + _KEY_BYTES + PIXELS_AT for key in wanted)
         if len(places) + len(wanted) > self._most or self.end + size > len(self._buffer):
             self._keep_only(parts)
         if keeps_pixels and wanted and len(self._places) >= self._most:
@@ -89,7 +91,7 @@ class SentGlyphs:
                 record = a2b_base64(text)
                 size = len(record)
                 whole = size > PIXELS_AT and size == record_size(record[0], record[1], font)
-                if whole and size <= min(RECORD_BYTES, len(self._buffer) - self.end):
+                if whole and size <= min(RECORD_BYTES, len(self._buffer) - self.end - _KEY_BYTES):
                     self._append(key, record)
                 else:
                     self._is_full = True
@@ -134,23 +136,36 @@ class SentGlyphs:
                 return
 
     def _keep_only(self, parts: "list[Part]") -> None:
-        """Drop the glyphs that are not on show, and close the gaps."""
-        old, buffer, revealed = self._places, self._buffer, self._revealed
-        self._places = places = {key: old[key] for key in self._keys(parts) if key in old}
-        old.clear()
-        self.end = self._revealed = 0
-        for key in sorted(places, key=lambda key: places[key]):
-            place = places[key]
-            if place != _ASKED:
-                size = record_size(buffer[place], buffer[place + 1], self._fonts[key & 7])
-                self._append(key, bytes(buffer[place : place + size]))
-                if place < revealed:
-                    self._revealed = self.end
+        """Drop the glyphs that are not on show, and close the gaps.
+
+        All in place, since a used heap has no gap for a second table.
+        """
+        places, buffer, end, revealed = self._places, self._buffer, self.end, self._revealed
+        for key in self._keys(parts):
+            if places.get(key, _KEPT) < _KEPT + _ASKED:
+                places[key] += _KEPT
+        self.end = self._revealed = start = 0
+        while start < end:
+            place = start + _KEY_BYTES
+            key = int.from_bytes(buffer[start:place], "big")
+            start = place + record_size(buffer[place], buffer[place + 1], self._fonts[key & 7])
+            if places[key] < _KEPT:
+                del places[key]
+                continue
+            self._append(key, bytes(buffer[place:start]))
+            if place < revealed:
+                self._revealed = self.end
+        for key in [key for key in places if not 0 <= places[key] < self.end]:
+            if places[key] == _ASKED:
+                del places[key]
+            else:
+                places[key] = _ASKED
 
     def _append(self, key: int, record: bytes) -> None:
-        self._places[key] = start = self.end
-        self.end += len(record)
-        self._buffer[start : self.end] = record
+        start = self.end
+        self._places[key] = start + _KEY_BYTES
+        self.end += _KEY_BYTES + len(record)
+        self._buffer[start : self.end] = key.to_bytes(_KEY_BYTES, "big") + record
 
 
 def _utf8(code: int) -> bytes:

@@ -32,6 +32,7 @@ def test_chinese_plans_and_transcripts_fit_a_small_heap(micropython, link, heap_
     with chinese_board("cyd", micropython, link=link, heap_kb=heap_kb, speed=2) as board:
         stops = chinese_tour(board)
         assert board.chip.boots == 1
+        assert board.usb.console.count(b"painting again") <= 2
     shapes = Counter(stop.view["shape"] for stop in stops)
     assert shapes == {"request": 9, "flow": 2, "list": 2, "text": 4, "deck": 1}
 
