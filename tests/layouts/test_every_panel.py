@@ -64,6 +64,7 @@ def a_moment(data, view, panel):
     return view | {"toast": [4, "docs-site is done"]} if cover == 7 else view, local
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(glasses(), st.sampled_from(list(SCENES)), st.sampled_from(SCREENS), st.data())
 def test_a_walk_from_any_screen_finds_no_fault(glass, name, screen, data):

@@ -133,6 +133,7 @@ def test_what_would_not_show_is_an_escape(text, shown):
     assert visible(text, is_code=True) == shown
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(
     st.sampled_from(PANELS),
@@ -146,6 +147,7 @@ def test_the_rows_give_back_exactly_the_command(panel, command):
     assert [ALLOW in page.links for page in pages] == [False] * (len(pages) - 1) + [True]
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(glasses(), st.sampled_from(USES), st.sampled_from(OFFERS), st.data())
 def test_on_any_glass_nothing_is_cut_hidden_or_too_small(glass, use, offer, data):

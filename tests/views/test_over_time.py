@@ -100,11 +100,13 @@ def test_other_changes_are_merged_into_one_refresh(paper):
     assert len(paper.board.view["rows"]) == 4
 
 
+@pytest.mark.slow
 def test_tools_and_timers_never_refresh_paper(paper):
     for number in range(20):
         assert paper.act(lambda number=number: paper.main.read(f"{number}.py"), 60, 0.5) == []
 
 
+@pytest.mark.slow
 def test_every_sixth_refresh_is_full_and_clears_the_ghosts(paper):
     def ghosts():
         board = paper.board
@@ -191,6 +193,7 @@ def play_the_demo(board, seconds, each_second=lambda: None):
     assert not any(part.diagnostics.faults for part in (store, *sources.values()))
 
 
+@pytest.mark.slow
 def test_an_hour_of_the_demo_refreshes_paper_at_most_60_times_besides_requests(monkeypatch):
     with fast_board(monkeypatch, "heltec-e290") as board:
         asked, states = {}, set()
@@ -215,6 +218,7 @@ def test_an_lcd_stays_bright_while_something_is_live(lcd):
     assert light(lcd.board) == bright > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("news", ["prompt", "request", "touch"])
 def test_an_lcd_dims_then_sleeps_and_wakes(lcd, news):
     board, main, bright = lcd.board, lcd.main, light(lcd.board)
