@@ -177,4 +177,4 @@ class Gestures:
 
 def _inside(point: tuple[int, int], target: "Target", slop: int) -> bool:
     x, y, width, height, _ = target
-    return x - slop <= point[0] < x + width + slop and y - slop <= point[1] < y + height + slop
+    return bool(-slop <= point[0] - x < width + slop and -slop <= point[1] - y < height + slop)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from sidelight_layouts.panel import Panel
 
     DrawOp = tuple[Any, ...]
-    Target = tuple[int, int, int, int, str]
+    Target = tuple[Any, ...]
 
 BOX, GLYPHS, CUSTOM = range(3)
 OP_TOP, OP_BOTTOM, OP_LEFT, OP_RIGHT, OP_STYLE, OP_DATA = range(6)
