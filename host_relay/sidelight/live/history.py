@@ -18,7 +18,6 @@ from sidelight.history.store import damage_notes, history_file
 from sidelight.live.store import FleetStore
 from sidelight.live.worker import Worker
 from sidelight.programs import python_command
-from sidelight.settings.schema import Settings
 from sidelight.sources.lines import state_of
 from sidelight.usage.dates import Period
 
@@ -82,9 +81,6 @@ class HistoryUpdater:
 
     async def _update(self) -> str | None:
         """In another process, whose work cannot lag the deck. Returns a warning if it failed."""
-        # Only these: a feed overrides others with values that the settings' schema refuses.
-        own = self._store.settings
-        settings = Settings(history=own.history, clients=own.clients, prices=own.prices)
         child = await asyncio.create_subprocess_exec(
             *python_command("sidelight.history"),
             stdin=subprocess.PIPE,
@@ -92,7 +88,7 @@ class HistoryUpdater:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         try:
-            await child.communicate(msgspec.json.encode(settings))
+            await child.communicate(msgspec.json.encode(self._store.settings))
         finally:
             if child.returncode is None:
                 child.kill()
