@@ -20,6 +20,7 @@ from sidelight.errors import UserError
 from sidelight.sources.claude import answers, grants
 from sidelight.sources.codex import daemon
 from sidelight.sources.hook_commands import Wiring, for_sh
+from tests.history.test_cutting import woken_by
 from tests.relay.test_files import writer
 from tests.support import answering
 from tests.support.commands import posix_only
@@ -135,6 +136,8 @@ async def test_a_prompt_wakes_claude_code_but_a_headless_run_is_never_held(relay
     relay.steering.take(USER, Prompt("claude:s1", relay.controls().subject, "Commit"))
     woken = await waking
     assert (woken.returncode, woken.stderr.splitlines()[-1]) == (2, "Commit")
+    await run_hook("report", "UserPromptSubmit", prompt=woken_by(woken.stderr), prompt_id="woken")
+    assert relay.session.turns[-1].prompt == "Commit"  # or it would be reported as failed
 
 
 @asynccontextmanager

@@ -83,6 +83,30 @@ def test_close_ends_the_current_task(home):
     assert titles() == [("One", 1), ("Two", 2)]
 
 
+def woken_by(stderr, notification="<summary>Stop hook feedback</summary>"):
+    """The prompt that Claude Code makes of a background hook's words."""
+    return (
+        f"<task-notification>\n{notification}\n</task-notification>\n<system-reminder>\n"
+        f'Stop hook blocking error from command "Stop": {stderr}\n</system-reminder>'
+    )
+
+
+def test_a_prompt_sent_by_a_hook_begins_a_turn_but_an_agents_copy_of_one_does_not(home):
+    sent = "The user sent this from Sidelight:\nCommit"
+    chat = Transcript(home).prompt("One").reply()
+    chat.prompt(woken_by("Lint failed")).reply()
+    chat.prompt(woken_by("", f"<summary>Done</summary><result>{woken_by(sent)}</result>")).reply()
+    chat.wait(1000).prompt(woken_by(sent)).reply()
+    assert titles() == [("One", 1), ("Commit", 1)]
+
+
+def test_a_stop_at_the_next_tool_is_an_interrupt(home):
+    stop = {"type": "hook_stopped_continuation", "message": "The user stopped this from Sidelight."}
+    chat = Transcript(home).prompt("One").run("make").write(type="attachment", attachment=stop)
+    chat.write(type="system", subtype="turn_duration")
+    assert [(task["ending"], task["interrupts"]) for task in tasks()] == [("interrupt", 1)]
+
+
 def test_a_turn_runs_until_its_ending_is_given_up(home, monkeypatch):
     chat = Transcript(home).wait(7000).prompt("Go").run("make")
     assert tasks()[0]["ending"] is None

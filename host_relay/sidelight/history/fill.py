@@ -14,7 +14,7 @@ from sidelight.sources.history import Place
 from sidelight.usage.intake import places_of
 from sidelight.usage.prices import Prices
 
-RULES = 1  # raise it when cutting or outcomes change, and all that still exists is read again
+RULES = 2  # raise it when cutting or outcomes change, and all that still exists is read again
 
 Progress = Callable[[int, int], None]  # bytes read, and bytes to read
 

@@ -3,6 +3,15 @@
 import re
 from typing import Literal, NamedTuple
 
+# What our hooks tell the client, by which a prompt or a stop is known again in its records.
+SENT = "The user sent this from Sidelight:\n"
+STOPPED = "The user stopped this from Sidelight."
+
+_SENT_BY_A_HOOK = re.compile(
+    r"<task-notification>\s*<summary>[^<]*</summary>\s*</task-notification>\s*"
+    rf"<system-reminder>\s*[^\n]{{0,200}}{re.escape(SENT)}(.*?)</system-reminder>",
+    re.DOTALL,
+)
 # Context that is added to a prompt, by the client, an editor, a hook or an app that drives it.
 _ADDED = re.compile(
     r"<(system[-_]reminder|system[-_]instructions?|ide_\w+|[a-z-]+-hook|local-command-caveat"
@@ -38,6 +47,8 @@ class Prompt(NamedTuple):
 
 def read_prompt(raw: str) -> Prompt:
     """A command begins a turn only if the model answers it."""
+    if sent := _SENT_BY_A_HOOK.match(raw):
+        return Prompt("typed", sent[1].strip())
     text = _without_context(raw).strip()
     if text.startswith(_NOTIFICATIONS):
         return Prompt("notification", text)

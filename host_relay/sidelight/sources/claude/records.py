@@ -41,6 +41,7 @@ class Message(Struct):
 class Attachment(Struct, rename="camel"):
     type: str = ""
     prompt: Any = None
+    message: Any = None  # of a hook
     condition: Any = None  # these three are a goal's
     met: Any = None
     failed: Any = None

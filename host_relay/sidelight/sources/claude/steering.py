@@ -10,10 +10,10 @@ from sidelight.errors import UserError
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import Session
 from sidelight.sources.claude.answers import has_terminal
+from sidelight.sources.claude.prompts import SENT, STOPPED
 from sidelight.sources.records import decode
 from sidelight.sources.steering import Lookup, Routes, Steerer, SteeringContext
 
-_STOPPED = "The user stopped this from Sidelight."
 _WAITER_SECONDS = 3.0  # the hook that waits for a prompt starts just after a turn's end
 _REVIEW_SECONDS = 5.0
 _MOST_KNOWN = 2000
@@ -61,7 +61,7 @@ class ClaudeSteerer(Steerer):
             await asyncio.sleep(0.1)
         if (waiter := self._waiters.pop(session.id, None)) and not waiter.done():
             self._woken.add(session.id)
-            waiter.set_result(f"The user sent this from Sidelight:\n{text}".encode())
+            waiter.set_result(f"{SENT}{text}".encode())
         elif pane:
             await asyncio.to_thread(pane.paste_prompt, text)  # which says what is in the way
         else:
@@ -81,12 +81,12 @@ class ClaudeSteerer(Steerer):
         agent = session.agents.get(hook.agent_id) if hook.agent_id else session.main
         if stopped.done() or agent is None or agent.background:
             return None
-        output: dict[str, object] = {"continue": False, "stopReason": _STOPPED}
+        output: dict[str, object] = {"continue": False, "stopReason": STOPPED}
         if hook.hook_event_name == "PreToolUse":  # or the tool would still run
             output["hookSpecificOutput"] = {
                 "hookEventName": "PreToolUse",
                 "permissionDecision": "deny",
-                "permissionDecisionReason": _STOPPED,
+                "permissionDecisionReason": STOPPED,
             }
         # No hook tells of such an end.
         self._context.apply([ev.Finished(session.key, time.time(), "interrupt", agent.id)])

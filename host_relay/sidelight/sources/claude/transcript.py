@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Outcome, Problem, Text
 from sidelight.sources.claude.origins import Origins
-from sidelight.sources.claude.prompts import read_prompt
+from sidelight.sources.claude.prompts import STOPPED, read_prompt
 from sidelight.sources.claude.records import KIND, RECORD, Attachment, Block, Message, Record
 from sidelight.sources.claude.session import ClaudeSession
 from sidelight.sources.claude.spend import SYNTHETIC, ResponseIds, responses
@@ -131,6 +131,9 @@ class Transcript:
             elif prompt.kind != "none":
                 text = text_of(prompt.text)
                 yield ev.Said(self._key, self._at, record.uuid, "prompt", text, self._agent)
+        elif attachment.type == "hook_stopped_continuation" and attachment.message == STOPPED:
+            stopped = ev.Finished(self._key, self._at, "interrupt", self._agent)
+            yield from self._session.finished(stopped)
         elif attachment.type == "goal_status":
             is_open = not (attachment.met or attachment.failed)
             goal = text_of(attachment.condition).first_line if is_open else None
