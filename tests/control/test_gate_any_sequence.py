@@ -9,7 +9,6 @@ from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -218,7 +217,6 @@ class Cheater(RuleBasedStateMachine):
         assert sum(1 for _ in entries) >= self.presses
 
 
-@pytest.mark.slow
 def test_nothing_that_nobody_asked_for_twice_or_elsewhere():
     run_state_machine_as_test(Cheater, settings=settings(max_examples=30, stateful_step_count=30))
     # Or the machine proves nothing.
