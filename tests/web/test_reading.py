@@ -2,6 +2,8 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
@@ -9,6 +11,7 @@ import pytest
 
 from sidelight.api.client import find_relay
 from sidelight.frontends.web.assets import STATIC
+from sidelight.history.store import history_file
 from sidelight.settings.store import update_settings
 from tests.support import answering, web
 from tests.support.histories import history
@@ -195,3 +198,16 @@ def test_every_file_of_the_page_is_served_and_then_cached(relay):
         "GET", "/", headers={"Host": f"localhost:{urlsplit(relay.origin).port}"}
     )
     assert (typed.status, typed.headers["Location"]) == (302, relay.origin)
+
+
+def test_under_privacy_an_error_of_the_history_names_no_path(relay, home):
+    write_past(1)
+    history()
+    with closing(sqlite3.connect(history_file())) as store:
+        store.execute("PRAGMA user_version = 999")
+    browser = Client(relay.origin).paired(enrolled=False)
+    assert str(home) in browser.call("history/tasks").text
+    update_settings({("privacy",): True})
+    until(lambda: relay.store.settings.privacy)
+    assert browser.call("history/tasks").text == "The history cannot show that."
+    assert "Search is off" in browser.call("history/tasks", {"search": "a"}).text

@@ -43,15 +43,11 @@ def _print_live_list(relay_is_running: bool) -> None:
     from sidelight.cli import status
     from sidelight.relay.app import Options, run_relay
     from sidelight.relay.background import in_background
-    from sidelight.relay.signals import on_signals
+    from sidelight.relay.signals import interrupt_on_signals
 
-    on_signals(_interrupt)
+    interrupt_on_signals()
     with nullcontext() if relay_is_running else in_background(partial(run_relay, Options())):
         status.watch()
-
-
-def _interrupt() -> None:
-    raise KeyboardInterrupt
 
 
 def _has_desktop() -> bool:

@@ -132,9 +132,9 @@ def forget(device: str | None, everything: bool) -> None:
 @contextmanager
 def _relay(demo: bool = False) -> Iterator[RelayClient]:
     """The running relay with its page on, or else one that runs here until a signal."""
-    from sidelight.relay.signals import on_signals
+    from sidelight.relay.signals import interrupt_on_signals
 
-    on_signals(_interrupt)  # so that a closed terminal leaves no port open for a pairing
+    interrupt_on_signals()  # so that a closed terminal leaves no port open for a pairing
     with ExitStack() as stack:
         running = None if demo else find_relay()
         if running and "front_ends" not in running.get("/v1/health"):
@@ -170,7 +170,3 @@ def _date(at: float) -> str:
         return f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M}"
     except (OverflowError, OSError, ValueError):  # the file was edited
         return "?"
-
-
-def _interrupt() -> None:
-    raise KeyboardInterrupt

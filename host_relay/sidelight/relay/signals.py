@@ -25,3 +25,12 @@ def on_signals(stop: Callable[[], Any]) -> None:
         number = getattr(signal, name, None)
         if number and not (name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN):
             signal.signal(number, lambda *_: stop())
+
+
+def interrupt_on_signals() -> None:
+    """For a command with no loop of its own: each of them unwinds it, as Ctrl-C does."""
+
+    def interrupt() -> None:
+        raise KeyboardInterrupt
+
+    on_signals(interrupt)

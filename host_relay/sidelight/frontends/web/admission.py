@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
+from sidelight.concurrency import until_next
 from sidelight.errors import UserError
 from sidelight.frontends.web.browsers import Browser, add_browser, digest_of, load_browsers
 from sidelight.live.listeners import Listeners
@@ -127,5 +128,5 @@ class Admission:
 
     async def follow_file(self) -> None:
         while True:
-            await asyncio.sleep(_LOOK_EVERY_SECONDS)
+            await asyncio.sleep(until_next(_LOOK_EVERY_SECONDS))
             await self.reload()

@@ -16,12 +16,12 @@ from filelock import FileLock
 
 from sidelight.errors import UserError
 from sidelight.files import write_atomically
+from sidelight.json_file import JsonFile
 from sidelight.paths import settings_dir
 
 VERSION = 1
 KIND = "browser"  # of its enrolment
 _MOST_SIGN_INS = 20  # the oldest go, since every private window leaves one behind
-_LOCK_SECONDS = 10
 
 # The first that matches. Each of these browsers also claims to be those after it.
 _BROWSERS = {
@@ -90,43 +90,22 @@ def browsers_path() -> Path:
     return settings_dir() / "browsers.json"
 
 
+_FILE = JsonFile(browsers_path, lambda: _File(VERSION), "pair each device again")
+
+
 def load_browsers() -> list[Browser]:
     """Oldest first. Raises UserError if the file cannot be understood."""
-    path = browsers_path()
-    try:
-        stored = msgspec.json.decode(path.read_text("utf-8-sig"), type=_File)
-    except FileNotFoundError:
-        return []
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
-        raise UserError(f"{path} is damaged. Delete it, and pair each device again.") from error
-    if stored.version > VERSION:
-        raise UserError(f"{path} is version {stored.version}, from a newer Sidelight. Upgrade it.")
-    return stored.browsers
+    return _FILE.load().browsers
 
 
 def add_browser(browser: Browser) -> None:
-    with _editing() as browsers:
-        browsers.append(browser)
-        signed_in = [known for known in browsers if not (known.key or known.is_phone)]
+    with _FILE.editing() as stored:
+        stored.browsers.append(browser)
+        signed_in = [known for known in stored.browsers if not (known.key or known.is_phone)]
         for old in signed_in[:-_MOST_SIGN_INS]:
-            browsers.remove(old)
+            stored.browsers.remove(old)
 
 
 def remove_browser(id: str) -> None:
-    with _editing() as browsers:
-        browsers[:] = [browser for browser in browsers if browser.id != id]
-
-
-@contextmanager
-def _editing() -> Iterator[list[Browser]]:
-    path = browsers_path()
-    try:
-        with FileLock(path.with_suffix(".lock"), _LOCK_SECONDS):
-            browsers = load_browsers()
-            yield browsers
-            encoded = msgspec.json.encode(_File(VERSION, browsers))
-            write_atomically(path, msgspec.json.format(encoded) + b"\n")
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror or error}.") from error
+    with _FILE.editing() as stored:
+        stored.browsers = [browser for browser in stored.browsers if browser.id != id]

@@ -10,6 +10,8 @@ from aiohttp import web
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sidelight.concurrency import until_next
+from sidelight.concurrency import Tasks, wait_at_most
 from sidelight.api.json_http import event_stream, json_body, json_response
 from sidelight.errors import UserError
 from sidelight.frontends.base import FrontEnd, Services
@@ -53,9 +55,7 @@ class WebFrontEnd(FrontEnd):
                 while True:
                     news.clear()
                     await self._apply()
-                    with suppress(TimeoutError):
-                        async with asyncio.timeout(_LOOK_EVERY_SECONDS):
-                            await news.wait()
+                    await wait_at_most(news, until_next(_LOOK_EVERY_SECONDS))
         finally:
             following.cancel()
             self._applied = None

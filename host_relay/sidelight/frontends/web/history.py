@@ -15,6 +15,7 @@ from sidelight.content.blocks import SIGNS, input_blocks
 from sidelight.content.parts import HIDDEN, Block, BlockStyle
 from sidelight.content.privacy import redacted
 from sidelight.content.text import clean_lines, one_line
+from sidelight.content.past_tasks import diff_blocks, task_state
 from sidelight.errors import UserError
 from sidelight.history import public, tasks, wording
 from sidelight.history.compare import compare_models
@@ -27,8 +28,6 @@ from sidelight.usage.dates import parse_period
 Json = dict[str, object]
 Typed = Annotated[str, Meta(max_length=1000)]
 
-_LINE_STYLES = {sign: style for style, sign in SIGNS.items()}
-_ENDING_STATES = {None: "working", "stop": "done", "error": "failed", "refusal": "refused"}
 
 
 class Query(Struct, kw_only=True):
@@ -43,8 +42,12 @@ class Query(Struct, kw_only=True):
     mark: Mark | None = None
 
 
+class _BadQuery(UserError):
+    """Its text has only our words and the query's."""
+
+
 @dataclass(frozen=True)
-class Reader:
+class Queries:
     settings: Settings
     privacy: bool
 
@@ -65,9 +68,8 @@ class Reader:
         diff = None if self.privacy else diff_of(detail.task, self.settings)
         is_hidden = self.privacy and (detail.files or detail.task.commits)
         return self._row(detail.task, now) | {
-            "turn_list": detail.turns,
             "files": [] if self.privacy else detail.files,
-            "diff": _diff_blocks(diff) if diff else [HIDDEN] if is_hidden else [],
+            "diff": diff_blocks(diff) if diff else [HIDDEN] if is_hidden else [],
             "diff_from": diff.origin if diff else None,
         }
 
@@ -79,9 +81,7 @@ class Reader:
         categories = {
             category: {
                 "recommended": found.recommended,
-                "reason": found.reason,
                 "models": found.models,
-                "left_out": found.left_out,
                 "recommendation": wording.recommendation(found),
                 "left_out_text": wording.left_out(found),
             }
@@ -90,13 +90,18 @@ class Reader:
         names = {id: words.model(id) for found in comparisons.values() for id in found.models}
         return public.comparisons_json({}) | {"categories": categories, "names": names}
 
+    def problem(self, error: UserError) -> str:
+        """The store's own errors name its path."""
+        is_hidden = self.privacy and not isinstance(error, _BadQuery)
+        return "The history cannot show that." if is_hidden else str(error)
+
     def _filter(self, query: Query) -> tasks.Filter:
         if self.privacy and query.search:  # what matches would give the hidden words away
-            raise UserError("Search is off while privacy is on.")
+            raise _BadQuery("Search is off while privacy is on.")
         try:
             period = parse_period(query.since or None, query.until or None, date.today())
         except ValueError as error:
-            raise UserError(str(error)) from error
+            raise _BadQuery(str(error)) from error
         return tasks.Filter(period, query.project or None, query.client or None, query.search)
 
     def _row(self, task: Task, now: float) -> Json:
@@ -109,7 +114,7 @@ class Reader:
         row = public.task_json(task, now)
         return row | {
             "attention": tasks.needs_attention(task, now),
-            "state": _state(task),
+            "state": task_state(task, now),
             "outcome": wording.outcome(task),
             "model_names": [words.model(model) for model in task.models],
             "cost": words.money(task.spend),
@@ -118,37 +123,9 @@ class Reader:
         }
 
 
-CALLS: dict[str, Callable[[Reader, Query], Json]] = {
-    "tasks": Reader.task_list,
-    "task": Reader.task,
-    "mark": Reader.mark,
-    "compare": Reader.compare,
+CALLS: dict[str, Callable[[Queries, Query], Json]] = {
+    "tasks": Queries.task_list,
+    "task": Queries.task,
+    "mark": Queries.mark,
+    "compare": Queries.compare,
 }
-
-
-def _state(task: Task) -> str:
-    if task.succeeded is not None:
-        return "done" if task.succeeded else "failed"
-    return _ENDING_STATES.get(task.ending, "stopped")
-
-
-def _diff_blocks(diff: Diff) -> list[Block]:
-    lines = clean_lines(diff.text)
-    if diff.origin == "transcript":
-        return input_blocks(lines, "code", is_diff=True)
-    styled: list[tuple[BlockStyle, str]] = []
-    in_hunk = False  # outside one, "--- a/file" is no removed line
-    for line in lines:
-        if line.startswith(("commit ", "diff ")):
-            in_hunk = False
-            is_file = line.startswith("diff ")
-            styled.append(("field", line.rpartition(" b/")[2]) if is_file else ("heading", line))
-        elif line.startswith("@@"):
-            in_hunk = True
-            styled.append(("note", line))
-        elif in_hunk and line[:1] in _LINE_STYLES:
-            styled.append((_LINE_STYLES[line[0]], line[1:]))
-        elif line and not line.startswith(("index ", "--- ", "+++ ")):
-            styled.append(("note", line))
-    runs = groupby(styled, key=lambda line: line[0])
-    return [Block(style, "\n".join(text for _, text in run)) for style, run in runs]

@@ -170,11 +170,11 @@ class PageRoutes:
         query = await json_body(request, history.Query)
         async with self._reading_history:
             (self._actor if name == "mark" else self._browser)(request)
-            reader = history.Reader(view.settings, is_private(view, self._site))
+            queries = history.Queries(view.settings, is_private(view, self._site))
             try:
-                found = await asyncio.to_thread(history.CALLS[name], reader, query)
+                found = await asyncio.to_thread(history.CALLS[name], queries, query)
             except UserError as error:
-                raise web.HTTPBadRequest(text=str(error)) from error
+                raise web.HTTPBadRequest(text=queries.problem(error)) from error
         response = json_response(found)
         response.enable_compression()
         return response

@@ -111,7 +111,6 @@ class Tab:
             changes |= {"stream": self.id, "looks": LOOKS}
         status = Status(
             headline=deck.headline(snapshot),
-            warning=deck.warning(snapshot),
             requests=request_links(snapshot, offers),
             privacy=snapshot.privacy,
             away=self._services.view.settings.away,

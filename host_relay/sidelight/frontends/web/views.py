@@ -33,7 +33,6 @@ class Status(Struct):
     """What the page shows around every screen."""
 
     headline: deck.Headline
-    warning: str
     requests: list[Link]  # most urgent first
     privacy: bool
     away: bool
