@@ -12,6 +12,8 @@ from msgspec import Struct
 LONGEST_TEXT = 10_000  # characters in a prompt, a reason or a typed answer
 ENROLMENT = "enrolment"  # the subject of the question "Answer from here?"
 
+UNREAD = -1  # as a part's index: its subject is in front of the user, but not its text
+
 StopKind = Literal["now", "next_tool"]
 
 
@@ -104,6 +106,11 @@ class SessionAction(Struct, frozen=True, tag="action"):
 class Receipt(Struct, frozen=True):
     taken: bool
     text: str  # a few words for the user, with no prompt, command or path
+
+
+def prompt_subject(prompt: Prompt) -> str:
+    """A saved prompt's text must be shown in full, as a typed one was while it was typed."""
+    return f"{prompt.subject} prompt {prompt.text}"
 
 
 def grant_subject(request_subject: str, grant: Grant) -> str:

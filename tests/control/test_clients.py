@@ -229,8 +229,10 @@ async def test_codexs_question_is_answered_through_its_daemon_only_as_it_was_sho
     asked = [("item/tool/requestUserInput", params | more) for more in ({"itemId": "other"}, {})]
     async with relay_here() as relay, codex_daemon(home, asked) as heard:
         await asyncio.to_thread(post_hook, "codex", json.dumps(body).encode())  # it is let go
-        ((session, request, offer),) = await soon(relay.holds.offers)
-        relay.holds.answer("phone", Answer(session.key, request, subject=offer.subject, **answer))
+        ((session, request, offer),) = await soon(relay.held_requests.offers)
+        relay.held_requests.answer(
+            "phone", Answer(session.key, request, subject=offer.subject, **answer)
+        )
         await soon(lambda: not session.requests or "something else" in audit_path().read_text())
     expected = [{"id": 1, "result": {"answers": {"colour": {"answers": [sent]}}}}] if sent else []
     assert [message for message in heard if "result" in message] == expected

@@ -9,6 +9,7 @@ from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -19,7 +20,17 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from sidelight.acts import Answer, Extras, Grant, Part, Prompt, SessionAction, Stop, grant_subject
+from sidelight.acts import (
+    Answer,
+    Extras,
+    Grant,
+    Part,
+    Prompt,
+    SessionAction,
+    Stop,
+    grant_subject,
+    prompt_subject,
+)
 from sidelight.control import enrolment
 from sidelight.control.audit import audit_path
 from sidelight.control.enrolment import Identity
@@ -55,8 +66,6 @@ class Screen:
 
 
 class Cheater(RuleBasedStateMachine):
-    taken = Counter()  # noqa: RUF012
-
     def __init__(self):
         super().__init__()
         self.stack = ExitStack()
@@ -89,7 +98,7 @@ class Cheater(RuleBasedStateMachine):
     @rule(project=st.sampled_from(PROJECTS))
     def ask(self, project):
         hook = self.bench.ask("make", project=project, extras=EXTRAS)
-        self.hooks[hook] = project, fingerprint(self.bench.holds.find(project, hook.id))
+        self.hooks[hook] = project, fingerprint(self.bench.held_requests.find(project, hook.id))
 
     @rule(project=st.sampled_from(PROJECTS), ending=st.sampled_from(["stop", "error", None]))
     def turn(self, project, ending):
@@ -129,6 +138,8 @@ class Cheater(RuleBasedStateMachine):
         self.show(who, Part("something else"))
         if getattr(act, "grant", None) and cheat != "rule unseen":
             self.show(who, Part(grant_subject(act.subject, RULE if cheat else act.grant)))
+        if isinstance(act, Prompt) and cheat != "rule unseen":
+            self.show(who, Part(prompt_subject(act)))
         if cheat != "skip a page":
             self.show(who, Part(act.subject, 0, 2, "narrow" if cheat == "other layout" else ""))
         last = Part("something else") if cheat == "other screen" else Part(act.subject, 1, 2)
@@ -175,8 +186,6 @@ class Cheater(RuleBasedStateMachine):
         assert is_fair or not receipt.taken
         if receipt.taken:
             self.fair.append(act)
-            extra = [name for name in ("grant", "stop", "reason") if getattr(act, name, None)]
-            Cheater.taken[(*extra, getattr(act, "verdict", type(act).__name__))[0]] += 1
         self.bench.wait(0.1)
 
     def is_fair(self, who, ticket, act):
@@ -196,7 +205,8 @@ class Cheater(RuleBasedStateMachine):
         if screen.parts[0].subject != act.subject or (typed and who != "phone"):
             return False
         if not isinstance(act, Answer):
-            return read and act.session in act.subject
+            is_blind = isinstance(act, Prompt) and Part(prompt_subject(act)) not in seen
+            return read and act.session in act.subject and not (is_blind and who != "phone")
         meant = next(facts for hook, facts in self.hooks.items() if hook.id == act.request)
         rule_read = act.grant == RULE and Part(grant_subject(act.subject, RULE)) in seen
         may_allow = read and (act.grant is None or rule_read)
@@ -219,5 +229,17 @@ class Cheater(RuleBasedStateMachine):
 
 def test_nothing_that_nobody_asked_for_twice_or_elsewhere():
     run_state_machine_as_test(Cheater, settings=settings(max_examples=30, stateful_step_count=30))
-    # Or the machine proves nothing.
-    assert Cheater.taken.keys() == {"allow", "deny", "grant", "stop", "reason", "Stop", "Prompt"}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_act_is_taken_only_when_fair(kind):
+    """Or the machine proves nothing."""
+    for cheat in (*CHEATS, None):
+        machine = Cheater()
+        try:
+            machine.begin()
+            machine.act("deck" if kind == "saved prompt" else "phone", kind, 2, True, cheat)
+            machine.agents_heard_only_fair_acts_and_each_once()
+            assert cheat or len(machine.fair) == 1
+        finally:
+            machine.teardown()

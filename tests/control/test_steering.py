@@ -6,11 +6,20 @@ from contextlib import ExitStack
 import pytest
 from msgspec.structs import replace
 
-from sidelight.acts import ENROLMENT, Answer, Extras, Part, Prompt, SessionAction, Stop
+from sidelight.acts import (
+    ENROLMENT,
+    Answer,
+    Extras,
+    Part,
+    Prompt,
+    SessionAction,
+    Stop,
+    prompt_subject,
+)
 from sidelight.control import enrolment
 from sidelight.control.audit import audit_path
 from sidelight.control.enrolment import Identity
-from sidelight.control.holds import LONGEST_WAIT_SECONDS, UNSEEN_SECONDS
+from sidelight.control.held import LONGEST_WAIT_SECONDS, UNSEEN_SECONDS
 from sidelight.control.steering import MOST_QUEUED
 from sidelight.errors import UserError
 from sidelight.fleet import events as ev
@@ -42,6 +51,8 @@ class Phone:
         return ticket
 
     def press(self, act):
+        if isinstance(act, Prompt):
+            self.show(prompt_subject(act))
         receipt = self.bench.run(self.device.press, self.show(act.subject), act)
         self.bench.wait(0.1)
         return receipt.text
@@ -57,6 +68,29 @@ class Phone:
 def bench():
     with open_bench() as bench:
         yield bench
+
+
+def test_an_audit_log_that_cannot_be_written_is_named(bench):
+    audit_path().mkdir(parents=True)
+    board, hook = bench.board().enrol(), bench.ask("make")
+    board.act("?deny")
+    assert hook.result().verdict == "deny"
+    assert bench.store.warnings == ["The audit log cannot be written"]
+
+
+def test_a_request_seen_only_under_privacy_cannot_be_allowed_after_it(bench):
+    with ExitStack() as stack:
+        enrolment.enrol(PHONE.kind, PHONE.id, PHONE.name, PHONE.secret)
+        bench.run(bench.enrolments.reload)
+        phone = Phone(bench, stack)
+        bench.set(privacy=True)
+        hook = bench.ask("make")
+        allow = Answer("shop", hook.id, "allow", subject=phone.device.offers()[hook.id].subject)
+        ticket = phone.show(allow.subject)
+        bench.set(privacy=False)
+        refusal = bench.run(phone.device.press, ticket, allow).text
+        assert refusal == "Not taken: not all of it was shown"
+        assert phone.press(allow) == "Allow sent"
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from sidelight.frontends.board.screens import SCREENS, build, prompts
+from sidelight.frontends.board.screens import SCREENS, build, relay_pages
 from sidelight.frontends.board.screens.page import Route
 from sidelight_fw.wire import MESSAGE_BYTES
 from sidelight_layouts.capacity import capacity
@@ -18,8 +18,8 @@ from sidelight_sim.scenes import SCENES, scene_context
 from tests.support.drawing import GLASSES, faults, laid_out, local_with, panel_named
 
 NOTICES = [
-    prompts.invitation().view,
-    prompts.mismatch(board_is_older=False).view,
+    relay_pages.invitation().view,
+    relay_pages.mismatch(board_is_older=False).view,
     {"shape": "notice", "state": 1, "title": "Crashed", "lines": ["MemoryError", "x y" * 40]},
     {"shape": "card"},
 ]

@@ -133,14 +133,14 @@ async def relay(far):
 
 
 async def offered(relay, verdict):
-    ((session, id, offer),) = await soon(relay.holds.offers)
+    ((session, id, offer),) = await soon(relay.held_requests.offers)
     return Answer(session.key, id, verdict, subject=offer.subject)
 
 
 @pytest.fixture
 def attended(relay):
     user = SimpleNamespace(attends=lambda session: True, has_in_front=lambda subject: True)
-    with relay.holds.viewed_by(user):
+    with relay.held_requests.viewed_by(user):
         yield
 
 
@@ -157,7 +157,7 @@ async def test_an_offer_outlasts_other_news_and_its_answer_is_logged_once(far, r
         answer = await offered(relay, "allow")
         far.hook("SubagentStart", agent_id="a1", agent_type="Explore")
         await soon(lambda: "a1" in relay.store.fleet.sessions[answer.session].agents)
-        relay.holds.answer("desk", answer)
+        relay.held_requests.answer("desk", answer)
         assert await asyncio.to_thread(hook.verdict) == "allow"
     await soon(lambda: not relay.store.fleet.sessions[answer.session].requests)
     (entry,) = map(json.loads, audit_path().read_text().splitlines())
@@ -170,10 +170,10 @@ async def test_an_answer_into_a_dead_line_is_reported_and_decides_nothing(far, r
     with far.asking("make") as hook:
         answer = await offered(relay, "allow")
         far.signal(signal.SIGKILL)
-        relay.holds.answer("desk", answer)
+        relay.held_requests.answer("desk", answer)
         assert await asyncio.to_thread(hook.verdict) is None
     await soon(lambda: "Not confirmed by far" in audit_path().read_text())
-    assert not relay.holds.offers()
+    assert not relay.held_requests.offers()
 
 
 @pytest.mark.needs(*real_claude.NEEDS)
@@ -185,7 +185,7 @@ async def test_the_real_client_runs_a_command_that_the_desk_allows(far, relay, a
             stack.enter_context(real_claude.running_claude(far.home, "touch built", allowed=False))
         answer = await offered(relay, "allow")
         assert not (far.home / "shop-api" / "built").exists()
-        relay.holds.answer("desk", answer)
+        relay.held_requests.answer("desk", answer)
         await soon((far.home / "shop-api" / "built").exists)
         await soon(lambda: relay.store.fleet.sessions[answer.session].state == "done")
 
@@ -209,8 +209,8 @@ async def test_the_displays_totals_count_a_machine_only_while_count_usage_is_on(
 async def test_a_rule_is_granted_on_the_other_machine(far, relay, attended):
     with far.asking("make", permission_suggestions=[ADD_RULE]) as hook:
         answer = await offered(relay, "allow")
-        grant = relay.holds.offers()[0][2].extras.grants[0]
-        relay.holds.answer("desk", replace(answer, grant=grant))
+        grant = relay.held_requests.offers()[0][2].extras.grants[0]
+        relay.held_requests.answer("desk", replace(answer, grant=grant))
         decision = await asyncio.to_thread(hook.output)
     assert decision["updatedPermissions"] == [ADD_RULE | {"destination": "session"}]
 

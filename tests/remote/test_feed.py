@@ -148,7 +148,7 @@ def test_beside_a_relay_it_reads_the_files_and_takes_the_hooks_once_that_stops(f
 
 def test_it_never_keeps_out_the_relay_of_a_machine_with_displays(far):
     with far.there():
-        update_settings({("displays", "desk", "theme"): "dark"})
+        update_settings({("displays", "desk", "port"): "COM9"})
     with desk_of(far) as desk:
         assert [desk.next(Beat).hooks for _ in range(5)] == [None] * 5
         assert not far.takes_hooks()

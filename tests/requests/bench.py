@@ -17,7 +17,7 @@ from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Text
 from sidelight.frontends.board.connection import serve_connections
 from sidelight.frontends.board.manager import DisplayManager
-from sidelight.frontends.board.screens.prompts import ENROL
+from sidelight.frontends.board.screens.relay_pages import ENROL
 from sidelight.settings.store import load_settings
 from sidelight.sources.claude.tools import describe
 from sidelight.sources.steering import Routes, Steerer
@@ -30,7 +30,7 @@ from tests.support.parts import Parts
 
 WAIT = 20
 _TIMED = (
-    "control.holds",
+    "control.held",
     "control.gate",
     "live.store",
     "frontends.board.manager",
@@ -150,7 +150,7 @@ class Bench:
         self.numbers = count(1)
         self.client = Client(self)
         parts = Parts(load_settings(), self.client, simulators_may_answer=simulators_may_answer)
-        self.store, self.holds, self.gate = parts.store, parts.holds, parts.gate
+        self.store, self.held_requests, self.gate = parts.store, parts.held_requests, parts.gate
         self.actions, self.enrolments, self.steering = (
             parts.actions,
             parts.enrolments,
@@ -181,7 +181,7 @@ class Bench:
         id = id or f"r{next(self.numbers)}"
         use = describe(tool, given or {"command": command}, None)
         self.tell(ev.RequestOpened, id, use, by, project=project)
-        hook = self.start(self.holds.wait(project, id, holds_up, extras or Extras()))
+        hook = self.start(self.held_requests.wait(project, id, holds_up, extras or Extras()))
         hook.id = id
         self.wait(0.1)
         return hook

@@ -159,6 +159,23 @@ def test_a_saved_prompt_is_queued_shown_and_can_be_cancelled(bench, board):
     assert bench.client.heard == [("shop", "Commit")]
 
 
+def test_a_long_saved_prompt_is_shown_whole_before_it_can_be_sent(bench, board):
+    text = "Commit " + " ".join(f"sidelight{number}" for number in range(90))
+    bench.set(prompts=[text])
+    bench.begin_turn()
+    bench.tell(ev.Finished, "stop")
+    bench.wait(5)
+    open_actions(board)
+    board.act("p0")
+    rows = list(board.view["lines"])
+    while "!send" not in board.actions:
+        board.act("next")
+        rows += board.view["lines"]
+    assert " ".join(rows).split() == f"“{text}”".split()
+    board.act("!send")
+    assert bench.client.heard == [("shop", text)]
+
+
 def test_opening_reads_and_dismissing_clears_the_deck_with_no_enrolment(bench):
     bench.set(approvals=False)
     board = bench.board()

@@ -11,7 +11,7 @@ from sidelight.control import audit
 from sidelight.control.checks import Refused
 from sidelight.fleet import events as ev
 from sidelight.fleet.requests import fingerprint
-from sidelight.frontends.board.screens.prompts import ENROL
+from sidelight.frontends.board.screens.relay_pages import ENROL
 from sidelight.frontends.board.screens.request import ALLOW, DENY, TERMINAL
 from sidelight.settings.store import settings_path
 from sidelight.sources.tools import LONGEST_CONTENT
@@ -38,7 +38,7 @@ def verdict(hook):
 def is_refused(bench, answer):
     """By the holds themselves, whatever a device's own checks would say."""
     try:
-        bench.holds.answer("b1", answer)
+        bench.held_requests.answer("b1", answer)
     except Refused:
         return True
     return False
@@ -234,7 +234,25 @@ def test_a_page_whose_glyphs_are_still_coming_cannot_be_allowed(bench, board):
     display.connection.inbox += [("need", [["mono13", "修复"]]), ("act", [board.view["at"], ALLOW])]
     display.wake()
     bench.wait(0.2)
-    assert (verdict(hook), board.toast) == ("waiting", "Not taken")
+    assert (verdict(hook), board.toast) == ("waiting", "Not taken: too soon")
+
+
+def test_a_page_that_was_left_before_its_glyphs_came_is_unread(bench, board):
+    bench.ask(THREE_PAGES)
+    bench.wait(0.7)
+    board.paints = False
+    board.act("next")
+    (display,) = bench.manager.displays
+    at = board.view["at"]
+    board.paints = True
+    display.connection.inbox += [
+        ("need", [["mono13", "修"]]),
+        ("shown", [at]),
+        ("act", [at, "next"]),
+    ]
+    display.wake()
+    bench.wait(0.7)
+    assert board.view["main"] == ["Page 2", "next"]
 
 
 def test_pages_read_on_one_display_count_for_no_other(bench, board):

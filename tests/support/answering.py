@@ -17,7 +17,7 @@ from contextlib import contextmanager, suppress
 import psutil
 
 from sidelight.api import published
-from sidelight.frontends.board.screens.prompts import ENROL
+from sidelight.frontends.board.screens.relay_pages import ENROL
 from sidelight.frontends.board.screens.request import ALLOW, DENY
 from sidelight.settings.store import update_settings
 from sidelight.sources.hook_commands import Wiring, for_sh

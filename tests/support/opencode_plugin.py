@@ -116,14 +116,14 @@ class Answering:
         return until(lambda: self.relay.store.fleet.sessions.get(f"opencode:{id}"))
 
     def offers(self):
-        return self.call(self.relay.holds.offers)
+        return self.call(self.relay.held_requests.offers)
 
     def answer(self, verdict, always=False, **more):
         """Returns the offer that it took."""
         ((session, request, offer),) = until(self.offers)
         grant = offer.extras.grants[0] if always else None
         answer = Answer(session.key, request, verdict, subject=offer.subject, grant=grant, **more)
-        self.call(self.relay.holds.answer, "test", answer)
+        self.call(self.relay.held_requests.answer, "test", answer)
         return offer
 
     def steerer(self):

@@ -3,7 +3,7 @@
 from sidelight.control.actions import Actions
 from sidelight.control.enrolment import Enrolments
 from sidelight.control.gate import Gate
-from sidelight.control.holds import Holds
+from sidelight.control.held import HeldRequests
 from sidelight.control.steering import Steering
 from sidelight.frontends.base import Options, Services
 from sidelight.live.notices import Notices
@@ -15,8 +15,8 @@ class Parts:
         """`steerer` stands for every client."""
         self.store = store = FleetStore(settings)
         self.notices, self.enrolments = Notices(store), Enrolments(store)
-        self.holds = Holds(store, self.enrolments)
+        self.held_requests = HeldRequests(store, self.enrolments)
         self.steering = Steering(store, lambda client: steerer, {})
-        self.gate = Gate(store, self.enrolments, self.holds, self.steering)
-        self.actions = Actions(store, self.holds, self.steering, {})
+        self.gate = Gate(store, self.enrolments, self.held_requests, self.steering)
+        self.actions = Actions(store, self.held_requests, self.steering, {})
         self.services = Services(store, self.notices, self.gate, self.actions, Options(**options))

@@ -34,6 +34,7 @@ THURSDAY = date(2026, 3, 5)
         ("Jan 2nd, 2026", "2026-01-02", None),
         ("2-Jan-2026", "2026-01-02", None),
         ("25 dec", "2025-12-25", None),
+        ("2026-W02", "2026-01-05", "2026-01-11"),
     ],
 )
 def test_dates_as_people_type_them(typed, first, last):
@@ -43,6 +44,10 @@ def test_dates_as_people_type_them(typed, first, last):
 @pytest.mark.parametrize("text", ["soon", "2026-13", "2026-02-30", "01/02/2026", "", "99999y"])
 def test_a_bad_date_is_refused(text):
     assert "not a date like 2026-12-25" in sidelight("usage", "--since", text, code=2).output
+
+
+def test_minutes_are_not_taken_for_months():
+    assert "for months, write 3mo" in sidelight("usage", "--since", "30m", code=2).output
 
 
 def test_a_period_that_ends_before_it_starts_is_refused():

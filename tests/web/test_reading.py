@@ -3,8 +3,7 @@
 import json
 import re
 import sqlite3
-from contextlib import closing
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from urllib.parse import urlsplit
 
 import pytest

@@ -13,7 +13,7 @@ from sidelight.acts import Answer
 from sidelight.api.published import answers_dir
 from sidelight.concurrency import Tasks
 from sidelight.control.checks import Refused
-from sidelight.control.holds import Holds
+from sidelight.control.held import HeldRequests
 from sidelight.control.steerers import Steerers
 from sidelight.fleet.events import RequestOpened
 from sidelight.live.reader import Overloaded, Reader
@@ -30,9 +30,11 @@ _ANSWER_LIFE_SECONDS = 10
 
 
 class HookRoute:
-    def __init__(self, readers: Mapping[str, Reader], holds: Holds, steerers: Steerers) -> None:
+    def __init__(
+        self, readers: Mapping[str, Reader], held_requests: HeldRequests, steerers: Steerers
+    ) -> None:
         self._readers = readers
-        self._holds = holds
+        self._held_requests = held_requests
         self._steerers = steerers
         self._detached = Tasks()
 
@@ -74,7 +76,7 @@ class HookRoute:
             return waiting.follow_up(answer) if isinstance(waiting, FollowsUp) else None
 
         holds_up, extras = waiting.holds_up_agent, waiting.extras
-        await self._holds.wait(opened.session, opened.id, holds_up, extras, hand_over)
+        await self._held_requests.wait(opened.session, opened.id, holds_up, extras, hand_over)
         return reply
 
 

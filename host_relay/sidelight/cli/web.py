@@ -132,7 +132,7 @@ def forget(device: str | None, everything: bool) -> None:
 @contextmanager
 def _relay(demo: bool = False) -> Iterator[RelayClient]:
     """The running relay with its page on, or else one that runs here until a signal."""
-    from sidelight.relay.signals import interrupt_on_signals
+    from sidelight.relay.signals import interrupt_on_signals, on_signals
 
     interrupt_on_signals()  # so that a closed terminal leaves no port open for a pairing
     with ExitStack() as stack:

@@ -4,8 +4,8 @@ from itertools import groupby
 
 from sidelight.content.blocks import SIGNS, input_blocks
 from sidelight.content.parts import Block, BlockStyle
-from sidelight.content.text import clean_lines
 from sidelight.content.states import turn_ending
+from sidelight.content.text import clean_lines
 from sidelight.history.material import Diff
 from sidelight.history.model import Task
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
@@ -61,10 +62,20 @@ class FullRequest(Screen):
     failures: str  # "blog failed": unread trouble elsewhere, which this screen would hide
 
 
-def request_queue(snapshot: Snapshot) -> list[tuple[Session, Request]]:
-    """Oldest first."""
+def request_queue(snapshot: Snapshot, offers: Iterable[str] = ()) -> list[tuple[Session, Request]]:
+    """Those on offer, in the gate's order, and then the others, oldest first."""
+    places = {id: place for place, id in enumerate(offers)}
     pairs = [(session, it) for session in snapshot.sessions.values() for it in session.requests]
-    return sorted(pairs, key=lambda pair: pair[1].opened)
+    return sorted(pairs, key=lambda pair: (places.get(pair[1].id, len(places)), pair[1].opened))
+
+
+def chosen_options(request: FullRequest, choices: Iterable[Iterable[int]]) -> list[Block]:
+    """Each question with what was picked for it, to confirm."""
+    blocks = []
+    for question, picks in zip(request.questions, choices, strict=False):
+        blocks.append(Block("prose", question.text))
+        blocks += [Block("heading", f"✓ {question.options[pick][0]}") for pick in picks]
+    return blocks
 
 
 def full_request(snapshot: Snapshot, key: str | None = None, id: str | None = None) -> FullRequest:
@@ -201,7 +212,8 @@ def _size(blocks: list[Block]) -> str:
 
     if added_or_removed := [(lines(it), it) for it in ("added", "removed") if lines(it)]:
         return ", ".join(f"{words.count(n, 'line')} {style}" for n, style in added_or_removed)
-    return words.count(lines("code", "prose", "heading"), "line")
+    count = lines("code", "prose", "heading")
+    return words.count(count, "line") if count else ""
 
 
 def _failures(snapshot: Snapshot, names: dict[str, Name]) -> str:

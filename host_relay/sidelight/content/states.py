@@ -42,6 +42,19 @@ PALETTE = {
 LIVE = ("needs_you", "working")
 # Of several agents, the state that comes first here stands for them all.
 PRECEDENCE = (*LIVE, "unknown", "failed", "refused", "stopped", "done", "idle")
+_ENDINGS = {
+    "stop": ("done", "done"),
+    "error": ("failed", "failed"),
+    "refusal": ("refused", "refused"),
+    "interrupt": ("stopped", "interrupted"),
+    "next_prompt": ("stopped", "interrupted"),
+    "exit": ("stopped", "exited"),
+}
+
+
+def turn_ending(ending: str | None) -> tuple[str, str]:
+    """The state that marks it, and its words."""
+    return _ENDINGS.get(ending or "", ("unknown", "ending unknown"))
 
 
 def limit_tint(used_percent: float) -> str | None:

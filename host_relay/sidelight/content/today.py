@@ -8,23 +8,13 @@ from sidelight.content import words
 from sidelight.content.names import Name, session_names
 from sidelight.content.parts import Elapsed, Link, Missing, Screen, Timed
 from sidelight.content.snapshot import Snapshot
-from sidelight.content.states import LIVE, unless_silent
+from sidelight.content.states import LIVE, turn_ending, unless_silent
 from sidelight.content.text import one_line
 from sidelight.fleet.model import Session, Turn
 from sidelight.history.model import IDLE_SECONDS, Task
 from sidelight.history.wording import outcome
 from sidelight.usage.summary import total
 
-# A mark's state, and how the task ended.
-_ENDINGS = {
-    "stop": ("done", "done"),
-    "error": ("failed", "failed"),
-    "refusal": ("refused", "refused"),
-    "interrupt": ("stopped", "interrupted"),
-    "next_prompt": ("stopped", "interrupted"),
-    "exit": ("stopped", "exited"),
-}
-_ENDING_UNKNOWN = ("unknown", "ending unknown")
 _SAME_PROMPT_SECONDS = 5
 
 
@@ -124,7 +114,7 @@ def _live_rows(snapshot: Snapshot, today: date, stored: list[Task]) -> list[Task
 
 
 def _stored_row(snapshot: Snapshot, task: Task) -> TaskRow:
-    state, ending = _ENDINGS.get(task.ending or "", _ENDING_UNKNOWN)
+    state, ending = turn_ending(task.ending)
     project = one_line("@".join(filter(None, (task.project or task.client, task.machine))))
     return TaskRow(
         id=f"h{int(task.started_at) % 86400}",
@@ -175,7 +165,7 @@ def _row(
     stored: Task | None,
 ) -> TaskRow:
     began, waited = turns[0].started, sum(turn.waited for turn in turns)
-    state, ending = _ENDINGS.get(turns[-1].ending or "", _ENDING_UNKNOWN)
+    state, ending = turn_ending(turns[-1].ending)
     took: Timed = _minutes((turns[-1].ended or session.last_active) - began)
     if is_open:
         state = unless_silent(session, session.state.value)

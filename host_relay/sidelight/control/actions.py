@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Protocol
 
 from sidelight.acts import Receipt, SessionAction
-from sidelight.control.holds import Holds
+from sidelight.control.held import HeldRequests
 from sidelight.control.steering import Steering
 from sidelight.errors import UserError
 from sidelight.fleet.model import Session
@@ -29,12 +29,12 @@ class Actions:
     def __init__(
         self,
         store: FleetStore,
-        holds: Holds,
+        held_requests: HeldRequests,
         steering: Steering,
         machines: Mapping[str, OtherMachine],
     ) -> None:
         self._store = store
-        self._holds = holds
+        self._held_requests = held_requests
         self._steering = steering
         self._machines = machines
 
@@ -66,7 +66,7 @@ class Actions:
 
     async def _on_its_machine(self, session: Session, action: SessionAction) -> Receipt:
         if action.kind == "go":
-            self._holds.release(session.key)
+            self._held_requests.release(session.key)
         if session.machine:
             return await self._machines[session.machine].perform(action)
         if action.kind == "cancel_prompt":

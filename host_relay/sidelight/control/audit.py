@@ -28,8 +28,8 @@ def record(
     taken: bool,
     note: str = "",
     request: Request | None = None,
-) -> None:
-    """`note` says why it was not taken, or what became of it later."""
+) -> str | None:
+    """`note` says why it was not taken, or what became of it later. Returns a warning, if any."""
     content = act.text if isinstance(act, Prompt) else request.content.text if request else ""
     entry: dict[str, object] = {
         "version": VERSION,
@@ -57,17 +57,19 @@ def record(
             "reason": act.reason[:_LONGEST_CONTENT],
             "stop": act.stop,
         }
-    _append(json.dumps(entry).encode() + b"\n")
+    try:
+        _append(json.dumps(entry).encode() + b"\n")
+    except OSError as error:
+        log.warning("Cannot add to %s: %s", audit_path(), error.strerror)
+        return "The audit log cannot be written"
+    return None
 
 
 def _append(line: bytes) -> None:
     path = audit_path()
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists() and path.stat().st_size > LONGEST_FILE:
-            path.replace(path.with_suffix(".1.jsonl"))
-        descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(line)
-    except OSError as error:
-        log.warning("Cannot add to %s: %s", path, error.strerror)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.exists() and path.stat().st_size > LONGEST_FILE:
+        path.replace(path.with_suffix(".1.jsonl"))
+    descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    with os.fdopen(descriptor, "wb") as file:
+        file.write(line)

@@ -8,15 +8,14 @@ import asyncio
 import hashlib
 import secrets
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
+from sidelight.concurrency import until_next
 from sidelight.errors import UserError
-from sidelight.files import write_atomically
+from sidelight.json_file import JsonFile
 from sidelight.paths import settings_dir
 from sidelight.settings.schema import Settings
 from sidelight.settings.store import update_settings
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
 
 VERSION = 1
 DISPLAY = "display"
-_LOCK_SECONDS = 10
 _LOOK_EVERY_SECONDS = 1.0
 
 
@@ -60,32 +58,27 @@ def devices_path() -> Path:
     return settings_dir() / "devices.json"
 
 
+_FILE = JsonFile(devices_path, lambda: _File(VERSION), "enrol each device again")
+
+
 def enrolled_devices() -> list[Enrolled]:
     """All but displays. Raises UserError if the file cannot be understood."""
-    path = devices_path()
-    try:
-        stored = msgspec.json.decode(path.read_text("utf-8-sig"), type=_File)
-    except FileNotFoundError:
-        return []
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
-        raise UserError(f"{path} is damaged. Delete it, and enrol each device again.") from error
-    if stored.version > VERSION:
-        raise UserError(f"{path} is version {stored.version}, from a newer Sidelight. Upgrade it.")
-    return stored.devices
+    return _FILE.load().devices
 
 
 def enrol(kind: str, id: str, name: str, secret: str) -> None:
     """For a command, once the user has confirmed it. No route may lead here."""
-    with _editing() as devices:
-        devices[kind, id] = Enrolled(kind, id, name, _digest(secret), time.time())
+    with _FILE.editing() as stored:
+        stored.devices = [it for it in stored.devices if (it.kind, it.id) != (kind, id)]
+        stored.devices.append(Enrolled(kind, id, name, digest_of(secret), time.time()))
 
 
 def revoke(kind: str, id: str) -> bool:
     """Return whether it was enrolled."""
-    with _editing() as devices:
-        return devices.pop((kind, id), None) is not None
+    with _FILE.editing() as stored:
+        before = stored.devices
+        stored.devices = [it for it in before if (it.kind, it.id) != (kind, id)]
+        return stored.devices != before
 
 
 def any_enrolled(settings: Settings, devices: list[Enrolled]) -> bool:
@@ -106,7 +99,7 @@ class Enrolments:
     def has(self, identity: Identity) -> bool:
         if not identity.secret:
             return False
-        proof = identity.kind, identity.id, _digest(identity.secret)
+        proof = identity.kind, identity.id, digest_of(identity.secret)
         if identity.temporary:
             return proof in self._temporary
         displays = self._store.settings.displays.values()
@@ -119,10 +112,10 @@ class Enrolments:
         """Return the new secret for the device to keep, or raise UserError."""
         secret = secrets.token_hex(16)
         if identity.temporary:
-            self._temporary.add((identity.kind, identity.id, _digest(secret)))
+            self._temporary.add((identity.kind, identity.id, digest_of(secret)))
         elif identity.kind == DISPLAY:
             table = "displays", self._store.settings.display_name(identity.id) or identity.name
-            values = {"id": identity.id, "enrolment": _digest(secret)}
+            values = {"id": identity.id, "enrolment": digest_of(secret)}
             await asyncio.to_thread(update_settings, {(*table, k): v for k, v in values.items()})
             await self._store.reload_settings()
         else:
@@ -144,23 +137,8 @@ class Enrolments:
         while True:
             if self._store.settings.approvals:
                 await self.reload()
-            await asyncio.sleep(_LOOK_EVERY_SECONDS)
+            await asyncio.sleep(until_next(_LOOK_EVERY_SECONDS))
 
 
-@contextmanager
-def _editing() -> Iterator[dict[tuple[str, str], Enrolled]]:
-    from filelock import FileLock
-
-    path = devices_path()
-    try:
-        with FileLock(path.with_suffix(".lock"), _LOCK_SECONDS):
-            devices = {(device.kind, device.id): device for device in enrolled_devices()}
-            yield devices
-            encoded = msgspec.json.encode(_File(VERSION, list(devices.values())))
-            write_atomically(path, msgspec.json.format(encoded) + b"\n")
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror or error}.") from error
-
-
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

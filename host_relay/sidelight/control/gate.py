@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -27,11 +28,12 @@ from sidelight.acts import (
     Prompt,
     Receipt,
     grant_subject,
+    prompt_subject,
 )
 from sidelight.control import audit
 from sidelight.control.checks import Refused
 from sidelight.control.enrolment import Enrolments, Identity
-from sidelight.control.holds import Holds
+from sidelight.control.held import HeldRequests
 from sidelight.control.steering import Sender, Steering
 from sidelight.fleet.model import Session
 from sidelight.live.store import FleetStore
@@ -42,11 +44,15 @@ _MOST_READINGS = 64  # subjects of which a device's pages are remembered
 
 class Gate:
     def __init__(
-        self, store: FleetStore, enrolments: Enrolments, holds: Holds, steering: Steering
+        self,
+        store: FleetStore,
+        enrolments: Enrolments,
+        held_requests: HeldRequests,
+        steering: Steering,
     ) -> None:
         self._store = store
         self._enrolments = enrolments
-        self._holds = holds
+        self._held_requests = held_requests
         self._steering = steering
 
     @contextmanager
@@ -61,9 +67,11 @@ class Gate:
         `shows` is its filter of sessions. `on_failure` hears, in a few words, of an act that was
         taken but did not reach its agent.
         """
-        device = Device(identity, shows, self._store, self._enrolments, self._holds, self._steering)
+        device = Device(
+            identity, shows, self._store, self._enrolments, self._held_requests, self._steering
+        )
         try:
-            with self._holds.viewed_by(device), self._store.failures.listening(on_failure):
+            with self._held_requests.viewed_by(device), self._store.failures.listening(on_failure):
                 yield device
         finally:
             device.close()
@@ -73,8 +81,18 @@ class Gate:
 class _Screen:
     ticket: int
     parts: tuple[Part, ...]
+    is_private: bool  # privacy was on, so that it hid the content
     shown_at: float | None = None  # monotonic
     spent: bool = False
+
+
+class _Reading(NamedTuple):
+    """One way of cutting a subject into pages."""
+
+    subject: str
+    layout: str
+    count_of_pages: int
+    is_private: bool
 
 
 class Device:
@@ -86,17 +104,17 @@ class Device:
         shows: Callable[[Session], bool],
         store: FleetStore,
         enrolments: Enrolments,
-        holds: Holds,
+        held_requests: HeldRequests,
         steering: Steering,
     ) -> None:
         self._identity = identity
         self._shows = shows
         self._store = store
         self._enrolments = enrolments
-        self._holds = holds
+        self._held_requests = held_requests
         self._steering = steering
         self._screen: _Screen | None = None
-        self._pages_seen: dict[tuple[str, str, int], set[int]] = {}
+        self._pages_seen: dict[_Reading, set[int]] = {}
         self._closed = False
 
     @property
@@ -110,7 +128,7 @@ class Device:
 
     def offers(self) -> dict[str, Offer]:
         """By request id, most urgent first."""
-        offers = self._holds.offers() if self.can_answer else []
+        offers = self._held_requests.offers() if self.can_answer else []
         return {id: offer for session, id, offer in offers if self._shows(session)}
 
     def controls(self) -> dict[str, Controls]:
@@ -125,7 +143,7 @@ class Device:
         Call it whenever the parts or the meaning of a button change, and after each press. With
         no parts, nothing is in front of the user.
         """
-        self._screen = _Screen(1 + secrets.randbelow(2**29), parts)
+        self._screen = _Screen(1 + secrets.randbelow(2**29), parts, self._store.settings.privacy)
         return self._screen.ticket
 
     def shown(self, ticket: int) -> None:
@@ -135,36 +153,41 @@ class Device:
             return
         screen.shown_at = time.monotonic()
         for part in screen.parts:
-            key = part.subject, part.layout, part.count
-            is_paging = any(subject == part.subject for subject, _, _ in self._pages_seen)
+            key = _Reading(part.subject, part.layout, part.count, screen.is_private)
+            is_paging = any(reading.subject == part.subject for reading in self._pages_seen)
             pages = self._pages_seen[key] = self._pages_seen.pop(key, set())
             if 0 <= part.index < part.count and part.index not in pages:
                 pages.add(part.index)
                 if is_paging and self.can_answer:
-                    self._holds.extend(part.subject)
+                    self._held_requests.extend(part.subject)
         for key in list(self._pages_seen)[:-_MOST_READINGS]:
             del self._pages_seen[key]
 
     def has_seen(self, subject: str) -> bool:
-        """Whether every page of it has been shown here."""
+        """Whether every page of it has been shown here, and not only what privacy left of it."""
         return any(
-            seen == subject and len(pages) == count > 0
-            for (seen, _, count), pages in self._pages_seen.items()
+            reading.subject == subject and len(pages) == reading.count_of_pages > 0
+            for reading, pages in self._pages_seen.items()
+            if self._store.settings.privacy or not reading.is_private
         )
 
     def press(self, ticket: int, act: Act) -> Receipt:
-        """Take the act, or say why not. Either way it is logged, and the ticket is spent."""
+        """Take the act, or say why not. Unless its session has gone, it is logged."""
         name, session = self._identity.name, self._store.fleet.sessions.get(act.session)
         if session is None:
             return Receipt(False, "Not taken: the session has gone")
         try:
             self._check(ticket, act, session)
             if isinstance(act, Answer):
-                self._holds.answer(name, act)
+                self._held_requests.answer(name, act)
                 return Receipt(True, _sent(act))
             return Receipt(True, self._steering.take(Sender(name, self._is_trusted), act))
         except Refused as refusal:
-            asked = self._holds.find(act.session, act.request) if isinstance(act, Answer) else None
+            asked = (
+                self._held_requests.find(act.session, act.request)
+                if isinstance(act, Answer)
+                else None
+            )
             audit.record(name, session, act, taken=False, note=str(refusal), request=asked)
             return Receipt(False, f"Not taken: {refusal}")
 
@@ -185,10 +208,11 @@ class Device:
         return secret
 
     def attends(self, session: Session) -> bool:
+        """Whether it may answer for that session."""
         return self.can_answer and self._shows(session)
 
     def has_in_front(self, subject: str) -> bool:
-        """A rule's subject starts with its request's."""
+        """Whether that request, or one of its rules, is on this screen."""
         parts = self._screen.parts if self._screen else ()
         return any(part.subject.startswith(subject) for part in parts)
 
@@ -199,14 +223,16 @@ class Device:
         subjects = {act.subject}
         if isinstance(act, Answer) and act.grant:
             subjects.add(grant_subject(act.subject, act.grant))
+        if isinstance(act, Prompt) and not self._identity.keyboard:
+            subjects.add(prompt_subject(act))
         self._spend(ticket, subjects)
         if not self.attends(session):
             raise Refused("this device may not answer")
+        if not (self._identity.keyboard or self._uses_saved_texts(act)):
+            raise Refused("that text is not a saved one")
         only_declines = isinstance(act, Answer) and act.verdict != "allow"
         if not (only_declines or all(map(self.has_seen, subjects))):
             raise Refused("not all of it was shown")
-        if not (self._identity.keyboard or self._uses_saved_texts(act)):
-            raise Refused("that text is not a saved one")
 
     def _spend(self, ticket: int, subjects: set[str]) -> None:
         screen = self._screen

@@ -3,13 +3,14 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
 from sidelight.acts import Controls, Prompt, QueuedPrompt, Stop
+from sidelight.concurrency import Tasks
 from sidelight.control import audit
 from sidelight.control.checks import Refused, check_text
 from sidelight.errors import UserError
@@ -60,7 +61,7 @@ class Steering:
         self._machines = machines
         self._queues: dict[str, list[_Queued]] = {}  # by session key, while a task sends them
         self._stopping: dict[str, str] = {}  # the subject, by session key
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
 
     def controls(self, session: Session) -> Controls | None:
         settings = self._store.settings
@@ -92,18 +93,18 @@ class Steering:
             receipt = "Stop sent" if controls.stop == "now" else "Stops at its next tool"
         else:
             raise Refused("it cannot be stopped")
-        audit.record(sender.name, session, act, taken=True)
+        self._store.warn("audit", audit.record(sender.name, session, act, taken=True))
         if session.machine:
             delivery = self._machines[session.machine].steer(act)
-            self._start(self._deliver(sender, session, act, delivery))
+            self._tasks.start(self._deliver(sender, session, act, delivery))
         elif isinstance(act, Stop):
             self._stopping[session.key] = act.subject
             self._drop_queue(session, "the session was stopped")
-            self._start(self._stop(sender, session, act))
+            self._tasks.start(self._stop(sender, session, act))
         else:
             if session.key not in self._queues:
                 self._queues[session.key] = []
-                self._start(self._send_queue(session))
+                self._tasks.start(self._send_queue(session))
             self._queues[session.key].append(_Queued(secrets.token_hex(8), sender, act))
         self._store.changed()
         return receipt
@@ -238,10 +239,6 @@ class Steering:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._store.until(condition)
-
-    def _start(self, work: Coroutine[Any, Any, Any]) -> None:
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)
 
 
 def _is_busy(session: Session) -> bool:

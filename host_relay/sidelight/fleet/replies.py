@@ -44,8 +44,8 @@ def first_sentence(reply: str) -> str:
                 opening += sentence
                 if len(opening.encode(errors="replace")) >= _SHORTEST:
                     break
-            return opening.strip()[:LONGEST]
-    return reply.strip()[:LONGEST].partition("\n")[0]
+            return _shortened(opening.strip())
+    return _shortened(reply.strip().partition("\n")[0])
 
 
 def closing_question(reply: str) -> str | None:
@@ -61,6 +61,10 @@ def closing_question(reply: str) -> str | None:
         if line.kind != "other" and (question := _question_ending(line.text)):
             return question if len(question) <= LONGEST else "…" + question[1 - LONGEST :]
     return None
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= LONGEST else text[: LONGEST - 1] + "…"
 
 
 def _question_ending(text: str) -> str | None:

@@ -3,7 +3,6 @@
 import sqlite3
 import time
 from collections import Counter
-from datetime import date
 from typing import NamedTuple
 
 from sidelight.errors import UserError
@@ -76,10 +75,6 @@ def open_tasks(db: sqlite3.Connection, now: float) -> list[Task]:
     """This machine's, the latest activity first."""
     clauses = "WHERE NOT closed AND machine ISNULL AND ended_at > ? ORDER BY ended_at DESC"
     return [task for task in rows.select(db, clauses, [now - LOST_SECONDS]) if task.is_open(now)]
-
-
-def tasks_of_day(day: date) -> list[Task]:
-    return find_tasks(Filter(Period(day, day)))
 
 
 @with_store

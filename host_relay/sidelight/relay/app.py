@@ -19,7 +19,7 @@ from sidelight.api.state_routes import state_routes
 from sidelight.control.actions import Actions
 from sidelight.control.enrolment import Enrolments
 from sidelight.control.gate import Gate
-from sidelight.control.holds import Holds
+from sidelight.control.held import HeldRequests
 from sidelight.control.steerers import Steerers
 from sidelight.control.steering import Steering
 from sidelight.errors import UserError
@@ -54,7 +54,9 @@ async def run_feed(stop: asyncio.Event) -> None:
 
     relay = Relay(load_settings(), Options(use_own_displays=False), is_feed=True)
     store = relay.store
-    feed = Feed(store, relay.watcher, relay.week, relay.holds, relay.steering, relay.actions, stop)
+    feed = Feed(
+        store, relay.watcher, relay.week, relay.held_requests, relay.steering, relay.actions, stop
+    )
 
     async def take_hooks() -> None:
         """Once no relay has them, and never where that would keep a display's relay out."""
@@ -86,8 +88,8 @@ class Relay:
         self.watcher = Watcher(store, self.week.note)
         self.notices = Notices(store)
         self._enrolments = Enrolments(store)
-        self.holds = Holds(store, self._enrolments)
-        self.remotes = Remotes(store, self.holds)
+        self.held_requests = HeldRequests(store, self._enrolments)
+        self.remotes = Remotes(store, self.held_requests)
         self._steerers = Steerers(
             store,
             self.watcher.readers,
@@ -95,8 +97,8 @@ class Relay:
             published.answers_dir(),
         )
         self.steering = Steering(store, self._steerers.of, self.remotes.by_name)
-        self.actions = Actions(store, self.holds, self.steering, self.remotes.by_name)
-        self.gate = Gate(store, self._enrolments, self.holds, self.steering)
+        self.actions = Actions(store, self.held_requests, self.steering, self.remotes.by_name)
+        self.gate = Gate(store, self._enrolments, self.held_requests, self.steering)
         self.services = Services(store, self.notices, self.gate, self.actions, options)
         self.front_ends = FrontEnds(self.services, self.supervisor)
         self._options = options
@@ -133,7 +135,7 @@ class Relay:
 
     @asynccontextmanager
     async def listening(self) -> AsyncIterator[int]:
-        hooks = HookRoute(self.watcher.readers, self.holds, self._steerers)
+        hooks = HookRoute(self.watcher.readers, self.held_requests, self._steerers)
         routes = [
             web.post("/v1/hooks/{client}", hooks.handle),
             web.get("/v1/health", self._health),

@@ -9,7 +9,7 @@ from sidelight.acts import Controls
 from sidelight.fleet.encoding import encoded
 from sidelight.fleet.model import Agent, Moment, Session
 from sidelight.fleet.reducer import Fleet
-from sidelight.remote.messages import AgentNews, Hold, Round, SessionNews
+from sidelight.remote.messages import AgentNews, HeldRequest, Round, SessionNews
 from sidelight.remote.records import to_record
 from sidelight.usage.summary import Week
 
@@ -38,7 +38,7 @@ class Changes:
     def since_last(
         self,
         fleet: Fleet,
-        holds: list[Hold],
+        holds: list[HeldRequest],
         week: Week | None,
         controls: Mapping[str, Controls] = {},
         warnings: Sequence[str] = (),

@@ -5,18 +5,17 @@ import json
 import os
 import sys
 import time
-from collections.abc import Coroutine
 from contextlib import suppress
 from importlib.metadata import version
-from typing import Any
 
 from msgspec.structs import replace
 
 from sidelight.acts import Answer, Controls, Prompt, Receipt, SessionAction, Stop
+from sidelight.concurrency import Tasks
 from sidelight.control import audit
 from sidelight.control.actions import Actions
 from sidelight.control.checks import Refused
-from sidelight.control.holds import Holds
+from sidelight.control.held import HeldRequests
 from sidelight.control.steering import Sender, Steering
 from sidelight.errors import UserError
 from sidelight.fleet.model import Session
@@ -27,7 +26,7 @@ from sidelight.live.week import WeekReader
 from sidelight.programs import python_command
 from sidelight.remote import messages, records, tasks
 from sidelight.remote.changes import Changes
-from sidelight.remote.messages import PROTOCOL, SILENCE_SECONDS, FromDesk, Hold, Ping
+from sidelight.remote.messages import PROTOCOL, SILENCE_SECONDS, FromDesk, HeldRequest, Ping
 from sidelight.remote.stdio import Stdio
 from sidelight.settings.schema import Settings
 
@@ -45,7 +44,7 @@ class Feed:
         store: FleetStore,
         watcher: Watcher,
         week: WeekReader,
-        holds: Holds,
+        held_requests: HeldRequests,
         steering: Steering,
         actions: Actions,
         stop: asyncio.Event,
@@ -54,7 +53,7 @@ class Feed:
         self._store = store
         self._watcher = watcher
         self._week = week
-        self._holds = holds
+        self._held_requests = held_requests
         self._steering = steering
         self._actions = actions
         self._stop = stop
@@ -62,7 +61,7 @@ class Feed:
         self._problem = ""
         self._heard_at: float | None = None
         self._pinged = asyncio.Event()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
         self._stdio = Stdio(self._hear, self._end)
         store.override_settings(self._with_desks_settings)
 
@@ -71,7 +70,7 @@ class Feed:
         self._stdio.send(messages.Hello(PROTOCOL, version("sidelight"), time.time(), True))
         failures = self._store.failures.listening(lambda t: self._stdio.send(messages.Failure(t)))
         try:
-            with self._holds.viewed_by(self), failures:
+            with self._held_requests.viewed_by(self), failures:
                 async with asyncio.TaskGroup() as group:
                     parts = [group.create_task(p) for p in (self._publish(), self._end_if_silent())]
                     await self._stop.wait()
@@ -123,10 +122,12 @@ class Feed:
                 await self._stdio.flush()
                 await asyncio.sleep(max(_THROTTLE_SECONDS, 4 * took))
 
-    def _held(self) -> list[Hold]:
+    def _held(self) -> list[HeldRequest]:
         return [
-            Hold(session.key, id, offer.deadline is not None, records.to_record(offer.extras))
-            for session, id, offer in self._holds.offers()
+            HeldRequest(
+                session.key, id, offer.deadline is not None, records.to_record(offer.extras)
+            )
+            for session, id, offer in self._held_requests.offers()
         ]
 
     def _controls(self) -> dict[str, Controls]:
@@ -161,14 +162,14 @@ class Feed:
                 receipt = self._steer(message)
                 self._stdio.send(messages.Outcome(message.id, receipt.taken, receipt.text))
             case messages.Action():
-                self._start(self._perform(message))
+                self._tasks.start(self._perform(message))
             case messages.UsageWanted():
-                self._start(self._send_usage(message))
+                self._tasks.start(self._send_usage(message))
             case messages.TasksWanted():
-                self._start(self._send_tasks(message))
+                self._tasks.start(self._send_tasks(message))
 
     def _answer(self, verdict: messages.Verdict) -> bool:
-        request = self._holds.find(verdict.session, verdict.request)
+        request = self._held_requests.find(verdict.session, verdict.request)
         if request is None:
             return False
         # A released desk gives no subject with "terminal", which decides nothing.
@@ -185,7 +186,7 @@ class Feed:
             verdict.stop,
         )
         try:
-            self._holds.answer(_DESK, answer)
+            self._held_requests.answer(_DESK, answer)
         except Refused as refusal:
             session = self._store.fleet.sessions[verdict.session]
             audit.record(_DESK, session, answer, False, str(refusal), request)
@@ -218,10 +219,6 @@ class Feed:
         self._ping = ping
         self._store.override_settings(self._with_desks_settings)
         self._pinged.set()
-
-    def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)
 
     async def _send_tasks(self, wanted: messages.TasksWanted) -> None:
         is_kept = self._store.settings.history.enabled

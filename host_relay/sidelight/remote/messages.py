@@ -57,7 +57,7 @@ class SessionNews(_Tagged):
     turns: list[Turn]  # those after the kept
 
 
-class Hold(Struct, frozen=True):
+class HeldRequest(Struct, frozen=True):
     """A request whose hook waits for an answer."""
 
     session: str
@@ -70,7 +70,7 @@ class Round(_Tagged):
     """Puts the news before it into effect. The first one completes the whole fleet."""
 
     dropped: list[str]  # sessions
-    holds: list[Hold]
+    holds: list[HeldRequest]
     limits: list[Limit]
     moments: list[Moment]
     dropped_moments: list[Moment]

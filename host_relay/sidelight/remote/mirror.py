@@ -7,7 +7,7 @@ from sidelight.fleet.model import MAIN, Agent, Call, Limit, Moment, Session
 from sidelight.fleet.steps import MOST_STEPS
 from sidelight.remote.clock import shifted
 from sidelight.remote.lines import BrokenFeed
-from sidelight.remote.messages import AgentNews, Hold, Round, SessionNews
+from sidelight.remote.messages import AgentNews, HeldRequest, Round, SessionNews
 from sidelight.remote.records import from_record
 from sidelight.usage.summary import Week
 
@@ -21,7 +21,7 @@ class Mirror:
     def __init__(self, name: str) -> None:
         self.sessions: dict[str, Session] = {}
         self.limits: list[Limit] = []
-        self.holds: list[Hold] = []
+        self.holds: list[HeldRequest] = []
         self.week: Week | None = None
         self.controls: dict[str, Controls] = {}
         self.warnings: tuple[str, ...] = ()

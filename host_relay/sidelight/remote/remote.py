@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from sidelight.acts import Controls, Prompt, Receipt, SessionAction, Stop
 from sidelight.content.text import clean
-from sidelight.control.holds import LONGEST_WAIT_SECONDS, Holds
+from sidelight.control.held import LONGEST_WAIT_SECONDS, HeldRequests
 from sidelight.errors import UserError
 from sidelight.fleet.machines import Machine
 from sidelight.fleet.reducer import KEPT_SECONDS
@@ -52,14 +52,14 @@ class Remote:
         name: str,
         settings: RemoteSettings,
         store: FleetStore,
-        holds: Holds,
+        held_requests: HeldRequests,
         changed: Callable[[], None],
     ) -> None:
         self.settings = settings
         self.machine = Machine(name=name)
         self.week: Week | None = None
         self._store = store
-        self._holds = holds
+        self._held_requests = held_requests
         self._changed = changed
         self._command: Command | None = None
         self._ping: messages.Ping | None = None
@@ -159,7 +159,7 @@ class Remote:
 
     def _begin(self) -> None:
         self._mirror = Mirror(self.machine.name)
-        self._answers = Answers(self._mirror, self._send, self._store, self._holds)
+        self._answers = Answers(self._mirror, self._send, self._store, self._held_requests)
         self._numbers = count()
         self._pinged_at: dict[int, float] = {}
         self._reports: dict[int, asyncio.Future[dict[str, Any] | None]] = {}

@@ -3,16 +3,16 @@
 import asyncio
 from typing import Any
 
-from sidelight.control.holds import Holds
+from sidelight.control.held import HeldRequests
 from sidelight.live.store import FleetStore
 from sidelight.remote.remote import Remote
 
 
 class Remotes:
-    def __init__(self, store: FleetStore, holds: Holds) -> None:
+    def __init__(self, store: FleetStore, held_requests: HeldRequests) -> None:
         self.by_name: dict[str, Remote] = {}
         self._store = store
-        self._holds = holds
+        self._held_requests = held_requests
 
     def counted(self) -> dict[str, Remote]:
         """Those whose tokens and cost are added to ours."""
@@ -40,7 +40,9 @@ class Remotes:
                         del self.by_name[name]
                 for name, wanted in settings.remotes.items():
                     if name not in self.by_name:
-                        remote = Remote(name, wanted, self._store, self._holds, self._changed)
+                        remote = Remote(
+                            name, wanted, self._store, self._held_requests, self._changed
+                        )
                         self.by_name[name], tasks[name] = remote, group.create_task(remote.run())
                 self._changed()
                 await self._store.until(lambda: self._store.settings is not settings)  # noqa: B023

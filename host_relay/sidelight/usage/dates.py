@@ -10,7 +10,7 @@ _MONTHS = (
     "january", "february", "march", "april", "may", "june",
     "july", "august", "september", "october", "november", "december",
 )  # fmt: skip
-_AGO = r"(?:last )?(\d{1,5}) ?(d|days?|w|weeks?|m|mo|months?|y|years?)(?: ago)?"
+_AGO = r"(?:last )?(\d{1,5}) ?(d|days?|w|weeks?|mo|months?|y|years?)(?: ago)?"
 _YEAR_FIRST = r"(\d{4})(?:[-/. ](\d\d?)(?:[-/. ](\d\d?))?)?"
 _MONTH_NAMED = (
     r"(?:(\d\d?)(?:st|nd|rd|th|\.)?[- ]?)?([a-z]{3,9})\.?"
@@ -63,6 +63,8 @@ def _parse(typed: str, today: date) -> tuple[date, date]:
         message = f"{typed!r} is not a date like 2026-12-25, 2026-11, yesterday, monday or 7d."
         if re.fullmatch(r"\d\d?[-/.]\d\d?([-/.]\d+)?", text):
             message += " Put the year first: the order of day and month is ambiguous."
+        elif re.fullmatch(r"\d+ ?(m|h|min(ute)?s?|hours?)( ago)?", text):
+            message += " Periods are whole days; for months, write 3mo."
         raise ValueError(message) from None
 
 
@@ -103,6 +105,9 @@ def _dated_days(text: str, today: date) -> tuple[date, date]:
         month, day = index + 1, named[1] or named[3]
         is_ahead = (month, int(day or 1)) > (today.month, today.day)
         year = int(named[4]) if named[4] else today.year - is_ahead
+    elif week := re.fullmatch(r"(\d{4})-?w(\d\d)", text):
+        monday = date.fromisocalendar(int(week[1]), int(week[2]), 1)
+        return monday, monday + timedelta(days=6)
     else:
         moment = datetime.fromisoformat(text.upper())
         exact = (moment.astimezone() if moment.tzinfo else moment).date()

@@ -5,11 +5,11 @@ import logging
 import secrets
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
 from sidelight.acts import Act, Answer, Receipt, SessionAction
+from sidelight.concurrency import Tasks, until_next, wait_at_most
 from sidelight.content import words
 from sidelight.control.actions import Actions
 from sidelight.control.gate import Device
@@ -19,7 +19,7 @@ from sidelight.frontends.board.connection import Connection
 from sidelight.frontends.board.invitation import Invitation
 from sidelight.frontends.board.pacing import PaperPacing
 from sidelight.frontends.board.patch import difference
-from sidelight.frontends.board.screens import build, prompts
+from sidelight.frontends.board.screens import build, relay_pages
 from sidelight.frontends.board.screens.navigation import Navigator
 from sidelight.frontends.board.screens.overlay import Toast, overlay
 from sidelight.frontends.board.screens.page import Context, Page, Route, View
@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 
 _BEAT_SECONDS = 1.0
 _THROTTLE_SECONDS = 0.03  # between two updates, so that a burst of events makes one
+_NOT_TAKEN = Receipt(False, "Not taken")
 _MOST_TASKS = 8
 _MOST_DRAWINGS = 16
 _REFRESH_SECONDS = 3.0  # that e-paper may need before a toast can be read
@@ -65,7 +66,7 @@ class Display:
         self.device: Device | None = None  # a fixed scene has neither of these
         self.actions: Actions | None = None
         self._host = host
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
         self._navigator = Navigator(home or Route())
         self._pacing = PaperPacing() if self.hello.kind == "epaper" else None
         self._outbox: list[tuple[str, object]] = []
@@ -132,15 +133,14 @@ class Display:
             while self._outbox and not self.connection.inbox:
                 await self.connection.send(*self._outbox.pop(0))
                 await self._beat(ctx)
+            self._note_reading()
             await asyncio.sleep(_THROTTLE_SECONDS if woken else 0)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(self._beat_at - time.monotonic()):
-                    await self.connection.news.wait()
+            await wait_at_most(self.connection.news, self._beat_at - time.monotonic())
 
     async def _beat(self, ctx: Context) -> None:
         if time.monotonic() < self._beat_at:
             return
-        self._beat_at = time.monotonic() + _BEAT_SECONDS
+        self._beat_at = time.monotonic() + until_next(_BEAT_SECONDS)
         now = ctx.now if ctx.frozen else time.time()
         local = ctx.local(now)
         beat = [ctx.stamp(now), int(now % 1 * 1000), words.clock(local), words.date(local)]
@@ -179,6 +179,13 @@ class Display:
         whole = complete and self._is_painted and not self._is_owed()
         self.settled = whole and not (toast and toast.is_notice)  # which hides the header
 
+    def _note_reading(self) -> None:
+        """A page counts as read once it is painted and has been sent all its glyphs."""
+        if self._page and self._is_painted and not self._is_owed("glyph"):
+            self._navigator.saw(self._page)
+            if self.device:
+                self.device.shown(self._ticket)
+
     def _new_ticket(self, page: Page) -> int:
         return self.device.present(*page.parts) if self.device else 1 + secrets.randbelow(2**29)
 
@@ -186,11 +193,11 @@ class Display:
         if self.cover and now < self.cover[1]:
             return self.cover[0]
         if self.hello.protocol != PROTOCOL:
-            return prompts.mismatch(board_is_older=self.hello.protocol < PROTOCOL)
+            return relay_pages.mismatch(board_is_older=self.hello.protocol < PROTOCOL)
         if not (self.device and self.device.may_enrol):
             self._invitation = Invitation()
         elif self._invitation.is_shown(ctx, now):
-            return prompts.invitation()
+            return relay_pages.invitation()
         if self.hello.kind == "matrix":
             return build(Route(), ctx)
         return self._navigator.page(ctx, self._host.settings.follow_subagents, now)
@@ -210,13 +217,13 @@ class Display:
         match kind, payload:
             case "shown", [self._ticket, *_] if self._page:
                 self._is_painted = self.has_shown = True
-                self._navigator.saw(self._page)
-                if self.device:
-                    self.device.shown(self._ticket)
+                self._note_reading()
             case "act" | "long", [ticket, str(action), *_] if self._page:
                 self._navigator.touch(time.monotonic())
                 if ticket == self._ticket:
-                    await self._act(self._page, action if kind == "act" else f"long:{action}")
+                    await self._on_gesture(
+                        self._page, action if kind == "act" else f"long:{action}"
+                    )
                 elif action[:1] in ("!", "?"):
                     self.toast(State.FAILED, "Not taken: the screen changed")
             case "need", list() if len(self._drawings) < _MOST_DRAWINGS:
@@ -230,34 +237,31 @@ class Display:
             case "updated", list() if self.on_updated:
                 self.on_updated(payload)
 
-    async def _act(self, page: Page, action: str) -> None:
-        link = page.links.get(action)
-        if page.route == prompts.ENROLMENT:
+    async def _on_gesture(self, page: Page, action: str) -> None:
+        target = page.links.get(action)
+        if page.route == relay_pages.ENROLMENT:
             self._invitation.declined = action == "back"
-            if action == prompts.ENROL:
+            if action == relay_pages.ENROL:
                 await self._enrol()
-        elif isinstance(link, Route):
-            if link.screen == "request" and not _is_request(page):
+        elif isinstance(target, Route):
+            if target.screen == "request" and not _is_request(page):
                 self._invitation.renew()
-            elif link.screen == "flow" and link.session:
-                self._perform(SessionAction("read", link.session))
-            self._navigator.go(link)
-        elif isinstance(link, SessionAction):
-            self._perform(link)
-            self._navigator.acted(link)
-        elif link:
-            self._press(link)
-            self._navigator.acted(link)
+            elif target.screen == "flow" and target.session:
+                self._perform(SessionAction("read", target.session))
+            self._navigator.go(target)
+        elif isinstance(target, SessionAction):
+            self._perform(target)
+            self._navigator.acted(target)
+        elif target:
+            self._press(target)
+            self._navigator.acted(target)
         elif action == "back":
             self._navigator.back()
 
     def _press(self, act: Act) -> None:
-        # Only this end knows that some of the text is still blank boxes.
-        unread = isinstance(act, Answer) and act.verdict == "allow" and self._is_owed("glyph")
-        if self.device and not unread:
-            receipt = self.device.press(self._ticket, act)
-        else:
-            receipt = Receipt(False, "Not taken")
+        if self._page and self._is_owed("glyph"):  # it is still changing, so the gate will refuse
+            self._ticket = self._new_ticket(self._page)
+        receipt = self.device.press(self._ticket, act) if self.device else _NOT_TAKEN
         is_left = isinstance(act, Answer) and act.verdict == "terminal"
         state = State.NEEDS_YOU if is_left else State.DONE
         self.toast(state if receipt.taken else State.FAILED, receipt.text, seconds=2)
@@ -270,8 +274,7 @@ class Display:
                 self.toast(State.DONE if receipt.taken else State.FAILED, receipt.text, seconds=3)
 
         if self.actions and len(self._tasks) < _MOST_TASKS:
-            self._tasks.add(task := asyncio.create_task(perform(self.actions)))
-            task.add_done_callback(self._tasks.discard)
+            self._tasks.start(perform(self.actions))
 
     async def _enrol(self) -> None:
         self._page = None  # its ticket is spent

@@ -21,5 +21,5 @@ class Invitation:
         return not self.declined and now < self._ends_at
 
     def renew(self) -> None:
-        """It may have gone unseen."""
+        """Ask again, since the question may have gone unseen."""
         self._ends_at = None

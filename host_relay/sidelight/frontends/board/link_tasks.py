@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
-from contextlib import suppress
 from typing import Generic, TypeVar
+
+from sidelight.concurrency import until_next, wait_at_most
 
 Place = TypeVar("Place")
 
@@ -23,9 +24,7 @@ class LinkTasks(Generic[Place]):
             while True:
                 self._changed.clear()
                 await look()
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(every_seconds):
-                        await self._changed.wait()
+                await wait_at_most(self._changed, until_next(every_seconds))
         finally:
             await self.stop(self)
 

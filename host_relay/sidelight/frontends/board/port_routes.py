@@ -25,21 +25,21 @@ def port_routes(
     """`homes` receives the screen that each simulator asked to start on."""
 
     async def attach(request: web.Request) -> web.StreamResponse:
-        wish = await json_body(request, PortRequest)
-        if not is_simulated(wish.port) or wish.screen not in SCREENS:
+        body = await json_body(request, PortRequest)
+        if not is_simulated(body.port) or body.screen not in SCREENS:
             raise web.HTTPBadRequest(text="That is not a simulator's port and screen.")
-        if wish.pairing and not wish.pairing.is_simulated:
+        if body.pairing and not body.pairing.is_simulated:
             raise web.HTTPBadRequest(text="That is not a simulator's radio.")
-        pairings = [wish.pairing] if wish.pairing else []
-        places = [wish.port, *(pairing.place for pairing in pairings)]
+        pairings = [body.pairing] if body.pairing else []
+        places = [body.port, *(pairing.place for pairing in pairings)]
 
         def progress() -> dict[str, bool]:
             there = (display for display, place in manager.displays.items() if place in places)
             return {"settled": any(display.settled for display in there)}
 
-        homes.update(dict.fromkeys(places, Route(wish.screen)))
+        homes.update(dict.fromkeys(places, Route(body.screen)))
         try:
-            async with ports.also(wish.port):
+            async with ports.also(body.port):
                 with radios.also(pairings):
                     return await event_stream(request, progress)
         finally:

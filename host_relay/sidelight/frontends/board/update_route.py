@@ -36,21 +36,21 @@ class Step(msgspec.Struct):
 def update_route(manager: DisplayManager) -> web.RouteDef:
     async def carry(request: web.Request) -> web.Response:
         """Null if the display is away or does not answer."""
-        wish = await json_body(request, Step)
-        if len(msgspec.json.encode(wish)) > _LONGEST_STEP_BYTES:
+        body = await json_body(request, Step)
+        if len(msgspec.json.encode(body)) > _LONGEST_STEP_BYTES:
             raise web.HTTPBadRequest(text=f"A step is at most {_LONGEST_STEP_BYTES} bytes.")
         # Only one that has drawn a view counts, so that an answer shows that its firmware works.
-        found = [d for d in manager.displays if d.hello.id == wish.display and d.has_shown]
+        found = [d for d in manager.displays if d.hello.id == body.display and d.has_shown]
         if not found:
             return json_response(None)
         if found[-1].on_updated:
             raise web.HTTPConflict(text="Another `sidelight flash` is updating that display.")
-        return json_response(await _ask(manager, found[-1], wish))
+        return json_response(await _ask(manager, found[-1], body))
 
     return web.post("/v1/updates", carry)
 
 
-async def _ask(manager: DisplayManager, display: Display, wish: Step) -> dict[str, Any] | None:
+async def _ask(manager: DisplayManager, display: Display, body: Step) -> dict[str, Any] | None:
     number, loop = secrets.randbelow(2**29), asyncio.get_running_loop()
     answer: asyncio.Future[dict[str, Any]] = loop.create_future()
 
@@ -60,9 +60,9 @@ async def _ask(manager: DisplayManager, display: Display, wish: Step) -> dict[st
 
     display.on_updated = hear
     try:
-        if wish.cover:
+        if body.cover:
             display.cover = (_UPDATING, time.monotonic() + _COVER_SECONDS)
-        display.post("update", [number, *wish.step])
+        display.post("update", [number, *body.step])
         deadline = loop.time() + _ANSWER_SECONDS
         while not answer.done() and display in manager.displays and loop.time() < deadline:
             await asyncio.wait([answer], timeout=_LOOK_SECONDS)

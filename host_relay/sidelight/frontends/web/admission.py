@@ -14,8 +14,9 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 
 from sidelight.concurrency import until_next
+from sidelight.control.enrolment import digest_of
 from sidelight.errors import UserError
-from sidelight.frontends.web.browsers import Browser, add_browser, digest_of, load_browsers
+from sidelight.frontends.web.browsers import Browser, add_browser, load_browsers
 from sidelight.live.listeners import Listeners
 from sidelight.live.store import FleetView
 

@@ -4,18 +4,13 @@ Being listed here never lets a browser answer. That takes an enrolment of its ke
 """
 
 import base64
-import hashlib
 import secrets
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock
 
-from sidelight.errors import UserError
-from sidelight.files import write_atomically
+from sidelight.control.enrolment import digest_of
 from sidelight.json_file import JsonFile
 from sidelight.paths import settings_dir
 
@@ -80,10 +75,6 @@ def new_browser(
         is_phone=is_phone,
         added_at=time.time(),
     ), token
-
-
-def digest_of(token: str) -> str:
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
 def browsers_path() -> Path:

@@ -10,9 +10,8 @@ from aiohttp import web
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sidelight.concurrency import until_next
-from sidelight.concurrency import Tasks, wait_at_most
 from sidelight.api.json_http import event_stream, json_body, json_response
+from sidelight.concurrency import until_next, wait_at_most
 from sidelight.errors import UserError
 from sidelight.frontends.base import FrontEnd, Services
 from sidelight.frontends.web.admission import Admission

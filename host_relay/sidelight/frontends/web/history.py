@@ -4,22 +4,20 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from itertools import groupby
 from typing import Annotated
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from sidelight.content import words
-from sidelight.content.blocks import SIGNS, input_blocks
-from sidelight.content.parts import HIDDEN, Block, BlockStyle
-from sidelight.content.privacy import redacted
-from sidelight.content.text import clean_lines, one_line
+from sidelight.content.parts import HIDDEN
 from sidelight.content.past_tasks import diff_blocks, task_state
+from sidelight.content.privacy import redacted
+from sidelight.content.text import one_line
 from sidelight.errors import UserError
 from sidelight.history import public, tasks, wording
 from sidelight.history.compare import compare_models
-from sidelight.history.material import Diff, diff_of
+from sidelight.history.material import diff_of
 from sidelight.history.model import Mark, Task
 from sidelight.history.store import damage_notes
 from sidelight.settings.schema import Settings
@@ -27,7 +25,6 @@ from sidelight.usage.dates import parse_period
 
 Json = dict[str, object]
 Typed = Annotated[str, Meta(max_length=1000)]
-
 
 
 class Query(Struct, kw_only=True):

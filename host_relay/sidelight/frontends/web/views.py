@@ -66,9 +66,7 @@ def view_of(
 
 
 def request_links(snapshot: Snapshot, offers: Mapping[str, Offer]) -> list[Link]:
-    """In the gate's order, and then those that cannot be answered from here."""
-    places = {id: place for place, id in enumerate(offers)}
-    queue = sorted(request_queue(snapshot), key=lambda pair: places.get(pair[1].id, len(places)))
+    queue = request_queue(snapshot, offers)
     return [Link("request", session.key, item=request.id) for session, request in queue]
 
 

@@ -17,7 +17,7 @@ class Navigator:
 
     def __init__(self, home: Route) -> None:
         self._home = home
-        self._history = [home]
+        self._trail = [home]
         self._touched_at = self._moved_at = float("-inf")
         self._known_requests: set[str] = set()
         self._untold_requests: set[str] = set()  # that came while it was in use
@@ -34,16 +34,16 @@ class Navigator:
         if route.screen == "deck":
             self._set([route])
         else:
-            beside = route.screen == self._history[-1].screen and not route.deeper
-            stay = self._history[:-1] if beside else self._history
+            beside = route.screen == self._trail[-1].screen and not route.deeper
+            stay = self._trail[:-1] if beside else self._trail
             self._set([*stay[-_DEEPEST:], replace(route, deeper=False)])
 
     def back(self) -> None:
-        self._set(self._history[:-1] or [Route()])
+        self._set(self._trail[:-1] or [Route()])
 
     def acted(self, act: Act | SessionAction) -> None:
         """Leave a question that has been answered, and a session that has been dismissed."""
-        route = self._history[-1]
+        route = self._trail[-1]
         if isinstance(act, SessionAction) and act.kind == "dismiss":
             self._set([Route()])
         elif route.screen == "actions" and route.item:
@@ -59,7 +59,7 @@ class Navigator:
     def page(self, ctx: Context, follow_subagents: bool, now: float) -> Page:
         self._notice_requests(ctx, now)
         self._notice_subagents(ctx, follow_subagents and not ctx.epaper, now)
-        route = self._history[-1]
+        route = self._trail[-1]
         answering = route.screen == "request" and route.item in ctx.offers
         patience = _PAPER_RETURN_AFTER if ctx.epaper else RETURN_AFTER
         if now - self._moved_at > patience and not answering:
@@ -67,35 +67,35 @@ class Navigator:
         return self._build(ctx)
 
     def _build(self, ctx: Context) -> Page:
-        route = self._history[-1]
+        route = self._trail[-1]
         if route.screen == "request" and route.item and route.item not in self._known_requests:
-            if not self._known_requests and len(self._history) > 1:
+            if not self._known_requests and len(self._trail) > 1:
                 self.back()
                 return self._build(ctx)
             route = Route("request")  # the next one starts from its first page
         page = build(route, replace(ctx, seen=self._seen))
         # Stay on the session or request that was picked, but keep following its end.
-        if len(self._history) > 1 or route.screen == "request":
-            self._history[-1] = replace(page.route, page=route.page)
+        if len(self._trail) > 1 or route.screen == "request":
+            self._trail[-1] = replace(page.route, page=route.page)
         return page
 
     def _notice_requests(self, ctx: Context, now: float) -> None:
         owners = {it.id: key for key, session in ctx.sessions.items() for it in session.requests}
-        requests, route = set(owners), self._history[-1]
+        requests, route = set(owners), self._trail[-1]
         untold = requests & self._untold_requests | requests - self._known_requests
         if wanted := self._takes_the_screen(ctx, requests, now):
             self.go(Route("request", owners[wanted], item=wanted))
             self._moved_at = now
         elif untold and route.screen != "request" and self._is_free(now):
             self._set([self._home])
-        is_told = self._history[-1].screen in ("deck", "request", self._home.screen)
+        is_told = self._trail[-1].screen in ("deck", "request", self._home.screen)
         self._untold_requests = set() if is_told else untold
         self._known_requests = requests
         self._known_offers = requests & ctx.offers.keys()
 
     def _takes_the_screen(self, ctx: Context, requests: set[str], now: float) -> str | None:
         """A new offer does. It displaces another only if it alone holds its agent up."""
-        route = self._history[-1]
+        route = self._trail[-1]
         new = [id for id in ctx.offers if id in requests and id not in self._known_offers]
         current = ctx.offers.get(route.item or "") if route.screen == "request" else None
         if current is None:
@@ -120,7 +120,7 @@ class Navigator:
     def _is_free(self, now: float) -> bool:
         return now - self._touched_at > _IN_USE_FOR
 
-    def _set(self, history: list[Route]) -> None:
-        if history[-1] != self._history[-1]:
+    def _set(self, trail: list[Route]) -> None:
+        if trail[-1] != self._trail[-1]:
             self.moves += 1
-        self._history = history
+        self._trail = trail

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from sidelight.acts import Answer, Part, SessionAction, grant_subject
+from sidelight.acts import UNREAD, Answer, Part, SessionAction, grant_subject
 from sidelight.content import words
 from sidelight.content.actions import GO, Choice, request_choices
 from sidelight.content.parts import Block
-from sidelight.content.request import FullRequest, full_request, request_queue
+from sidelight.content.request import FullRequest, chosen_options, full_request, request_queue
 from sidelight.frontends.board.screens.actions import choice_list
 from sidelight.frontends.board.screens.page import Page, Route, View, route_to
 from sidelight.frontends.board.screens.request_frame import button_label, head, labels, summary
@@ -23,18 +23,16 @@ ALLOW, DENY, TERMINAL = "!allow", "?deny", "?terminal"  # "!" takes a hold; "?" 
 
 _MENU, _PICKING = "menu", "picking"  # while picking, the last choices may still change
 _SUMMARY_FROM = 5  # pages
-_UNREAD = -1  # as the index of a part: the request is in front of the user, but not its text
 
 
 def build(sheet: Sheet) -> Page:
     route, ctx = sheet.route, sheet.ctx
     sheet.route = Route("request")
-    queue = [(session.key, request.id) for session, request in request_queue(ctx)]
-    urgency = {id: place for place, id in enumerate(ctx.offers)}
+    queue = [(session.key, request.id) for session, request in request_queue(ctx, ctx.offers)]
 
     def distance(pair: tuple[str, str]) -> tuple[int, ...]:
         key, id = pair
-        return id != route.item, route.session not in (None, key), urgency.get(id, len(urgency))
+        return id != route.item, route.session not in (None, key)
 
     request = full_request(ctx, *min(queue, key=distance, default=()))
     if request.id != route.item:
@@ -71,7 +69,7 @@ class _RequestPage:
             self._dense = False
             view = self._choosing()
         else:
-            self._text, self._dense = self._fit(self._chosen())
+            self._text, self._dense = self._fit(chosen_options(request, self.route.choices))
             view = self._reading()
         return self._framed(view)
 
@@ -107,7 +105,7 @@ class _RequestPage:
             view["menu"] = sheet.link("menu", replace(self._start, filter=_MENU))
         view |= {"shape": "request", **head(sheet, request, offer, key)}
         page_id = None if index is None else self._page_id(self.route, index)
-        place = _UNREAD if index is None else index
+        place = UNREAD if index is None else index
         return Page(
             view=view | {"dense": 1} if self._dense else view,
             route=self.route,
@@ -136,7 +134,7 @@ class _RequestPage:
             sheet, choices, lambda id: routes.get(id) or replace(self._start, filter=id)
         )
         page = sheet.finish(view, sheet.session_name(request.session))
-        return replace(page, parts=(Part(self._subject, _UNREAD),))
+        return replace(page, parts=(Part(self._subject, UNREAD),))
 
     def _summary(self) -> View:
         sheet, plan, count = self._sheet, self._plan, len(self._text)
@@ -209,13 +207,6 @@ class _RequestPage:
         seen = self._sheet.ctx.seen
         unseen = (index for index in range(count) if self._page_id(route, index) not in seen)
         return next((replace(route, page=index) for index in unseen), None)
-
-    def _chosen(self) -> list[Block]:
-        blocks = []
-        for question, picks in zip(self._request.questions, self.route.choices, strict=False):
-            blocks.append(Block("prose", question.text))
-            blocks += [Block("heading", f"✓ {question.options[pick][0]}") for pick in picks]
-        return blocks
 
     def _choosing(self) -> View:
         """One question, with a card for each option."""

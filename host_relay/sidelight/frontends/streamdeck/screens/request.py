@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from sidelight.acts import Answer, Offer, grant_subject
 from sidelight.content.actions import request_choices
 from sidelight.content.parts import Block
-from sidelight.content.request import FullRequest, full_request
+from sidelight.content.request import FullRequest, chosen_options, full_request
 from sidelight.frontends.streamdeck.faces import button
 from sidelight.frontends.streamdeck.screens.frames import (
     FEWEST_KEYS,
@@ -93,10 +93,7 @@ def choosing(ctx: Context, route: Route) -> Screen:
 
 
 def _sending(ctx: Context, route: Route, request: FullRequest, offer: Offer) -> Screen:
-    blocks = []
-    for question, picks in zip(request.questions, route.choices, strict=True):
-        blocks.append(Block("prose", question.text))
-        blocks += [Block("heading", f"✓ {question.options[pick][0]}") for pick in picks]
+    blocks = chosen_options(request, route.choices)
     pager, subject = Pager(ctx, route, blocks), f"{offer.subject} {route.choices}"
     back = back_key(ctx, Route("question", route.session, route.request))
     if pager.obstacle:

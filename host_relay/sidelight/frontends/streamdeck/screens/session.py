@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from sidelight.acts import Answer, Part, Prompt, SessionAction, Stop
+from sidelight.acts import Answer, Part, Prompt, SessionAction, Stop, prompt_subject
 from sidelight.content import deck
 from sidelight.content.actions import Choice, request_choices, session_choices
 from sidelight.content.exact import visible
@@ -44,7 +44,8 @@ def options(ctx: Context, route: Route) -> Screen:
         face = session_face(ctx, row, list(session_names(snapshot).values()))
         items.insert(0, Key(face, Route("session", key) if row.requests else None))
     screen = listing(ctx, route, back, items)
-    screen.parts = tuple(parts)
+    holds = (it.hold for it in screen.keys.values())  # a prompt's key holds all of its text
+    screen.parts = (*parts, *(Part(prompt_subject(it)) for it in holds if isinstance(it, Prompt)))
     return with_strip(ctx, screen)
 
 
@@ -57,7 +58,7 @@ def prompt(ctx: Context, route: Route) -> Screen:
     name = session_names(ctx.snapshot)[route.session].text
     text = "\n".join(map(visible, act.text.split("\n")))
     blocks = [Block("heading", f"{choice.verb} for {name}"), Block("prose", text)]
-    pager, subject = Pager(ctx, route, blocks), f"{act.subject} {act.text}"
+    pager, subject = Pager(ctx, route, blocks), prompt_subject(act)
     back = back_key(ctx, Route("options", route.session, route.request))
     if pager.obstacle:
         return pager.screen(back, [go_key(ctx, route.session, pager.obstacle)])

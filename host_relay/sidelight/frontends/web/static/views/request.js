@@ -35,7 +35,6 @@ const MOST_PIECES = 200;
 export function request(view) {
   const { screen, offer } = view;
   const hasForm = offer?.can_allow && screen.questions.length > 0;
-  const hasSize = !hasForm && !state.status?.privacy;
   const length = screen.blocks.reduce((sum, block) => sum + block.text.length, 1);
   const pieces = Math.min(MOST_PIECES, Math.ceil(length / PIECE));
   // What privacy hid has not been read.
@@ -58,7 +57,7 @@ export function request(view) {
     h(
       "div.exact",
       { key: offer?.subject ?? screen.fingerprint, ...content },
-      h("div.tool", h("h2", screen.tool), hasSize && h("span.quiet", screen.size)),
+      h("div.tool", h("h2", screen.tool), !hasForm && h("span.quiet", screen.size)),
       screen.description && h("p.quiet", { dir: "auto" }, screen.description),
       // The form says what a question's prose does.
       h(

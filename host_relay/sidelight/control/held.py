@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from sidelight.acts import Answer, Extras, Offer
+from sidelight.concurrency import Tasks
 from sidelight.control import audit
 from sidelight.control.checks import Refused, check_answer
 from sidelight.control.enrolment import Enrolments
@@ -34,7 +35,7 @@ class Viewer(Protocol):
 
 
 @dataclass
-class _Hold:
+class _Held:
     """Its times are monotonic."""
 
     session: str
@@ -48,13 +49,13 @@ class _Hold:
     answered: "asyncio.Future[Answer]" = field(default_factory=asyncio.Future)
 
 
-class Holds:
+class HeldRequests:
     def __init__(self, store: FleetStore, enrolments: Enrolments) -> None:
         self._store = store
         self._enrolments = enrolments
-        self._holds: dict[str, _Hold] = {}  # by request id
+        self._by_id: dict[str, _Held] = {}
         self._viewers: list[Viewer] = []
-        self._follow_ups: set[asyncio.Task[None]] = set()
+        self._follow_ups = Tasks()
 
     @contextmanager
     def viewed_by(self, viewer: Viewer) -> Iterator[None]:
@@ -66,10 +67,10 @@ class Holds:
 
     def offers(self) -> list[tuple[Session, str, Offer]]:
         """With each request's id. Those that hold up an agent come first, then the oldest."""
-        standing = [hold for hold in self._holds.values() if self._stands(hold)]
-        standing.sort(key=lambda hold: hold.wait_from is None)
+        standing = [held for held in self._by_id.values() if self._stands(held)]
+        standing.sort(key=lambda held: held.wait_from is None)
         sessions = self._store.fleet.sessions
-        return [(sessions[hold.session], hold.request.id, self._offer(hold)) for hold in standing]
+        return [(sessions[held.session], held.request.id, self._offer(held)) for held in standing]
 
     async def wait(
         self,
@@ -81,56 +82,54 @@ class Holds:
     ) -> Answer | None:
         """Wait for an allow or a deny. None leaves the request to the terminal."""
         request = self.find(session, request_id)
-        if request is None or request_id in self._holds:
+        if request is None or request_id in self._by_id:
             return None
         now = time.monotonic()
         wait_from = now if holds_up_agent else None
-        hold = _Hold(session, request, fingerprint(request), extras, hand_over, now, now, wait_from)
+        held = _Held(session, request, fingerprint(request), extras, hand_over, now, now, wait_from)
         if holds_up_agent:
             self._store.apply([RequestHeld(session, time.time(), request_id, held=True)])
-        self._holds[request_id] = hold
+        self._by_id[request_id] = held
         self._store.changed()
         try:
-            while self._stands(hold):
-                await asyncio.wait([hold.answered], timeout=_REVIEW_SECONDS)
+            while self._stands(held):
+                await asyncio.wait([held.answered], timeout=_REVIEW_SECONDS)
         finally:
-            del self._holds[request_id]
+            del self._by_id[request_id]
             if holds_up_agent:
                 self._store.apply([RequestHeld(session, time.time(), request_id, held=False)])
             self._store.changed()
-        answer = hold.answered.result() if hold.answered.done() else None
+        answer = held.answered.result() if held.answered.done() else None
         return answer if answer and answer.verdict != "terminal" else None
 
     def extend(self, subject: str) -> None:
         """The user is reading it, so its wait starts again."""
-        for hold in self._holds.values():
-            if hold.subject == subject and hold.wait_from is not None and self._stands(hold):
-                hold.wait_from = time.monotonic()
+        for held in self._by_id.values():
+            if held.subject == subject and held.wait_from is not None and self._stands(held):
+                held.wait_from = time.monotonic()
                 self._store.changed()
 
     def answer(self, device: str, answer: Answer) -> None:
         """Hand it to the hook that asked, and log it. Raises Refused."""
-        hold = self._holds.get(answer.request)
-        if not (hold and hold.session == answer.session and self._stands(hold)):
+        held = self._by_id.get(answer.request)
+        if not (held and held.session == answer.session and self._stands(held)):
             raise Refused("the request has gone")
-        check_answer(answer, hold.request, self._offer(hold))
-        follow_up = None if answer.verdict == "terminal" else hold.hand_over(answer)
-        session = self._store.fleet.sessions[hold.session]
-        audit.record(device, session, answer, taken=True, request=hold.request)
-        hold.answered.set_result(answer)
+        check_answer(answer, held.request, self._offer(held))
+        follow_up = None if answer.verdict == "terminal" else held.hand_over(answer)
+        session = self._store.fleet.sessions[held.session]
+        self._store.warn("audit", audit.record(device, session, answer, True, request=held.request))
+        held.answered.set_result(answer)
         self._store.changed()
         if follow_up:
-            task = asyncio.create_task(self._follow(follow_up, device, session, hold, answer))
-            self._follow_ups.add(task)
-            task.add_done_callback(self._follow_ups.discard)
+            self._follow_ups.start(self._follow(follow_up, device, session, held, answer))
         elif answer.verdict != "terminal":
             self._close(answer)
 
     def release(self, session: str) -> None:
         """The user is going to its terminal, where a held request's prompt would be missing."""
-        for hold in self._holds.values():
-            if hold.session == session and hold.wait_from is not None and self._stands(hold):
-                hold.answered.set_result(Answer(session, hold.request.id, "terminal"))
+        for held in self._by_id.values():
+            if held.session == session and held.wait_from is not None and self._stands(held):
+                held.answered.set_result(Answer(session, held.request.id, "terminal"))
 
     def find(self, session: str, request_id: str) -> Request | None:
         known = self._store.fleet.sessions.get(session)
@@ -138,12 +137,12 @@ class Holds:
         return next((request for request in requests if request.id == request_id), None)
 
     async def _follow(
-        self, follow_up: Awaitable[None], device: str, session: Session, hold: _Hold, answer: Answer
+        self, follow_up: Awaitable[None], device: str, session: Session, held: _Held, answer: Answer
     ) -> None:
         try:
             await follow_up
         except UserError as error:
-            audit.record(device, session, answer, False, str(error), hold.request)
+            audit.record(device, session, answer, False, str(error), held.request)
             self._store.failures.tell(f"{error} See its terminal.")
         else:
             self._close(answer)
@@ -151,38 +150,39 @@ class Holds:
     def _close(self, answer: Answer) -> None:
         self._store.apply([RequestClosed(answer.session, time.time(), id=answer.request)])
 
-    def _offer(self, hold: _Hold) -> Offer:
-        request, settings = hold.request, self._store.settings
+    def _offer(self, held: _Held) -> Offer:
+        request, settings = held.request, self._store.settings
         unanswerable = request.kind == "question" and not request.questions
         can_allow = not (request.content.cut or settings.privacy or unanswerable)
-        extras = hold.extras
+        extras = held.extras
         if not can_allow:
             extras = Extras(reason=extras.reason, stop=extras.stop)
-        end = self._end_of_wait(hold)
+        end = self._end_of_wait(held)
         # Rounded, so that the same wait gives the same offer.
         deadline = None if end is None else round(end + time.time() - time.monotonic(), 1)
         reasons = tuple(settings.deny_reasons) if extras.reason else ()
-        return Offer(deadline, hold.subject, can_allow, extras, reasons)
+        return Offer(deadline, held.subject, can_allow, extras, reasons)
 
-    def _end_of_wait(self, hold: _Hold) -> float | None:
-        if hold.wait_from is None:
+    def _end_of_wait(self, held: _Held) -> float | None:
+        if held.wait_from is None:
             return None
         settings = self._store.settings
         wait = max(settings.approval_wait_seconds, settings.away * settings.away_wait_seconds)
-        return min(hold.wait_from + wait, hold.began + LONGEST_WAIT_SECONDS)
+        return min(held.wait_from + wait, held.began + LONGEST_WAIT_SECONDS)
 
-    def _stands(self, hold: _Hold) -> bool:
+    def _stands(self, held: _Held) -> bool:
+        """Whether the hook should go on waiting. Also notes when it was last in front of a user."""
         settings, now = self._store.settings, time.monotonic()
-        if hold.answered.done() or not settings.approvals:
+        if held.answered.done() or not settings.approvals:
             return False
-        if self.find(hold.session, hold.request.id) is not hold.request:
+        if self.find(held.session, held.request.id) is not held.request:
             return False
-        if (end := self._end_of_wait(hold)) is None:
+        if (end := self._end_of_wait(held)) is None:
             return True
         if settings.away and self._enrolments.exist():
             return now < end
-        session = self._store.fleet.sessions[hold.session]
+        session = self._store.fleet.sessions[held.session]
         viewers = [viewer for viewer in self._viewers if viewer.attends(session)]
-        if any(viewer.has_in_front(hold.subject) for viewer in viewers):
-            hold.in_front_at = now
-        return bool(viewers) and now < min(end, hold.in_front_at + UNSEEN_SECONDS)
+        if any(viewer.has_in_front(held.subject) for viewer in viewers):
+            held.in_front_at = now
+        return bool(viewers) and now < min(end, held.in_front_at + UNSEEN_SECONDS)
