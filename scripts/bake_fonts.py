@@ -15,7 +15,7 @@ from bake_marks import MARKS, mark
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
-from sidelight.frontends.board.glyphs.record import record
+from sidelight.frontends.glyphs.record import record
 from sidelight_layouts import font as layout
 from sidelight_layouts.style import font_names
 

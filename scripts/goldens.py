@@ -6,9 +6,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from PIL import Image
 
-from sidelight.frontends.board.glyphs import GlyphRenderer
 from sidelight.frontends.board.screens import SCREENS, build
 from sidelight.frontends.board.screens.page import Route
+from sidelight.frontends.glyphs import GlyphRenderer
 from sidelight_layouts.capacity import capacity
 from sidelight_layouts.local import Local
 from sidelight_layouts.panel import Panel

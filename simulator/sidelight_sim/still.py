@@ -8,7 +8,7 @@ from typing import Any
 
 from PIL import Image
 
-from sidelight.frontends.board.glyphs import GlyphRenderer
+from sidelight.frontends.glyphs import GlyphRenderer
 from sidelight_layouts.local import Local
 from sidelight_layouts.panel import Panel
 from sidelight_sim.standins import framebuf

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from sidelight.content.parts import Block
 from sidelight.content.plan import plan_blocks
-from sidelight.frontends.board.glyphs import GlyphRenderer
-from sidelight.frontends.board.glyphs.record import baked_ink
+from sidelight.frontends.glyphs import GlyphRenderer
+from sidelight.frontends.glyphs.record import baked_ink
 from sidelight.sources.claude.tools import describe
 from sidelight_layouts.local import Local
 from sidelight_sim.still import render

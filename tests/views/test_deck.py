@@ -7,8 +7,8 @@ import pytest
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import Phase, WorkflowAgent
 from sidelight.frontends.board.patch import difference
-from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Route
+from sidelight.frontends.marks import state_index
 from sidelight_fw import wire
 from sidelight_layouts.panel import Panel
 from sidelight_sim.scenes import NOW

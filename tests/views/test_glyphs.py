@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ImageChops
 
-from sidelight.frontends.board.glyphs import GlyphRenderer
-from sidelight.frontends.board.glyphs.record import baked_ink
-from sidelight.frontends.board.glyphs.stand_in import latin_for
+from sidelight.frontends.glyphs import GlyphRenderer
+from sidelight.frontends.glyphs.record import baked_ink
+from sidelight.frontends.glyphs.stand_in import latin_for
 from sidelight_layouts.font import RECORD_BYTES, Font, record_size
 from sidelight_sim.still import Still, render
 from tests.support.drawing import GLASSES, laid_out, panel_named

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import Text
 from sidelight.frontends.board.patch import difference
-from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Route
+from sidelight.frontends.marks import state_index
 from sidelight_layouts.plans.flow import Plan
 from sidelight_sim.scenes import NOW
 from sidelight_sim.scenes.stage import HAIKU, HOUR, MINUTE, Stage

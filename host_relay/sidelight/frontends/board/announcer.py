@@ -3,6 +3,7 @@
 import asyncio
 import json
 import subprocess
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -33,6 +34,10 @@ class Speaker:
         self._player: subprocess.Popen[bytes] | None = None
 
     def play(self, notes: Notes) -> None:
+        """Starting a process is too slow for the loop."""
+        threading.Thread(target=self._play, args=(notes,), name="speaker", daemon=True).start()
+
+    def _play(self, notes: Notes) -> None:
         self.stop()
         command = python_command("sidelight.frontends.board.chime", json.dumps(notes))
         quiet = subprocess.DEVNULL

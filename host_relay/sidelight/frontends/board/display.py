@@ -28,7 +28,7 @@ from sidelight.settings.schema import DisplaySettings, Settings
 from sidelight_fw.wire import PROTOCOL
 
 if TYPE_CHECKING:
-    from sidelight.frontends.board.glyphs import GlyphRenderer
+    from sidelight.frontends.glyphs import GlyphRenderer
 
 log = logging.getLogger(__name__)
 
@@ -305,6 +305,6 @@ def _meaning(page: Page) -> object:
 
 @cache
 def _glyphs() -> "GlyphRenderer":
-    from sidelight.frontends.board.glyphs import GlyphRenderer
+    from sidelight.frontends.glyphs import GlyphRenderer
 
     return GlyphRenderer()

@@ -12,7 +12,7 @@ from sidelight.frontends.streamdeck.faces import COLORS, Box, Face, Mark, Text
 from sidelight_layouts.font import FOLDER, INDEX_AT, MARKS, PIXELS_AT, RECORD_BYTES, Font, encode
 
 if TYPE_CHECKING:
-    from sidelight.frontends.board.glyphs import GlyphRenderer
+    from sidelight.frontends.glyphs import GlyphRenderer
 
 _SPACE_DOT = "#6b7688"
 
@@ -74,6 +74,6 @@ def _font_file(name: str) -> bytes:
 
 @cache
 def _renderer() -> "GlyphRenderer":
-    from sidelight.frontends.board.glyphs import GlyphRenderer  # most text has no need of it
+    from sidelight.frontends.glyphs import GlyphRenderer  # most text has no need of it
 
     return GlyphRenderer()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sidelight.content.states import LOOKS, PALETTE
 from sidelight.content.text import cut
 from sidelight.content.usage import LimitGauge
-from sidelight.frontends.board.screens.marks import state_index
+from sidelight.frontends.marks import state_index
 from sidelight_layouts.font import Font
 
 COLORS = {name: dark for name, (dark, _) in PALETTE.items()}

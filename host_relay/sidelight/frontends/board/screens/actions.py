@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from sidelight.acts import Part, Prompt, SessionAction, prompt_subject
 from sidelight.content.actions import Choice, session_choices
 from sidelight.frontends.board.screens.listing import Listing, Row
-from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Page, Route, View
 from sidelight.frontends.board.screens.sheet import Sheet, drawable
+from sidelight.frontends.marks import state_index
 from sidelight_layouts.font import NEXT
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.shapes.list import BARE, CODE

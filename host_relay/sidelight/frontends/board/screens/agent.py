@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from sidelight.content.steps import Neighbour, StepRow, agent_steps
 from sidelight.fleet.model import MAIN
 from sidelight.frontends.board.screens.listing import Listing, Row
-from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Page, route_to
 from sidelight.frontends.board.screens.sheet import Sheet, fitted
+from sidelight.frontends.marks import state_index
 from sidelight_layouts.font import NEXT
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.shapes.list import BARE, CODE, PROSE, URGENT

@@ -3,9 +3,9 @@
 from sidelight.content import words
 from sidelight.content.agents import AgentRow, agent_tree
 from sidelight.frontends.board.screens.listing import Listing, Row
-from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Page
 from sidelight.frontends.board.screens.sheet import Sheet, fitted
+from sidelight.frontends.marks import state_index
 from sidelight_layouts.shapes.list import URGENT
 
 

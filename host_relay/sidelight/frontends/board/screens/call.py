@@ -10,9 +10,9 @@ from sidelight.content.parts import Block
 from sidelight.content.steps import full_step
 from sidelight.content.text import cut_path, wrap
 from sidelight.fleet.model import MAIN
-from sidelight.frontends.board.screens.marks import LINE_STYLES
 from sidelight.frontends.board.screens.page import Page
 from sidelight.frontends.board.screens.sheet import WIDEST_TEXT, Sheet, drawable, fitted
+from sidelight.frontends.marks import LINE_STYLES
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.shapes.text import HEADING, TROUBLE, font_for, text_area
 

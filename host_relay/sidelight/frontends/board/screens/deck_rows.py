@@ -10,9 +10,9 @@ from sidelight.content.deck import Deck, SessionRow
 from sidelight.content.session import Overview, overview
 from sidelight.content.text import ELLIPSIS, cut_command, cut_phrase
 from sidelight.frontends.board.screens.deck_totals import warns
-from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import View
 from sidelight.frontends.board.screens.sheet import WIDEST_TEXT, Sheet, drawable, fitted
+from sidelight.frontends.marks import state_index
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.plans.deck import Plan
 from sidelight_layouts.shapes import dial

@@ -5,9 +5,9 @@ from typing import Any
 from sidelight.content import words
 from sidelight.content.deck import Deck
 from sidelight.content.usage import LimitGauge, day_costs
-from sidelight.frontends.board.screens.marks import color
 from sidelight.frontends.board.screens.page import View
 from sidelight.frontends.board.screens.sheet import Sheet
+from sidelight.frontends.marks import color
 from sidelight_layouts.plans.deck import Plan
 
 _MOST_LIMITS = 4

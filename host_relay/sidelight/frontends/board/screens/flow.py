@@ -9,9 +9,9 @@ from sidelight.content.session import Overview, Tile, overview
 from sidelight.content.text import cut_phrase
 from sidelight.frontends.board.screens import strip
 from sidelight.frontends.board.screens.listing import Listing, Row
-from sidelight.frontends.board.screens.marks import color, state_index
 from sidelight.frontends.board.screens.page import Page, Route, View
 from sidelight.frontends.board.screens.sheet import Sheet, fitted
+from sidelight.frontends.marks import color, state_index
 from sidelight_layouts.plans.flow import Box, Plan
 from sidelight_layouts.shapes.list import BARE, PROSE, URGENT
 

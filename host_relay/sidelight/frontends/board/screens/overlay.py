@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from sidelight.fleet.model import State
-from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Context, View
+from sidelight.frontends.marks import state_index
 
 _RED, _GREEN, _BLUE = 4, 2, 1
 _LED = {

@@ -2,8 +2,8 @@
 
 from sidelight import acts
 from sidelight.fleet.model import State
-from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Page, Route
+from sidelight.frontends.marks import state_index
 
 ENROLMENT = Route("enrolment")
 ENROL = "!enrol"

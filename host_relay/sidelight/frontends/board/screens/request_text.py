@@ -8,8 +8,8 @@ from typing import NamedTuple
 from sidelight.content.blocks import FIELD, SIGNS
 from sidelight.content.parts import Block
 from sidelight.content.plan import BULLET
-from sidelight.frontends.board.screens.marks import LINE_STYLES
 from sidelight.frontends.board.screens.sheet import WIDEST_TEXT
+from sidelight.frontends.marks import LINE_STYLES
 from sidelight_layouts.font import Font
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.shapes.request import CODE, NOTE, Plan, font_for, option_height

@@ -3,9 +3,9 @@
 from sidelight.content.text import cut
 from sidelight.content.timeline import MomentRow, timeline
 from sidelight.frontends.board.screens.listing import Listing, Row
-from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Page, route_to
 from sidelight.frontends.board.screens.sheet import Sheet
+from sidelight.frontends.marks import state_index
 from sidelight_layouts.font import NEXT
 from sidelight_layouts.shapes.list import URGENT
 

@@ -8,9 +8,9 @@ from sidelight.content.states import LIVE
 from sidelight.content.text import cut, cut_phrase
 from sidelight.content.today import TaskRow, day
 from sidelight.frontends.board.screens.listing import Listing, Row
-from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Page, route_to
 from sidelight.frontends.board.screens.sheet import Sheet, Ticking, fitted
+from sidelight.frontends.marks import state_index
 from sidelight_layouts.shapes.list import BARE, URGENT
 
 

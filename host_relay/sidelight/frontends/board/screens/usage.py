@@ -60,7 +60,7 @@ def _gauge(sheet: Sheet, plan: Plan, limit: LimitGauge) -> Card:
     if limit.runs_out:
         soon, sooner = (limit.runs_out.replace("runs out about ", it) for it in ("out ~", "out "))
         pairs = [(limit.pace, read), (limit.runs_out, resets), (soon, resets), (sooner, day)]
-        pairs.append((soon, ""))
+        pairs += [(re.sub(r"(out \D+) [\d:]+", r"\1", sooner), day), (soon, "")]
     fitting = (it for it in pairs if panel.small.width(f"{it[0]}  {sheet.read(it[1])}") <= room)
     facts = [limit.percent, color(limit.tint), *next(fitting, pairs[-1])]
     return [GAUGE, f"{owner} {limit.window}".strip(), percent, facts]

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from sidelight.content import words
 from sidelight.content.workflow import PhaseRow, workflow_phases
-from sidelight.frontends.board.screens.marks import state_index
 from sidelight.frontends.board.screens.page import Page
 from sidelight.frontends.board.screens.sheet import Sheet, fitted
+from sidelight.frontends.marks import state_index
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.shapes.cells import across, height_of
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps, ImageStat
 
-from sidelight.frontends.board.glyphs.host_fonts import HostFonts, font_folders
-from sidelight.frontends.board.glyphs.record import baked_ink, record
-from sidelight.frontends.board.glyphs.stand_in import latin_for, number_box
+from sidelight.frontends.glyphs.host_fonts import HostFonts, font_folders
+from sidelight.frontends.glyphs.record import baked_ink, record
+from sidelight.frontends.glyphs.stand_in import latin_for, number_box
 from sidelight_layouts.font import FOLDER, Font
 
 _MOST_AT_ONCE = 128

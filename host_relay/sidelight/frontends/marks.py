@@ -1,4 +1,4 @@
-"""States and styles of text, as a view carries them."""
+"""States and styles of text, as the layouts number them for a board or a Stream Deck."""
 
 from sidelight.content.parts import BlockStyle
 from sidelight.fleet.model import State

@@ -1,5 +1,5 @@
 """Glyphs that a board lacks, drawn from this computer's fonts."""
 
-from sidelight.frontends.board.glyphs.renderer import GlyphRenderer
+from sidelight.frontends.glyphs.renderer import GlyphRenderer
 
 __all__ = ["GlyphRenderer"]
