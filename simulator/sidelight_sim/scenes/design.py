@@ -189,6 +189,7 @@ def _earlier_tasks() -> list[Task]:
 def _task(project: str, title: str, hours_ago: int, minutes: int, usd: float, **facts: Any) -> Task:
     began = NOW - hours_ago * HOUR
     counts: dict[str, Any] = {name: 0 for name, kind in Task.__annotations__.items() if kind is int}
+    counts |= {"commits": (), "tests": None, **facts}
     return Task(
         id=title,
         session=title,
@@ -208,5 +209,5 @@ def _task(project: str, title: str, hours_ago: int, minutes: int, usd: float, **
         priced_usd=usd,
         worked_seconds=minutes * 50,
         waited_seconds=minutes * 10,
-        **counts | {"commits": (), "tests": None} | facts,
+        **counts,
     )
