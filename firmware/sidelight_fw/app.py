@@ -58,7 +58,7 @@ class App:
         drop_constructors(self, self._signals, self._gestures, self._memory, hardware)
         drop_constructors(hardware.display, hardware.touch, hardware.buttons)
         self._collect()
-        self._screen.preload("deck")
+        self._screen.preload()
         self._ticks = time.ticks_ms()
         self._boot_ms = time.ticks_diff(self._ticks, started)
 

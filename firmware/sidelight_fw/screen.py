@@ -81,13 +81,15 @@ class Screen:
             self._display.flush()
         self._close_fonts()
 
-    def preload(self, shape: str) -> None:
-        """Do now what would hold up the first paint."""
+    def preload(self) -> None:
+        """Do now what would hold up the first deck, and the first session opened from it."""
         panel = self._panel
         if self.can_cache and panel.fonts:
-            __import__(_SHAPES + shape)
-            for font in (panel.small, panel.body, panel.label, panel.strong, panel.title):
-                self._glyphs.open(font)
+            __import__(_SHAPES + ("dial" if panel.round else "deck"))
+            __import__(_SHAPES + "flow")
+            for font in panel.fonts:
+                if font is not panel.huge:
+                    self._glyphs.open(font)
 
     def is_painted(self, x: int, y: int) -> bool:
         """During `show`, whether this pixel already shows the new view."""
