@@ -244,12 +244,12 @@ class App:
             return
         local.clock = self._relay.clock(now)
         local.pressed, local.focus, local.hold = gestures.pressed, gestures.focus, gestures.hold
-        if self._connection.connected:
-            local.link = self._connection.link.name
-        else:
-            local.link = None
-            self._relay.lose_relay()
+        link = self._connection.link.name if self._connection.connected else None
+        if link != local.link:  # USB can take over from a radio with no pause between them
+            local.link = link
             self._screen.forget_asked()
+        if not link:
+            self._relay.lose_relay()
             self._health_at = None
         view, local.banner = self._relay.view, self._relay.banner(not self.paper, now)
         fresh = local.banner is None

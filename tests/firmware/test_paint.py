@@ -119,6 +119,15 @@ def test_a_long_press_reaches_the_relay_as_its_own_message(board, relay):
     assert relay.heard[2:] == [("long", [2, "go"])]
 
 
+def test_glyphs_that_were_owed_on_one_link_are_asked_for_on_the_next(board, relay, monkeypatch):
+    need = ("need", [["sans13", "中"]])
+    relay.send("view", {"shape": "text", "text": ["p中"], "at": 2})
+    assert relay.heard.count(need) == 1
+    monkeypatch.setattr(import_module("sidelight_fw.usb").UsbLink, "name", "wifi")
+    board.run(0.7)
+    assert relay.heard.count(need) == 2
+
+
 def test_the_row_that_needs_the_user_is_painted_first():
     deck = build(Route(), scene_context("design", capacity(PANEL))).view
     first, second, *rest = deck["rows"]
