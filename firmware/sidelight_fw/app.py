@@ -310,10 +310,10 @@ class App:
     def _collect(self) -> None:
         memory = self._memory
         memory.collect()
-        if memory.is_short and self._screen.can_cache:
+        if not memory.can_cache and self._screen.can_cache:
             self._screen.drop_shapes()
             memory.collect()
-        if memory.is_short:
+        if not memory.can_cache:
             self._screen.drop_caches()
             memory.collect()
         self._screen.can_cache = memory.can_cache

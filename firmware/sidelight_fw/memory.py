@@ -33,10 +33,6 @@ class Memory:
     def can_cache(self) -> bool:
         return self._spare >= _LEAST_FREE_BYTES + self._is_shared * _RADIO_MARGIN_BYTES
 
-    @property
-    def is_short(self) -> bool:
-        return self._spare < _LEAST_FREE_BYTES
-
     def paint_buffer(self) -> bytearray:
         """Taken once, before the first screen: a used heap has no such gap."""
         if self._spare < _CRAMPED_BYTES:
