@@ -7,9 +7,9 @@ from typing import Any
 from sidelight.content import words
 from sidelight.content.parts import Elapsed
 from sidelight.content.usage import LimitGauge, Usage, usage
-from sidelight.frontends.board.screens.marks import color
 from sidelight.frontends.board.screens.page import Page
 from sidelight.frontends.board.screens.sheet import Sheet, fitted
+from sidelight.frontends.marks import color
 from sidelight_layouts.panel import Panel
 from sidelight_layouts.plans.gauges import Need, Plan
 from sidelight_layouts.shapes.gauges import CHART, GAUGE, TABLE
