@@ -255,6 +255,19 @@ def test_a_page_that_was_left_before_its_glyphs_came_is_unread(bench, board):
     assert board.view["main"] == ["Page 2", "next"]
 
 
+def test_a_page_that_lacked_glyphs_must_be_painted_again(bench, board):
+    board.paints = False
+    hook = bench.ask("echo 修复")
+    first = board.view["at"]
+    board.say("need", [["mono13", "修"]])
+    board.say("shown", [first])
+    while board.view["at"] == first:  # its glyphs are drawn in a thread
+        bench.wait(0.1)
+    bench.wait(0.7)
+    board.act(ALLOW)
+    assert (verdict(hook), board.toast) == ("waiting", "Not taken: too soon")
+
+
 def test_pages_read_on_one_display_count_for_no_other(bench, board):
     other, hook = bench.board("b2").enrol(), bench.ask(THREE_PAGES)
     board.act("next")

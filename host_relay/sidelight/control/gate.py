@@ -6,7 +6,8 @@
         device.shown(ticket)  # it has been drawn
         receipt = device.press(ticket, Answer(key, request.id, "allow", subject=offer.subject))
 
-A front end reports what it showed and what was pressed. Every check is made here.
+A front end reports what it showed and what was pressed. The gate checks the device and its screen,
+and has `held.py` or `steering.py` check the act itself.
 """
 
 import secrets
@@ -164,7 +165,7 @@ class Device:
             del self._pages_seen[key]
 
     def has_seen(self, subject: str) -> bool:
-        """Whether every page of it has been shown here, and not only what privacy left of it."""
+        """Whether every page was shown here. One shown under privacy counts only under it."""
         return any(
             reading.subject == subject and len(pages) == reading.count_of_pages > 0
             for reading, pages in self._pages_seen.items()

@@ -18,11 +18,12 @@ from sidelight.fleet.model import Request, Session
 from sidelight.fleet.requests import fingerprint
 from sidelight.live.store import FleetStore
 
-LONGEST_WAIT_SECONDS = 1800  # however it is extended; well inside the hooks' own timeout
+LONGEST_WAIT_SECONDS = 1800  # for one that holds up its agent; well inside the hooks' own timeout
 UNSEEN_SECONDS = 3.0  # for which an agent waits on a request that no device has in front
 _REVIEW_SECONDS = 0.25
 
-# Puts an allow or a deny where the hook will get it, or raises Refused. It may return more to do.
+# Puts an allow or a deny where the hook will get it, or raises Refused. It may return a follow-up
+# to await, such as a call to the client's daemon.
 HandOver = Callable[[Answer], Awaitable[None] | None]
 
 

@@ -183,7 +183,7 @@ class RequestOpened(Fact, frozen=True):
 
 
 class RequestHeld(Fact, frozen=True):
-    """Its hook waits on a display, which hides the client's own prompt; or no longer does."""
+    """Its hook holds up the agent, hiding the client's own prompt; or no longer does."""
 
     id: str
     held: bool

@@ -75,13 +75,14 @@ class Display:
         self._toast: Toast | None = None
         self._next_notice: tuple[State, str] | None = None
         self._invitation = Invitation()
-        self._occasion: object = None
+        self._occasion: object = None  # when this changes, e-paper refreshes at once
         self._beat_at = 0.0
         # What the board was last sent. Its ticket changes with anything that would change the
         # meaning of a press.
         self._view: View = {}
         self._page: Page | None = None
         self._ticket = 0
+        self._lacked_glyphs = False
         self._is_painted = False
 
     @property
@@ -180,8 +181,14 @@ class Display:
         self.settled = whole and not (toast and toast.is_notice)  # which hides the header
 
     def _note_reading(self) -> None:
-        """A page counts as read once it is painted and has been sent all its glyphs."""
-        if self._page and self._is_painted and not self._is_owed("glyph"):
+        """A page counts as read only after a paint for which the board lacked no glyph."""
+        if not (self._page and self._is_painted) or self._is_owed("glyph"):
+            return
+        lacked, self._lacked_glyphs = self._lacked_glyphs, False
+        if lacked and self._page.parts:
+            self._page = None  # under a new ticket, the board tells of its next paint
+            self.wake()
+        else:
             self._navigator.saw(self._page)
             if self.device:
                 self.device.shown(self._ticket)
@@ -231,7 +238,7 @@ class Display:
                 drawing = asyncio.create_task(asyncio.to_thread(lambda: _glyphs().render(payload)))
                 drawing.add_done_callback(lambda _: self.wake())
                 self._drawings.append(drawing)
-                self.settled = False
+                self.settled, self._lacked_glyphs = False, True
             case "health", dict():
                 self.health = payload
             case "updated", list() if self.on_updated:
@@ -259,7 +266,7 @@ class Display:
             self._navigator.back()
 
     def _press(self, act: Act) -> None:
-        if self._page and self._is_owed("glyph"):  # it is still changing, so the gate will refuse
+        if self._page and self._is_owed("glyph"):  # a fresh ticket makes the gate refuse and log it
             self._ticket = self._new_ticket(self._page)
         receipt = self.device.press(self._ticket, act) if self.device else _NOT_TAKEN
         is_left = isinstance(act, Answer) and act.verdict == "terminal"
@@ -287,6 +294,7 @@ class Display:
             self.toast(State.FAILED, "Cannot save settings")
 
     def _is_owed(self, kind: str | None = None) -> bool:
+        """Whether glyphs are being drawn, or messages of that kind (any, if None) are unsent."""
         return bool(self._drawings) or any(kind in (None, owed) for owed, _ in self._outbox)
 
 
