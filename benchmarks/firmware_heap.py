@@ -20,8 +20,8 @@ from tests.support.micropython import find_or_install
 from tests.support.simulated import simulated
 from tests.support.tour import Finger, tour
 
-# A little above what the version that was measured on an emulated ESP32 needs.
-_LIMITS_KB = {"usb": 136, "wifi": 145, "ble": 145}
+_LINKS = ("usb", "wifi", "ble")
+_LIMIT_KB = 136
 _BELOW_KB, _ABOVE_KB = 8, 7  # of the limit, which takes four tours to halve
 _WARM_UP_FRAMES = 2000
 _FLAT_BYTES = 1024  # the glyphs in the cache differ
@@ -29,12 +29,12 @@ _Frame = tuple[str, object]
 
 
 def measure(quick: bool = False) -> list[Row]:
-    caps = [_smallest_cap(link, quick) for link in _LIMITS_KB]
+    caps = [_smallest_cap(link, quick) for link in _LINKS]
     return [*caps, _flatness(1000 if quick else 100_000)]
 
 
 def _smallest_cap(link: str, quick: bool) -> Row:
-    limit = _LIMITS_KB[link]
+    limit = _LIMIT_KB
     name, target = f"Firmware heap, smallest cap on {link}", f"under {limit} KB"
     if link == "ble" and not shutil.which("dbus-daemon"):
         return Row(name, "needs dbus-daemon", target)

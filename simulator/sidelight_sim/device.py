@@ -137,8 +137,8 @@ class Device:
     ) -> threading.Event:
         """Queue a step behind the touches and presses so far. The event is set when it is over."""
         with self.chip.lock:
-            is_tap = presses and self.is_patient and lasts <= TAP_SECONDS
-            return self.chip.user_input.add(action, lasts, self.is_patient, is_tap)
+            patient = self.is_patient
+            return self.chip.user_input.add(action, lasts, patient, presses and patient)
 
     def set_finger(self, point: Point | None, lasts: float = TAP_SECONDS) -> threading.Event:
         return self.do(lambda: self.circuit.touch(point), lasts, point is not None)

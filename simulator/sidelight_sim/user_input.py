@@ -14,7 +14,7 @@ class _Step(NamedTuple):
     action: Callable[[], object]
     seconds: float
     is_patient: bool
-    is_tap: bool
+    presses: bool
     over: threading.Event
 
 
@@ -38,17 +38,18 @@ class UserInput:
         return self._until if self._current and not self._current.is_patient else math.inf
 
     def add(
-        self, action: Callable[[], object], seconds: float, is_patient: bool, is_tap: bool = False
+        self, action: Callable[[], object], seconds: float, is_patient: bool, presses: bool = False
     ) -> threading.Event:
-        """The event is set once the step is over. The step after a tap is its release."""
-        self._steps.append(step := _Step(action, seconds, is_patient, is_tap, threading.Event()))
+        """The event is set once the step is over. The step after a press is its release."""
+        self._steps.append(step := _Step(action, seconds, is_patient, presses, threading.Event()))
         return step.over
 
     def step(self, now: float, is_idle: bool) -> None:
         self._polls_left -= is_idle
-        is_tapping = self._current is not None and self._current.is_tap and bool(self._steps)
-        if is_tapping and not is_idle and now - self._began > _LONGEST_TAP:
-            self._polls_left, is_idle = 0, True
+        if self._current and self._current.presses and self._steps and not is_idle:
+            is_tap = self._current.seconds < _LONGEST_TAP
+            if now - self._began > (_LONGEST_TAP if is_tap else self._current.seconds + 1):
+                self._polls_left, is_idle = 0, True
         while self._polls_left <= 0 and now >= self._until:
             if self._current:
                 if self._current.is_patient and not is_idle:

@@ -1,6 +1,7 @@
 import json
 
 import msgspec
+import pytest
 
 from sidelight.boards.bundle import board_json, firmware_identity, slot_files
 from sidelight.boards.catalogue import find_board
@@ -18,6 +19,7 @@ def test_a_board_gets_only_its_own_drivers():
     assert drivers_of("tc001") == common | {"ws2812"}
 
 
+@pytest.mark.slow
 def test_compiled_files_are_the_same_modules_under_the_same_identity():
     board = find_board("cyd")
     source, compiled = slot_files(board, compiled=False), slot_files(board, compiled=True)

@@ -177,6 +177,7 @@ def test_what_micropython_cannot_compile_is_named():
         compile_program({"app.py": b"\nspread = [*'ab']"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board_id", shipped_boards())
 def test_every_file_passes_the_checks_of_a_32_bit_loader(board_id):
     """Version 6, no machine code, and small integers of at most 31 bits."""
@@ -197,6 +198,7 @@ def test_board_code_imports_only_modules_whose_names_are_listed():
     assert foreign - {"typing", "collections.abc"} <= set(bake_built_in_names.MODULES)
 
 
+@pytest.mark.slow
 def test_the_list_has_every_name_in_the_esp32_stubs():
     if not bake_built_in_names.STUBS.exists():
         pytest.skip(".ci/run installs the stubs")

@@ -59,6 +59,7 @@ def wait_for_action(device, act):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board_id", SHIPPED)
 def test_it_draws_the_deck_upright_in_each_rotation_and_takes_input(micropython, board_id):
     desk = TurningDesk("design")

@@ -112,6 +112,7 @@ def test_paper_follows_partial_and_full_refreshes_and_is_left_off(monkeypatch, n
     assert rig.complaints == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PAPERS)
 def test_paper_stopped_at_any_point_is_left_off_and_recovers(monkeypatch, name):
     rig = rig_for(monkeypatch, name)

@@ -250,6 +250,7 @@ def test_paging_extends_the_wait_but_looking_again_does_not(bench, phone):
     assert hook.result() is None
 
 
+@pytest.mark.slow
 def test_no_paging_holds_an_agent_for_ever(bench, phone):
     bench.set(approval_wait_seconds=600)
     hook = bench.ask("make", holds_up=True)

@@ -22,6 +22,7 @@ def marks(picture):
     return hues
 
 
+@pytest.mark.slow
 def test_a_session_is_seen_working_and_then_done(home, micropython):
     assert sidelight("hooks", "install", "--client", "claude", "--yes").returncode == 0
     gate = home / "go-on"
@@ -44,6 +45,7 @@ def test_a_session_is_seen_working_and_then_done(home, micropython):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answer", [answering.allow, answering.deny])
 def test_a_hold_lets_a_command_run_and_a_tap_on_deny_stops_it(home, micropython, answer):
     assert sidelight("hooks", "install", "--client", "claude", "--yes").returncode == 0

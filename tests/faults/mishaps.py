@@ -68,7 +68,8 @@ def settings_corrupt(place):
     ruined = place.settings[:cut] + place.random.choice([b"\xff\xfe", b"\n[[", b"\0" * 99])
     settings_path().write_bytes(ruined)
     place.shows("settings file has an error")
-    place.shows(place.work())
+    place.work()
+    assert "job" not in place.shows("Running")["1"][2]  # privacy is on meanwhile
     assert settings_path().read_bytes() == ruined
     settings_path().write_bytes(place.settings)
 

@@ -20,12 +20,14 @@ def heals(mishap, link):
         assert place.relay.client.get("/v1/health")["faults"] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("link", ["usb", "wifi", BLE])
 @pytest.mark.parametrize("mishap", ON_THE_LINK)
 def test_each_link_heals(mishap, link):
     heals(mishap, link)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mishap", IN_THE_COMPUTER)
 def test_the_relay_outlasts_trouble_in_its_computer(mishap):
     heals(mishap, "usb")

@@ -76,6 +76,7 @@ def test_the_cap_is_one_that_reading_such_a_file_breaks(home):
     assert b"MemoryError" in ran.stderr
 
 
+@pytest.mark.slow
 def test_a_hook_that_never_ends_is_refused():
     with capped_relay() as relay:
         token = json.loads(published.hook_json("claude").read_bytes())["token"]
@@ -88,6 +89,7 @@ def test_a_hook_that_never_ends_is_refused():
         assert counts(relay)["refused_hooks"] == 1
 
 
+@pytest.mark.slow
 def test_a_huge_line_and_a_deep_one_cost_only_themselves(transcript):
     write_huge(transcript, b"\n")
     deep = reply("deep", type="tool_use", id="t", name="Bash", input="@").replace(b'"@"', DEEP)
@@ -101,6 +103,7 @@ def test_a_huge_line_and_a_deep_one_cost_only_themselves(transcript):
     assert json.loads(usage.stdout)["totals"]["output"] == 18
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [

@@ -58,6 +58,7 @@ def test_a_character_of_any_length_is_asked_for_as_itself(character):
     assert still.screen.missing_glyphs() == [["sans13", character]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("buffer_bytes", [7680, 8704, 16_384])
 def test_an_lcd_shows_every_character_of_a_page_however_few_it_can_hold(buffer_bytes):
     panel = Panel(480, 320, 165, touch=True)

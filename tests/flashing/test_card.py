@@ -33,6 +33,7 @@ def override(text):
     user_boards_path().write_text(text)
 
 
+@pytest.mark.slow
 def test_the_answers_mend_inversion_color_order_and_rotation(root, micropython):
     panel = find_board("cyd")
     override('[boards.cyd]\ndisplay.invert = true\ndisplay.color_order = "rgb"\n')
@@ -44,6 +45,7 @@ def test_the_answers_mend_inversion_color_order_and_rotation(root, micropython):
     assert (display.invert, display.color_order, display.rotation) == (False, "bgr", 180)
 
 
+@pytest.mark.slow
 def test_another_panel_is_tried_until_the_card_is_legible(root, micropython):
     options = {"installed": "cyd", "expect_problems": True}
     with board_to_flash(root, "cyd-st7789", micropython, **options) as board:
@@ -53,6 +55,7 @@ def test_another_panel_is_tried_until_the_card_is_legible(root, micropython):
     assert [each.board for each in load_settings().displays.values()] == ["cyd-st7789"]
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_port_that_is_slow_to_become_free_is_waited_for(root, micropython):
     with board_to_flash(root, "cyd", micropython, installed="cyd") as board:
@@ -61,12 +64,14 @@ def test_a_port_that_is_slow_to_become_free_is_waited_for(root, micropython):
             assert link.hello.board == "cyd"
 
 
+@pytest.mark.slow
 def test_a_board_with_no_other_panel_says_what_to_try(root, micropython):
     with board_to_flash(root, "tc001", micropython, installed="tc001") as board:
         assert "another --board" in flash("--port", board.port, input="n\n", code=1)
     assert load_settings().displays == {}
 
 
+@pytest.mark.slow
 def test_pressing_the_crosses_finds_the_panels_true_axes(root, micropython):
     panel = find_board("cyd")
     override("[boards.cyd.touch]\nswap_axes = true\nx_range = [900, 3000]\n")
@@ -112,6 +117,7 @@ def test_touches_that_miss_the_crosses_give_no_calibration(readings):
     assert fit(find_board("cyd"), 0, dict(zip(crosses(240, 320), readings, strict=True))) is None
 
 
+@pytest.mark.slow
 def test_stopping_at_a_question_says_how_to_go_on(root, micropython, monkeypatch):
     def press_ctrl_c(question, default):
         raise KeyboardInterrupt

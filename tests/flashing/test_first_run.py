@@ -39,6 +39,7 @@ def test_a_declined_port_is_never_opened_or_offered_again(usb, offer):
     assert cable.opened == 0
 
 
+@pytest.mark.slow
 def test_an_accepted_board_is_set_up(usb, offer, root, micropython):
     with board_to_flash(root, "t-display", micropython, installed="t-display") as board:
         usb.append(usb_port(board.port))

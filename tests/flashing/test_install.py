@@ -27,6 +27,7 @@ def runs(board, board_id):
     return board.wait_until(lambda: board.wire.hello and board.wire.hello["firmware"] == wanted)
 
 
+@pytest.mark.slow
 def test_an_empty_board_shows_the_deck_from_the_installed_files_alone(root, micropython):
     with board_to_flash(root, "cyd", micropython) as board:
         output = flash("--port", board.port, "--board", "cyd", "--yes")
@@ -45,6 +46,7 @@ def test_an_empty_board_shows_the_deck_from_the_installed_files_alone(root, micr
         assert board.serial.dropped == 0
 
 
+@pytest.mark.slow
 def test_an_upgrade_sends_only_what_changed_and_keeps_the_old_slot_and_the_keys(root, micropython):
     with board_to_flash(root, "cyd", micropython, installed="cyd-usbc") as board:
         (root / "sidelight" / "keys.json").write_bytes(KEYS)
@@ -65,6 +67,7 @@ def test_an_upgrade_sends_only_what_changed_and_keeps_the_old_slot_and_the_keys(
         assert list(load_settings().displays) == ["cyd"]
 
 
+@pytest.mark.slow
 def test_a_cable_pulled_at_any_point_leaves_the_old_version_running(root, micropython):
     moments = [
         b"create('sidelight/b/board.json')",
@@ -89,6 +92,7 @@ def test_a_cable_pulled_at_any_point_leaves_the_old_version_running(root, microp
         runs(board, "cyd")
 
 
+@pytest.mark.slow
 def test_a_first_install_cut_short_is_finished_by_the_same_command(root, micropython):
     files = slot_files(find_board("tc001"), compiled=True)
     with (
@@ -106,6 +110,7 @@ def test_a_first_install_cut_short_is_finished_by_the_same_command(root, micropy
         assert files_in(root / "sidelight" / "a") == files
 
 
+@pytest.mark.slow
 def test_a_damaged_file_is_never_started(root, micropython):
     with (
         board_to_flash(root, "cyd", micropython, installed="cyd-usbc", over_socket=True) as board,
@@ -117,6 +122,7 @@ def test_a_damaged_file_is_never_started(root, micropython):
         assert (root / "sidelight" / "slot").read_text() == "a"
 
 
+@pytest.mark.slow
 def test_someone_elses_main_is_replaced_only_when_agreed_and_then_kept(root, micropython):
     theirs = b"print('weather station')\n"
     with board_to_flash(root, "cyd", micropython, installed="cyd") as board:
@@ -139,6 +145,7 @@ def test_a_board_with_another_chip_is_left_alone(root):
     assert files_in(root) == {}
 
 
+@pytest.mark.slow
 def test_firmware_that_cannot_start_is_reported_with_its_traceback(root, micropython, monkeypatch):
     monkeypatch.setattr("sidelight.frontends.board.connection.SILENT_SECONDS", 3)
     # A Core2 needs a power chip, which this board does not have.
@@ -150,6 +157,7 @@ def test_firmware_that_cannot_start_is_reported_with_its_traceback(root, micropy
     assert load_settings().displays == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["settings.json", "pairing.json"])
 def test_a_newer_sidelights_files_are_refused_and_kept(root, micropython, name):
     with board_to_flash(root, "cyd", micropython, installed="cyd") as board:

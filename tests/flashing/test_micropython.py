@@ -33,6 +33,7 @@ def impatient(monkeypatch):
     monkeypatch.setattr("sidelight.setup.flashing.repl.KNOCK_SECONDS", (0.1,))
 
 
+@pytest.mark.slow
 def test_a_bare_chip_is_erased_written_and_set_up(root, micropython, monkeypatch):
     monkeypatch.setattr("sidelight.setup.flashing.repl.KNOCK_SECONDS", (1.5,))
     chip, image = Bootloader(), image_for()
@@ -47,6 +48,7 @@ def test_a_bare_chip_is_erased_written_and_set_up(root, micropython, monkeypatch
     assert chip.flash == (b"\xff" * 0x1000 + image).ljust(len(chip.flash), b"\xff")
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_backup_is_the_whole_flash_as_it_was(impatient, monkeypatch):
     monkeypatch.setattr("sidelight.setup.flashing.stock.RETURN_SECONDS", 0.1)
@@ -77,6 +79,7 @@ def test_esptool_is_not_started_until_all_is_agreed(impatient, arguments, answer
     assert b"\xc0" not in cable.sent
 
 
+@pytest.mark.slow
 def test_esptool_refuses_another_chip_before_erasing(impatient, home):
     chip, image = Bootloader(), home / "s3.bin"
     factory = bytes(chip.flash)
@@ -88,6 +91,7 @@ def test_esptool_refuses_another_chip_before_erasing(impatient, home):
     assert chip.flash == factory
 
 
+@pytest.mark.slow
 def test_a_failed_backup_erases_nothing_and_leaves_no_file(impatient, home, monkeypatch):
     monkeypatch.setenv("ESPTOOL_CONNECT_ATTEMPTS", "1")
     monkeypatch.setattr("sidelight.setup.flashing.rom.BOOT_BUTTON_SECONDS", 0)

@@ -101,6 +101,7 @@ def test_a_second_display_takes_no_name_from_the_first(usb):
         remembered(usb, usb_port("usb1", location="1-3"), "bb22", name="cyd")
 
 
+@pytest.mark.slow
 def test_a_running_relay_finds_the_new_display_and_lends_it_for_an_upgrade(usb, root, micropython):
     def shows_the_fleet():
         return board.wait_for_view(lambda view: view["shape"] != "card")

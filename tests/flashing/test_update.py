@@ -55,6 +55,7 @@ def sent(board, wanted):
     return [payload for kind, payload in board.wire.to_board if kind == wanted]
 
 
+@pytest.mark.slow
 def test_a_running_relay_carries_it_over_wifi_to_a_display_with_a_full_deck(root, micropython):
     with old_display(root, micropython, "cyd", "wifi") as board, running_relay():
         shutil.rmtree(root / "sidelight" / "b")
@@ -78,6 +79,7 @@ def test_a_running_relay_carries_it_over_wifi_to_a_display_with_a_full_deck(root
         assert board.chip.boots == boots  # the watchdog is off again
 
 
+@pytest.mark.slow
 def test_it_needs_no_running_relay_and_a_second_update_changes_nothing(root, micropython):
     with old_display(root, micropython, link="wifi") as board:
         flash("--display", "desk")
@@ -87,6 +89,7 @@ def test_it_needs_no_running_relay_and_a_second_update_changes_nothing(root, mic
         assert (files_in(root), board.chip.boots) == (before, boots)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "old", "new", "sign"),
     [
@@ -119,6 +122,7 @@ def test_a_new_version_that_fails_gives_way_to_the_old(
         assert running_files(root) == before
 
 
+@pytest.mark.slow
 def test_power_lost_at_any_step_leaves_a_display_that_starts(root, home, micropython, monkeypatch):
     """The board's files are recorded around each file operation, and each state is booted."""
     states, seen, locate = [], set(), Flash.locate
@@ -165,6 +169,7 @@ def test_power_lost_at_any_step_leaves_a_display_that_starts(root, home, micropy
     assert outcomes == {(False, True), (True, True), (True, False)}
 
 
+@pytest.mark.slow
 def test_the_command_rides_out_power_cuts_and_a_cut_trial_is_no_update(root, micropython):
     with old_display(root, micropython) as board, running_relay():
         cuts = [b'"list"', b'"remove"', b'"write"', b'"copy"', b'"keep"']
@@ -181,6 +186,7 @@ def test_the_command_rides_out_power_cuts_and_a_cut_trial_is_no_update(root, mic
         assert running_files(root) == new_files()
 
 
+@pytest.mark.slow
 def test_a_file_that_the_flash_damages_is_never_started(root, micropython):
     with old_display(root, micropython) as board:
 
@@ -194,6 +200,7 @@ def test_a_file_that_the_flash_damages_is_never_started(root, micropython):
         assert not (root / "sidelight" / "next").exists()
 
 
+@pytest.mark.slow
 def test_the_board_refuses_bad_steps_and_never_spoils_its_way_back(root, micropython):
     with old_display(root, micropython) as board, running_relay() as relay:
 
@@ -213,6 +220,7 @@ def test_the_board_refuses_bad_steps_and_never_spoils_its_way_back(root, micropy
         assert running_files(root) == old
 
 
+@pytest.mark.slow
 def test_the_updater_leaves_the_heap_after_each_step(root, micropython):
     with old_display(root, micropython) as board:
         with running_relay() as relay:
@@ -228,6 +236,7 @@ def test_the_updater_leaves_the_heap_after_each_step(root, micropython):
     assert b"updater" not in loaded
 
 
+@pytest.mark.slow
 def test_the_cable_calls_off_an_update_that_was_left_waiting(root, micropython):
     with old_display(root, micropython) as board:
         (root / "sidelight" / "next").write_text("b")

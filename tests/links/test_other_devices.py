@@ -16,6 +16,7 @@ def impatient(monkeypatch):
     monkeypatch.setattr("sidelight.frontends.board.connection.SILENT_SECONDS", 0.05)
 
 
+@pytest.mark.slow
 def test_a_port_that_was_never_set_up_is_never_opened(usb, monkeypatch):
     set_up(usb, "by-socket", location="1-2")
     set_up(usb, "by-serial", usb_id="303a:4001", serial=SERIAL, location="1-3")
@@ -35,6 +36,7 @@ def test_a_port_that_was_never_set_up_is_never_opened(usb, monkeypatch):
     assert stranger.opened == 0
 
 
+@pytest.mark.slow
 def test_a_board_that_was_flashed_elsewhere_is_not_opened_either(usb, monkeypatch):
     set_up(usb, "mine", location="1-2")
     with simulated(over_socket=True) as board, Cable(board) as cable, running_relay() as relay:
@@ -44,6 +46,7 @@ def test_a_board_that_was_flashed_elsewhere_is_not_opened_either(usb, monkeypatc
         assert (cable.opened, connected(relay)) == (0, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", CHATTER)
 def test_another_device_in_a_remembered_socket_is_never_written_to(usb, monkeypatch, kind):
     set_up(usb, "desk", location="1-2")
@@ -66,6 +69,7 @@ def test_a_named_port_is_not_written_to_before_a_hello():
     assert device.sent == b""
 
 
+@pytest.mark.slow
 def test_flash_in_a_script_does_not_write_to_it_either(usb):
     set_up(usb, "desk", location="1-2")
     with Cable() as device:

@@ -6,6 +6,8 @@ from tests.links.desk import connected, set_up, shows, start_session
 from tests.support.flashing import Cable, usb_port
 from tests.support.simulated import running_relay, simulated
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("marks", "second_socket"),

@@ -1,5 +1,6 @@
 """`config set` changes a running display, without reflashing."""
 
+import pytest
 from PIL import ImageStat
 
 from tests.links.desk import connected, set_up, shows, start_session
@@ -12,6 +13,7 @@ def lightness(picture):
     return ImageStat.Stat(picture.convert("L")).mean[0]
 
 
+@pytest.mark.slow
 def test_theme_brightness_rotation_projects_and_name_apply_at_once(usb):
     def change(key, value):
         sidelight("config", "set", f"displays.desk.{key}", value)
@@ -40,6 +42,7 @@ def test_theme_brightness_rotation_projects_and_name_apply_at_once(usb):
         assert files_in(board.root / "sidelight" / "a") == installed
 
 
+@pytest.mark.slow
 def test_a_change_made_while_it_was_away_applies_and_outlasts_the_relay(usb):
     with simulated() as board:
         set_up(usb, "desk", board)

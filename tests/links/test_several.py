@@ -14,6 +14,7 @@ from tests.support.relay import until
 from tests.support.simulated import running_relay, simulated
 
 
+@pytest.mark.slow
 def test_each_display_has_its_own_screen_and_projects(usb):
     with simulated("cyd") as desk, simulated("t-display") as shelf, running_relay() as relay:
         set_up(usb, "desk", desk, location="1-2")
@@ -53,6 +54,7 @@ def wait_an_hour(port, _):
     port._write_timeout = 3600
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize("clogged", [False, True], ids=["never acknowledges", "never reads"])
 def test_a_stuck_display_delays_no_other(usb, monkeypatch, clogged):

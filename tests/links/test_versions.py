@@ -15,6 +15,8 @@ from tests.links.desk import set_up, shows, start_session
 from tests.support.commands import sidelight
 from tests.support.simulated import running_relay, simulated
 
+pytestmark = pytest.mark.slow
+
 
 @contextmanager
 def another_version(usb, root, *edits):

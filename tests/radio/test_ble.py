@@ -14,6 +14,8 @@ from tests.support.radio import links_of, wait_for_new_call, why_absent
 from tests.support.relay import sidelight
 from tests.support.simulated import running_relay, simulated
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("mtu", [23, 185])
 def test_long_views_in_any_script_arrive_whole(bluez, mtu):

@@ -31,6 +31,7 @@ def shows(board, project):
     return board.wait_for_view(lambda view: project in str(view))
 
 
+@pytest.mark.slow
 @pytest.mark.needs(*answering.NEEDS)
 def test_micropython_shows_the_deck_and_answers_and_a_capture_tells_nothing(
     link, micropython, request
@@ -68,6 +69,7 @@ def test_micropython_shows_the_deck_and_answers_and_a_capture_tells_nothing(
             assert secret not in sent + decoded
 
 
+@pytest.mark.slow
 def test_the_picture_is_that_of_usb_but_for_the_mark_of_the_link(link, tmp_path):
     pictures = []
     for each in ("usb", link):
@@ -80,6 +82,7 @@ def test_the_picture_is_that_of_usb_but_for_the_mark_of_the_link(link, tmp_path)
     assert bottom < 40
 
 
+@pytest.mark.slow
 def test_the_battery_is_told_over_the_air():
     with running_relay() as relay, simulated("t-display", relay=relay, link="wifi") as board:
         board.wait_for_view()
@@ -88,6 +91,7 @@ def test_the_battery_is_told_over_the_air():
         )
 
 
+@pytest.mark.slow
 def test_usb_wins_while_it_is_plugged_in(link):
     with running_relay() as relay, simulated(relay=relay, link=link) as board:
         board.wait_for_view()
@@ -103,6 +107,7 @@ def test_usb_wins_while_it_is_plugged_in(link):
         assert board.chip.boots == 1
 
 
+@pytest.mark.slow
 def test_it_heals_after_a_power_cut_a_silence_and_a_new_relay(link):
     with simulated(link=link, remembered="desk") as board:
         with running_relay() as relay:
@@ -116,6 +121,7 @@ def test_it_heals_after_a_power_cut_a_silence_and_a_new_relay(link):
             shows(board, "later")
 
 
+@pytest.mark.slow
 def test_a_damaged_piece_costs_one_frame_and_not_the_connection(link):
     connections, seeded = set(), random.Random(3)
     harms = [
@@ -143,6 +149,7 @@ def test_a_damaged_piece_costs_one_frame_and_not_the_connection(link):
     assert len(connections) == 1
 
 
+@pytest.mark.slow
 def test_idle_strangers_cannot_keep_the_owner_out_or_push_it_off(link, micropython):
     with simulated("cyd", micropython, link=link, remembered="desk") as board, ExitStack() as stack:
         idle = [stack.enter_context(stranger(board)) for _ in range(3)]
@@ -158,6 +165,7 @@ def test_idle_strangers_cannot_keep_the_owner_out_or_push_it_off(link, micropyth
         assert not any(each.heard for each in idle)
 
 
+@pytest.mark.slow
 def test_a_stranger_can_show_nothing_with_a_recording_another_key_or_plain_lines(link):
     recording = []
     with simulated(link=link, remembered="desk") as board:
@@ -179,6 +187,7 @@ def test_a_stranger_can_show_nothing_with_a_recording_another_key_or_plain_lines
         assert board.still_picture() == waiting
 
 
+@pytest.mark.slow
 def test_a_relay_with_another_key_is_told_so(link):
     async def attempt(pairing):
         try:
@@ -193,6 +202,7 @@ def test_a_relay_with_another_key_is_told_so(link):
         board.wait_until(lambda: "another key; pair it again" in asyncio.run(attempt(wrong)))
 
 
+@pytest.mark.slow
 def test_a_running_relay_lets_go_of_a_display_that_is_forgotten(link):
     with simulated(link=link, remembered="Desk") as board, running_relay() as relay:
         board.wait_for_view()
@@ -201,6 +211,7 @@ def test_a_running_relay_lets_go_of_a_display_that_is_forgotten(link):
         assert board.pairing.key not in keys_path().read_text()
 
 
+@pytest.mark.slow
 def test_a_lost_or_damaged_key_file_is_named():
     with simulated(link="wifi", remembered="desk") as board:
         keys_path().write_text("{")
@@ -210,6 +221,7 @@ def test_a_lost_or_damaged_key_file_is_named():
             board.wait_until(lambda: "no key on this computer" in why_absent(relay))
 
 
+@pytest.mark.slow
 def test_a_damaged_pairing_leaves_usb_working():
     with simulated(link="wifi", scene="one", plugged=True) as board:
         board.lose_power()

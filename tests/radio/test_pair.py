@@ -47,6 +47,7 @@ def a_relay_reaches(board, radio):
         yield relay
 
 
+@pytest.mark.slow
 def test_pairing_for_wifi_and_forgetting(hosts, home, micropython, caplog):
     caplog.set_level("DEBUG")
     with simulated("cyd", micropython, over_socket=True) as board:
@@ -71,6 +72,7 @@ def test_pairing_for_wifi_and_forgetting(hosts, home, micropython, caplog):
         assert pairing.key not in keys_path().read_text()
 
 
+@pytest.mark.slow
 def test_a_person_picks_from_a_list_and_pairs_again_for_ble(bluez, board, monkeypatch):
     monkeypatch.setattr(_NamedTextIOWrapper, "isatty", lambda self: True, raising=False)
     said = pair(board, "--wifi", input=f"1\n{PASSWORD}\n")
@@ -83,6 +85,7 @@ def test_a_person_picks_from_a_list_and_pairs_again_for_ble(bluez, board, monkey
         pass
 
 
+@pytest.mark.slow
 def test_an_open_hidden_network_and_a_fixed_address(board, hosts):
     router = board.air.router
     router.password, router.hidden = "", True
@@ -91,6 +94,7 @@ def test_an_open_hidden_network_and_a_fixed_address(board, hosts):
     assert load_settings().displays["cyd"].address == router.address
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("router", "password", "words"),
     [
@@ -112,6 +116,7 @@ def test_it_says_why_it_cannot_join_and_changes_nothing(
     board.wait_until(lambda: board.chip.boots == 2, "the display to start again")
 
 
+@pytest.mark.slow
 def test_a_display_that_cannot_be_reached_stays_paired(board, hosts, monkeypatch):
     monkeypatch.setattr(flow, "CONFIRM_SECONDS", 0)
     hosts.clear()
@@ -122,6 +127,7 @@ def test_a_display_that_cannot_be_reached_stays_paired(board, hosts, monkeypatch
         pass
 
 
+@pytest.mark.slow
 def test_without_an_adapter_the_board_is_not_touched(bluez, board):
     bluez.has_adapter = False
     assert "No Bluetooth adapters found" in pair(board, "--ble", code=1)
@@ -133,6 +139,7 @@ def test_without_a_bluetooth_service_it_says_so():
     assert "Bluetooth service is not running" in sidelight("pair", "--ble", code=1).output
 
 
+@pytest.mark.slow
 def test_an_empty_board_is_sent_to_flash(home):
     with simulated(root=home / "board", over_socket=True) as board:
         board.wait_until(lambda: board.chip.in_repl)

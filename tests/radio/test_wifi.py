@@ -18,6 +18,7 @@ def last_address():
     return paired_displays(load_settings().displays.values())[0].last_address
 
 
+@pytest.mark.slow
 def test_its_name_finds_a_new_address_and_the_last_serves_without_a_name(hosts):
     with simulated(link="wifi", remembered="desk") as board:
         router, name = board.air.router, f"sidelight-{board.pairing.id}.local"
@@ -35,6 +36,7 @@ def test_its_name_finds_a_new_address_and_the_last_serves_without_a_name(hosts):
             board.wait_until(lambda: board.wire.hello["call"] != call and board.view)
 
 
+@pytest.mark.slow
 def test_it_heals_after_the_router_restarts():
     with running_relay() as relay, simulated(relay=relay, link="wifi") as board:
         board.wait_for_view()
@@ -44,6 +46,7 @@ def test_it_heals_after_the_router_restarts():
         assert board.chip.boots == 1
 
 
+@pytest.mark.slow
 def test_a_display_tries_its_network_less_and_less_often():
     attempts = set()
     with simulated(link="wifi", speed=50) as board:

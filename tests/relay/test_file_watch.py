@@ -1,8 +1,11 @@
 import threading
 
+import pytest
+
 from sidelight.live import file_watch
 
 
+@pytest.mark.slow
 def test_a_change_is_heard_before_and_after_a_quiet_spell(home, monkeypatch):
     monkeypatch.setattr(file_watch, "_QUIET_AFTER_MS", 50)
     stop = threading.Event()

@@ -8,6 +8,8 @@ import shutil
 import time
 from pathlib import Path
 
+import pytest
+
 from sidelight.live import reader
 from sidelight.settings.store import settings_path, update_settings
 from tests.support.claude_session import Story
@@ -24,6 +26,7 @@ def writer(directory, id="s1"):
     return story
 
 
+@pytest.mark.slow
 def test_a_config_directory_that_appears_later_or_is_made_anew_is_followed(home):
     with relay_process() as relay:
         assert relay.states() == {}
@@ -38,6 +41,7 @@ def test_a_config_directory_that_appears_later_or_is_made_anew_is_followed(home)
         until(lambda: relay.states().get("s2") == "working")
 
 
+@pytest.mark.slow
 def test_broken_settings_are_left_alone_and_a_new_directory_is_taken_up(home):
     writer(home / "work").user("Fix the cart")
     with relay_process() as relay:

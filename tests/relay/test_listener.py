@@ -12,6 +12,8 @@ from sidelight.api.listener import LARGEST_BODY
 from sidelight.paths import run_dir
 from tests.support.relay import relay_process, sidelight
 
+pytestmark = pytest.mark.slow
+
 PROMPT = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s1", "prompt": "Go"})
 HOOKS = "/v1/hooks/claude"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and file modes")

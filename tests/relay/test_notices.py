@@ -188,6 +188,7 @@ def test_the_computer_plays_the_pitch(home, monkeypatch):
     speaker.stop()
 
 
+@pytest.mark.slow
 def test_a_board_shows_the_toast_lights_its_led_and_plays_the_tone():
     with relay_process() as relay, simulated("cyd", relay=relay.client) as board:
         board.settle()

@@ -129,6 +129,7 @@ asyncio.run(main())
     assert done.stdout == "[]\n"
 
 
+@pytest.mark.slow
 async def test_a_new_price_or_folder_keeps_a_waiting_request(home):
     async with relay_here() as relay:
         await hook(
@@ -199,6 +200,7 @@ async def test_claude_code_is_followed_without_the_watcher(home, unwatched):
         await unwatched(relay, story.finish, story.transcript)
 
 
+@pytest.mark.slow
 @linux_only
 async def test_codex_is_followed_without_the_watcher(home, unwatched):
     play = Player(None, home / ".codex")
@@ -212,6 +214,7 @@ async def test_codex_is_followed_without_the_watcher(home, unwatched):
             )
 
 
+@pytest.mark.slow
 async def test_opencode_is_followed_without_the_watcher(home, unwatched):
     client = OpenCode(home / ".local" / "share" / "opencode", hooks=False)
     reply = client.prompt()

@@ -42,6 +42,7 @@ def test_a_command_that_fails_is_explained_and_kept(source, explanation):
     assert [(each["name"], each["command"]) for each in listed()] == [("box", python(source))]
 
 
+@pytest.mark.slow
 def test_nothing_is_typed_into_a_command_that_is_not_a_feed(home, monkeypatch):
     monkeypatch.setattr(command, "START_SECONDS", 2)
     typed = home / "typed"
@@ -50,6 +51,7 @@ def test_nothing_is_typed_into_a_command_that_is_not_a_feed(home, monkeypatch):
     assert not typed.exists() or not typed.read_text()
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_command_without_input_is_told_so(far):
     deaf = ["sh", "-c", 'exec "$@" </dev/null', "sh", *far.command()]
@@ -72,6 +74,7 @@ def test_a_mistake_changes_nothing(arguments, message):
     assert not settings_path().exists()
 
 
+@pytest.mark.slow
 def test_a_failing_command_is_tried_again_and_its_error_is_shown_but_not_in_a_bug_report(home):
     tries = home / "tries"
     failing = python(f"import sys; open({str(tries)!r}, 'a').write('x'); sys.exit('no secret.box')")
@@ -118,6 +121,7 @@ os.execvpe(words[3], words[3:], {{"HOME": {str(far.home)!r}, "PATH": "/usr/bin:/
     return running
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_distribution_is_followed_while_it_runs_and_never_started(far, wsl, monkeypatch):
     monkeypatch.setattr(remote, "WSL_SECONDS", 0.2)

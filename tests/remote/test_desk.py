@@ -23,6 +23,8 @@ from tests.support.commands import posix_only, sidelight
 from tests.support.in_process import relay_here, soon
 from tests.support.relay import relay_process, until
 
+pytestmark = pytest.mark.slow
+
 needs_hooks = pytest.mark.needs(*answering.NEEDS)
 
 

@@ -84,6 +84,7 @@ def desk_of(far, **settings):
             process.wait(30)
 
 
+@pytest.mark.slow
 @needs_hooks
 def test_an_answer_works_once_and_only_for_what_was_shown(far):
     with desk_of(far) as desk:
@@ -98,6 +99,7 @@ def test_an_answer_works_once_and_only_for_what_was_shown(far):
     assert [json.loads(entry)["taken"] for entry in entries] == [False, True]
 
 
+@pytest.mark.slow
 @needs_hooks
 def test_answering_is_off_until_the_desk_has_it_on(far):
     with far.there():
@@ -108,6 +110,7 @@ def test_answering_is_off_until_the_desk_has_it_on(far):
             assert hook.verdict() is None
 
 
+@pytest.mark.slow
 @needs_hooks
 def test_a_desk_that_leaves_decides_nothing_and_the_feed_tidies_up(far):
     with desk_of(far) as desk:
@@ -119,6 +122,7 @@ def test_a_desk_that_leaves_decides_nothing_and_the_feed_tidies_up(far):
     assert (desk.process.returncode, far.takes_hooks()) == (0, False)
 
 
+@pytest.mark.slow
 @needs_hooks
 def test_a_silent_desk_frees_a_hidden_prompt_and_then_the_feed_leaves(far):
     with desk_of(far) as desk:
@@ -132,6 +136,7 @@ def test_a_silent_desk_frees_a_hidden_prompt_and_then_the_feed_leaves(far):
     assert not far.takes_hooks()
 
 
+@pytest.mark.slow
 def test_beside_a_relay_it_reads_the_files_and_takes_the_hooks_once_that_stops(far):
     with far.there(), relay_process() as relay, desk_of(far) as desk:
         spend(far.home, "far1", 25)
@@ -146,6 +151,7 @@ def test_beside_a_relay_it_reads_the_files_and_takes_the_hooks_once_that_stops(f
         assert any("another machine's feed" in finding.summary for finding in examine()[0])
 
 
+@pytest.mark.slow
 def test_it_never_keeps_out_the_relay_of_a_machine_with_displays(far):
     with far.there():
         update_settings({("displays", "desk", "port"): "COM9"})
@@ -154,6 +160,7 @@ def test_it_never_keeps_out_the_relay_of_a_machine_with_displays(far):
         assert not far.takes_hooks()
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize("hours", [-11.5, 13])
 def test_today_is_the_desks_day(far, hours):

@@ -57,6 +57,7 @@ def ssh(far, home):
             process.terminate()
 
 
+@pytest.mark.slow
 def test_a_remote_session_is_shown_opened_answered_and_goes_stale(far, ssh, micropython):
     turn_on_approvals()
     ahead = timedelta(hours=3)

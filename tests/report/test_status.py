@@ -71,6 +71,7 @@ def test_a_session_that_is_not_there_or_not_alone_is_explained(home):
     assert status("ab2")["id"] == "ab2"
 
 
+@pytest.mark.slow
 def test_with_a_relay_it_shows_what_only_hooks_know_and_all_adds_the_old(home):
     os.utime(append(home, "old", reply("m", 5, "2020-01-01T12:00:00Z")), (1.6e9, 1.6e9))
     with relay_process() as relay:
@@ -86,6 +87,7 @@ def test_with_a_relay_it_shows_what_only_hooks_know_and_all_adds_the_old(home):
     assert not modules & {*HEAVY, "sidelight.fleet.reducer", "sidelight.sources.clients", "sqlite3"}
 
 
+@pytest.mark.slow
 def test_help_and_usage_import_nothing_heavy(home):
     append(home, "a", reply("m", 1, model="claude-opus-4-8"))
     modules = imported("--help")
@@ -95,6 +97,7 @@ def test_help_and_usage_import_nothing_heavy(home):
     assert imported("usage") & {*HEAVY, "multiprocessing"} == {"rich"}
 
 
+@pytest.mark.slow
 def test_a_watch_moves_between_the_files_and_a_relay():
     with watching("--json", stdout=subprocess.PIPE) as process:
         fleets = ([each["id"] for each in json.loads(line)["sessions"]] for line in process.stdout)
@@ -105,6 +108,7 @@ def test_a_watch_moves_between_the_files_and_a_relay():
         assert [] in fleets
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pty")
 def test_a_watch_in_a_terminal_ticks_and_leaves_it_as_it_was():
     ours, theirs = os.openpty()

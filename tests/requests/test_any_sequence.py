@@ -3,6 +3,7 @@
 import re
 from contextlib import ExitStack
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -120,6 +121,7 @@ class Desk(RuleBasedStateMachine):
                 assert (verdict, hook) in self.given
 
 
+@pytest.mark.slow
 def test_no_allow_that_nobody_gave():
     run_state_machine_as_test(Desk, settings=settings(max_examples=40, stateful_step_count=30))
     assert Desk.allowed >= 10  # or the machine proves nothing

@@ -21,7 +21,7 @@ from tests.support.answering import (
 from tests.support.relay import relay_process
 from tests.support.simulated import running_relay, simulated
 
-pytestmark = pytest.mark.needs(*answering.NEEDS)
+pytestmark = [pytest.mark.slow, pytest.mark.needs(*answering.NEEDS)]
 
 
 @pytest.mark.parametrize("name", ["cyd", "t-display", "trmnl"])

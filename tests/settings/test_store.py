@@ -132,6 +132,7 @@ def test_a_symlink_into_dotfiles_survives(home):
     assert "privacy = false" in (home / "kept.toml").read_text()
 
 
+@pytest.mark.slow
 def test_writers_at_once_lose_no_change():
     script = (
         "import sys; from sidelight.settings.store import update_settings\n"

@@ -155,6 +155,7 @@ def test_a_forbidden_port_gets_its_fix(monkeypatch):
         assert any(word in finding("port").fix for word in ("usermod", "udev"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("protocol", "build", "status", "fix"),
     [
@@ -178,6 +179,7 @@ def test_other_firmware_says_which_end_to_update(protocol, build, status, fix):
     assert fix in found.fix
 
 
+@pytest.mark.slow
 def test_a_running_board_reports_its_firmware_and_heap():
     with running_relay() as relay, simulated("cyd", relay=relay):
         assert once("firmware", "current").status == "ok"
@@ -195,6 +197,7 @@ def test_a_curl_that_does_not_run_is_noticed(programs):
     assert finding("curl").summary == "Does not run"
 
 
+@pytest.mark.slow
 def test_a_simulator_that_is_closed_is_no_fault():
     with simulated("cyd") as board:
         hello = board.wait_until(lambda: board.wire.hello)

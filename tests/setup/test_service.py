@@ -97,6 +97,7 @@ def health():
     return eventually(lambda: (relay := find_relay()) and relay.get("/v1/health"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("manager", [managers.Systemd, managers.Launchd, managers.RunKey])
 def test_it_starts_with_our_environment_and_goes_without_trace(home, monkeypatch, manager):
     monkeypatch.setattr(service, "this_manager", manager)
@@ -202,6 +203,7 @@ def test_it_picks_up_an_upgrade(home, monkeypatch):
     assert psutil.pid_exists(pid)
 
 
+@pytest.mark.slow
 def test_the_log_is_bounded():
     service.log_path().parent.mkdir(parents=True)
     script = (
@@ -227,6 +229,7 @@ def test_systemd_accepts_the_unit(home, programs):
     assert verdict.returncode == 0
 
 
+@pytest.mark.slow
 def test_a_newer_record_is_not_run_and_not_changed(home):
     record, text = home / "service.json", '{"version": 2, "python": "", "environment": {}}'
     record.write_text(text)
@@ -236,18 +239,21 @@ def test_a_newer_record_is_not_run_and_not_changed(home):
     assert not service.log_path().exists()
 
 
+@pytest.mark.slow
 def test_a_log_that_cannot_be_opened_stops_nothing():
     service.log_path().mkdir(parents=True)
     sidelight("service", "install")
     assert health()["pid"] != os.getpid()
 
 
+@pytest.mark.slow
 def test_a_path_that_is_not_utf_8_is_kept(monkeypatch):
     monkeypatch.setenv("CODEX_HOME", "/caf\udce9")
     sidelight("service", "install")
     assert service.read_record(service.record_path()).environment["CODEX_HOME"] == "/caf\udce9"
 
 
+@pytest.mark.slow
 def test_a_mistyped_home_in_a_variable_is_kept_as_the_relay_reads_it(monkeypatch):
     monkeypatch.setenv("CODEX_HOME", "~no-such-user")
     sidelight("service", "install")

@@ -88,7 +88,7 @@ def test_a_small_delay_is_made_up_and_a_stall_of_the_host_is_written_off(monkeyp
 
 def queued_tap(is_patient):
     user, done = UserInput(), []
-    user.add(lambda: done.append("down"), 0.08, is_patient, is_tap=True)
+    user.add(lambda: done.append("down"), 0.08, is_patient, presses=True)
     return user, done, user.add(lambda: done.append("up"), 0, is_patient)
 
 

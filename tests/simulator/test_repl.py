@@ -16,6 +16,7 @@ def mpremote(board, *arguments, cwd=None):
     return subprocess.run(command, capture_output=True, text=True, cwd=cwd, timeout=120)
 
 
+@pytest.mark.slow
 def test_mpremote_fills_an_empty_board(tmp_path, interpreter):
     content = random.Random(1).randbytes(3000) + b"\r\n\x03\x04"
     (tmp_path / "blob").write_bytes(content)

@@ -151,6 +151,7 @@ def test_files_outlast_resets_and_power_loss_and_each_boot_is_noisy(root_with, i
         assert board.wire.console.count(b"\xffets Jul") == 3
 
 
+@pytest.mark.slow
 def test_the_boards_clock_never_runs_ahead_of_real_time(root_with):
     began = time.monotonic()
     with simulated(root=root_with("import time\nwhile True: time.sleep_ms(100)")) as board:

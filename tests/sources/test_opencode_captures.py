@@ -3,6 +3,7 @@
 import tempfile
 from contextlib import closing
 from pathlib import Path
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -99,4 +100,11 @@ def test_a_session_has_its_title_tasks_and_named_subagents(tmp_path):
 def test_missed_writes_and_repeated_or_lost_events_change_nothing(name, random):
     with tempfile.TemporaryDirectory() as directory:
         play = replay(name, "files and hooks", Path(directory), lambda: random.choice([0, 0, 1, 2]))
+    truth.assert_matches(play, truth.expected("opencode", name))
+
+
+@pytest.mark.parametrize(("name", "seed"), [("approval", 480), ("subagents", 10)])
+def test_a_turn_ends_though_its_first_busy_and_its_idle_were_lost(name, seed, tmp_path):
+    random = Random(seed)
+    play = replay(name, "files and hooks", tmp_path, lambda: random.choice([0, 0, 1, 2]))
     truth.assert_matches(play, truth.expected("opencode", name))

@@ -36,6 +36,7 @@ def test_an_unchanged_history_writes_nothing(home):
     assert ledger_file(home).read_bytes() == written
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("filler", [b"\0", b"\xff"])
 def test_any_page_of_the_cache_may_be_ruined(home, filler):
     usage()

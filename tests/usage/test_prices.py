@@ -44,6 +44,8 @@ def test_every_listed_model_costs_what_genai_prices_says(at):
                 continue  # not sold by the token alone
             tokens = Tokens(context - 39_000, 700, 30_000, 9000, 4000)
             ours = prices.cost(name, tokens, moment.timestamp())
+            if ours is None and name.startswith(f"{theirs.model.id}-"):
+                continue  # it takes a name that only starts alike for that model, and we do not
             expected = 0 if parse_model(name).is_free else float(theirs.total_price)
             assert ours == pytest.approx(expected), (name, context)
             compared += 1

@@ -159,6 +159,7 @@ def test_any_fleet_on_any_panel(scene, panel, privacy):
     wander(ctx, panel, depth=3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scene", ["design", "crowd", "trouble", "scripts", "empty"])
 def test_each_scene_on_each_shipped_size(scene):
     base = context(scene)

@@ -129,6 +129,7 @@ def test_glyphs_are_asked_for_once_and_move_nothing():
     assert settle(still, view) == ""
 
 
+@pytest.mark.slow
 def test_the_board_forgets_old_glyphs_and_still_draws_each_page_rightly():
     still = Still(CYD)
     pages = [page_of("".join(HAN[start : start + 100])) for start in range(0, 600, 100)]
@@ -146,6 +147,7 @@ def test_a_page_with_more_than_the_board_can_keep_settles_to_its_last_line():
     assert ImageChops.difference(still.picture, blank).getbbox()[3] > panel.height - 50
 
 
+@pytest.mark.slow
 def test_other_scripts_reach_real_micropython_in_a_small_heap(micropython):
     with simulated("cyd", micropython, scene="scripts", heap_kb=144) as board:
         wanted = render(board.wait_for_view(), CYD)

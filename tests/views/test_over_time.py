@@ -83,6 +83,7 @@ def test_paper_starts_with_one_full_refresh(paper):
     assert [refresh.full for refresh in paper.refreshes] == [True]
 
 
+@pytest.mark.slow
 def test_a_request_shows_on_paper_at_once_and_so_does_its_end(paper):
     for _ in range(2):
         asked = paper.board.now
@@ -93,6 +94,7 @@ def test_a_request_shows_on_paper_at_once_and_so_does_its_end(paper):
         assert paper.board.view["n"][0] == 0
 
 
+@pytest.mark.slow
 def test_other_changes_are_merged_into_one_refresh(paper):
     for project in ("web", "docs", "etl"):
         assert paper.act(lambda project=project: paper.session(project), 10) == []

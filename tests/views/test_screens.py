@@ -111,6 +111,7 @@ def test_a_workflow_that_was_abandoned_has_no_working_agents():
     assert str(state_index("working")) not in "".join(phase[4] for phase in view["phases"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("panel", [CYD, panel_named("round")])
 def test_every_step_of_a_long_transcript_is_on_some_page(panel):
     agent = Glass(context("crowd", panel), "agent", "monorepo", panel)

@@ -6,6 +6,7 @@ import socket
 import ssl
 import subprocess
 import sys
+import time
 from contextlib import closing
 from http.client import HTTPConnection
 
@@ -119,6 +120,7 @@ def test_a_pairing_that_is_not_confirmed_leaves_nothing_open(relay, ending):
         if ending == "no":
             terminal.reply("Does it show", "n")
         else:
+            time.sleep(0.5)  # Python misses a signal that comes just before it begins to read
             terminal.process.terminate()
         terminal.read("port for phones is closed")
         assert terminal.process.wait(60) == 1
@@ -183,7 +185,7 @@ def test_a_listener_that_cannot_start_says_why_and_the_page_goes_on(relay, home)
     assert "must be PEM" in until(lambda: find_relay().get("/v1/health")["web"]["problem"])
     assert is_closed(load_settings().web.phone_port)
     with Client(relay.origin).paired().tab() as tab:
-        assert tab.status["warning"] == "Phones cannot connect"
+        assert "Phones cannot connect" in str(tab.watch({"screen": "deck"}))
 
 
 @pytest.mark.parametrize("path", [browsers_path, devices_path])

@@ -60,8 +60,8 @@ def with_store(work: Callable[Concatenate[sqlite3.Connection, P], T]) -> Callabl
             with closing(_open()) as database:
                 _salvage(aside, database)
                 return work(database, *arguments, **options)
-        except sqlite3.Error as error:
-            if not _is_the_disks_fault(error):
+        except (sqlite3.Error, OSError) as error:
+            if isinstance(error, sqlite3.Error) and not _is_the_disks_fault(error):
                 raise
             raise UserError(f"Cannot use {history_file()}: {error}. Nothing is lost.") from error
 

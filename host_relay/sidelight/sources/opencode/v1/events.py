@@ -94,13 +94,14 @@ class Event:
 
 def _status(thread: Thread, status: Status, at: float) -> Iterator[ev.Event]:
     was_busy, thread.v1.busy = thread.v1.busy, status.type != "idle"
+    end = thread.end
+    is_answered = end is not None and end.at >= thread.active_at
     if status.type == "idle":
-        end = thread.end
         if end and end.at >= thread.v1.answering_at:
             yield thread.finish(at, end.ending, end.problem)
         else:
             yield thread.finish(at, "recovered")
-    elif not was_busy:  # it is said again after the turn's last message
+    elif not (was_busy or is_answered):  # it is said again after the turn's last message
         yield thread.act(at)
     if status.type == "retry":
         text = f"Retry {status.attempt}: {status.message}"
