@@ -49,6 +49,8 @@ def activity_of(events: Iterable[ev.Event]) -> Activity:
     guesses: dict[tuple[float, str], str] = {}
     for event in events:
         match event:
+            case ev.Active() | ev.ContextFilled() | ev.Said():  # most events: try no other case
+                pass
             case ev.Spent():
                 known = found.charges.get(event.id)
                 if not known or event.tokens.output > known.tokens.output:

@@ -38,7 +38,7 @@ def update(settings: Settings, progress: Progress | None = None) -> list[str]:
     from sidelight.usage.report import update_ledger
 
     keeper = ResponseKeeper()
-    update_ledger(settings, keeper.keep)
+    update_ledger(settings, keeper.keep, in_parallel=progress is not None)
     problems = keeper.problems + read_places(
         [place for place, *_ in stale], settings, rules, progress
     )

@@ -23,41 +23,51 @@ _RUNS_NONE = re.compile(
     r" (?:-h|--help|--version|--co|--collect-only|--no-run|--list\S*|--dry-run"
     r"|-DskipTests\S*)(?= |$)"
 )
-_DID_NOT_RUN = re.compile(
-    r"command not found|: not found$|No module named '?(?:pytest|nose2|tox)|[Mm]issing script"
-    r"|no tests ran|No tests? (?:files )?found|^Ran 0 tests|No rule to make target"
-    r"|no test specified"
-    r"|can't open file|cd: .*No such file"
-    r"|^Command .{0,40}(?:timed out|background)",
-    re.MULTILINE,
-)
+# Apart, since a search for a pattern that begins with plain text is much quicker.
+_DID_NOT_RUN = [
+    re.compile(pattern, re.MULTILINE)
+    for pattern in (
+        r"command not found|cd: .*No such file|can't open file",
+        r": not found$",
+        r"No (?:module named '?(?:pytest|nose2|tox)|tests? (?:files )?found|rule to make target)",
+        r"issing script",
+        r"no test(?:s ran| specified)",
+        r"\n(?:Ran 0 tests|Command .{0,40}(?:timed out|background))",
+    )
+]
 _SOME = r"[1-9]\d*"
-_FAILED = re.compile(
-    rf"^[= ]*(?:\d+ \w+, )*{_SOME} (?:failed|errors?)\b.* in [\d.]+ ?s"  # pytest
-    r"|^FAILED \((?:failures|errors)="  # unittest
-    rf"|^ *(?:Tests|Test Suites|Test Files):? +{_SOME} failed"  # Jest, Vitest
-    rf"|^ *{_SOME} (?:failing|fail|failed)$|^[#ℹ] fail {_SOME}"  # Mocha, Bun, Playwright, Node
-    r"|^test result: FAILED|^error: test (?:run )?failed|^FAIL(?:\t|$)|^--- FAIL: "  # Cargo, Go
-    rf"|^\d+ (?:examples?|tests?|runs), .*\b{_SOME} (?:failures?|errors?)"  # RSpec, Minitest
-    rf"|^FAILURES!|^Failed! +- Failed:|, {_SOME} tests failed out of"  # PHPUnit, .NET, CTest
-    rf"|Tests run: \d+, Failures: (?:{_SOME}|0, Errors: {_SOME})|^\d+ tests completed, \d+ failed",
-    re.MULTILINE,
+
+
+def _line_starting(choices: str) -> re.Pattern[str]:
+    """A literal newline is found many times faster than `^`."""
+    return re.compile(rf"\n(?:{choices})", re.MULTILINE)
+
+
+_FAILED = _line_starting(
+    rf"[= ]*(?:\d+ \w+, )*{_SOME} (?:failed|errors?)\b.* in [\d.]+ ?s"  # pytest
+    r"|FAILED \((?:failures|errors)="  # unittest
+    rf"| *(?:Tests|Test Suites|Test Files):? +{_SOME} failed"  # Jest, Vitest
+    rf"| *{_SOME} (?:failing|fail|failed)$|[#ℹ] fail {_SOME}"  # Mocha, Bun, Playwright, Node
+    r"|test result: FAILED|error: test (?:run )?failed|FAIL(?:\t|$)|--- FAIL: "  # Cargo, Go
+    rf"|\d+ (?:examples?|tests?|runs), .*\b{_SOME} (?:failures?|errors?)"  # RSpec, Minitest
+    rf"|\d+% tests passed, {_SOME} tests failed"  # CTest
+    r"|FAILURES!|Failed! +- Failed:"  # PHPUnit, .NET
+    rf"|.*Tests run: \d+, Failures: (?:{_SOME}|0, Errors: {_SOME})"  # Maven
+    r"|\d+ tests completed, \d+ failed"  # Gradle
 )
-_PASSED = re.compile(
-    rf"^[= ]*{_SOME} passed\b.* in [\d.]+ ?s"
-    rf"|^Ran {_SOME} tests? in .*\s+OK\b"
-    rf"|^ *Tests:? +(?:\d+ (?:skipped|todo), )*{_SOME} passed"
-    r"|^[#ℹ] fail 0$|^ 0 fail$"
-    rf"|^{_SOME} (?:examples?|tests?|runs), (?:\d+ assertions, )?0 failures"
-    r"|^OK \(\d+ tests?|^Passed! +- Failed: +0|^100% tests passed",
-    re.MULTILINE,
+_PASSED = _line_starting(
+    rf"[= ]*{_SOME} passed\b.* in [\d.]+ ?s"
+    rf"|Ran {_SOME} tests? in .*\s+OK\b"
+    rf"| *Tests:? +(?:\d+ (?:skipped|todo), )*{_SOME} passed"
+    r"|[#ℹ] fail 0$| 0 fail$"
+    rf"|{_SOME} (?:examples?|tests?|runs), (?:\d+ assertions, )?0 failures"
+    r"|OK \(\d+ tests?|Passed! +- Failed: +0|100% tests passed"
 )
 # These come for each suite, or before the failures, so a filter may have hidden one that failed.
-_PART_PASSED = re.compile(
-    rf"^test result: ok\. {_SOME}|^ok +\t|^ *{_SOME} (?:passing|passed) \(|^.{{0,7}}BUILD SUCCESS",
-    re.MULTILINE,
+_PART_PASSED = _line_starting(
+    rf"test result: ok\. {_SOME}|ok +\t| *{_SOME} (?:passing|passed) \(|.{{0,7}}BUILD SUCCESS"
 )
-_COLOUR = re.compile(r"\x1b\[[\d;]*m|\r")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _OUTPUT_READ = 8000  # characters, from the end
 
 
@@ -74,14 +84,14 @@ def runner_index(steps: list[Step]) -> int | None:
 
 def judge_run(steps: list[Step], index: int, succeeded: bool | None, output: str) -> TestRun:
     """`succeeded` tells the whole command's exit code, if that is known."""
-    output = _COLOUR.sub("", output[-_OUTPUT_READ:])
+    output = "\n" + _COLOUR.sub("", output[-_OUTPUT_READ:].replace("\r", ""))
     scope = frozenset(word for word in steps[index].text.split() if not word.startswith("-"))
     filtered = any(step.program in ("head", "grep", "rg", "sed", "awk") for step in steps[index:])
     passed = _PASSED.search(output) or (not filtered and _PART_PASSED.search(output))
     result: TestResult | None = None
     if _FAILED.search(output):
         result = "failed"
-    elif _DID_NOT_RUN.search(output) and not passed:
+    elif not passed and any(sign.search(output) for sign in _DID_NOT_RUN):
         result = None
     elif succeeded is False and failure_proves(steps, index):
         result = "failed"

@@ -57,12 +57,12 @@ def read_report(
     )
 
 
-def update_ledger(settings: Settings, keep: Keep) -> None:
-    """Reads what is new, on one processor, and prices nothing."""
+def update_ledger(settings: Settings, keep: Keep, in_parallel: bool) -> None:
+    """Reads what is new, and prices nothing."""
     places = places_of(settings)
 
     def work(ledger: Ledger, behind: bool) -> None:
-        do_jobs(ledger, find_jobs(ledger, places, None, 0, keep_older=True), in_parallel=False)
+        do_jobs(ledger, find_jobs(ledger, places, None, 0, keep_older=True), in_parallel)
         keep(ledger, places)
         ledger.drop_touched_sums()
 
