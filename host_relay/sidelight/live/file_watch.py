@@ -5,8 +5,8 @@ import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-# Documented, and unlike `watch` it lets the step vary.
-from watchfiles._rust_notify import RustNotify
+from watchfiles import Change
+from watchfiles._rust_notify import RustNotify  # documented, and it lets the step vary
 
 from sidelight.sources.places import is_within
 
@@ -19,8 +19,11 @@ _POLL_MS = 300
 
 def changed_files(
     roots: list[Path], stop: threading.Event, on_ready: Callable[[], object]
-) -> Iterator[set[Path]]:
-    """Blocks until `stop` is set. `on_ready` hears when no further change can be missed."""
+) -> Iterator[list[Path]]:
+    """Blocks until `stop` is set. `on_ready` hears when no further change can be missed.
+
+    New files come last in each list, so that a flood of them delays no running session.
+    """
     in_wsl = "microsoft" in platform.release().lower()
     polls = in_wsl and any(is_within(root, Path("/mnt")) for root in roots)  # Windows' drives
     with RustNotify(list(map(str, roots)), False, polls, _POLL_MS, True, False) as watcher:
@@ -31,4 +34,6 @@ def changed_files(
                 changes = watcher.watch(_GATHER_MS, _QUIET_STEP_MS, 0, stop)
             if isinstance(changes, str):
                 return
-            yield {Path(name) for _, name in changes}
+            added = {name for change, name in changes if change == Change.added}
+            names = sorted({name for _, name in changes}, key=lambda name: (name in added, name))
+            yield list(map(Path, names))

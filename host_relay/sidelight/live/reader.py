@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -52,7 +53,8 @@ class Reader:
         self._on_news = on_news
         self._worker = Worker(client.name)
         self._settings = store.settings.clients.get(client.name)
-        self._changed: dict[Path, None] = {}
+        self._changed: deque[deque[Path]] = deque()  # as the watch told of them together
+        self._unread: set[Path] = set()  # all of those
         self._long_reads = asyncio.Queue[Batches]()
         self._has_changed, self._sweep_wanted = asyncio.Event(), asyncio.Event()
         self._asked = asyncio.Event()
@@ -82,8 +84,9 @@ class Reader:
 
     def note_changes(self, paths: list[Path]) -> None:
         ours = (path for path in paths if any(is_within(path, root) for root in self.roots or ()))
-        self._changed |= dict.fromkeys(ours)
-        if self._changed:
+        if new := deque(path for path in ours if path not in self._unread):
+            self._unread.update(new)
+            self._changed.append(new)
             self._has_changed.set()
 
     def sweep_soon(self) -> None:
@@ -157,10 +160,13 @@ class Reader:
             await wait_at_most(self._sweep_wanted, min(seconds, until_next(5.0)))
 
     async def _read_changed(self) -> None:
+        """Each group of changes takes its turn, so that a large one holds up no other."""
         while await self._has_changed.wait():
             self._has_changed.clear()
-            paths, self._changed = self._changed, {}
-            for path in paths:
+            while self._changed:
+                group = self._changed.popleft()
+                self._unread.remove(path := group.popleft())
+                self._changed += [group] if group else []
                 batches = self._start(partial(_changed, path))
                 if not await self._drain(batches, _FIRST_BATCHES):
                     self._long_reads.put_nowait(batches)

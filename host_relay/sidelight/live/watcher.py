@@ -112,11 +112,11 @@ class Watcher:
             reader.is_watched = problem is None
             reader.sweep_soon()
 
-    def _changed(self, paths: set[Path]) -> None:
+    def _changed(self, ordered: list[Path]) -> None:
+        paths = set(ordered)
         # A root that is made anew may get its old inode back, and only this tells of it.
         if not paths.isdisjoint(self._watched or ()):
             self._watch_again.set()
-        ordered = sorted(paths, key=str)
         for reader in self.readers.values():
             reader.note_changes(ordered)
         self._on_paths(paths)
