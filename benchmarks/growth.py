@@ -30,7 +30,9 @@ def measure(quick: bool = False) -> Iterator[Row]:
         for what, size in _SIZES.items():
             few = size // 10 if quick else size
             loads = [Load(**{what: count}) for count in (few, 10 * few)]
-            small, large = (_cpu_seconds(write, load, 1 if quick else 3) for load in loads)
+            rounds = 1 if quick else 2
+            small = _cpu_seconds(write, loads[0], rounds, reads=10)
+            large = _cpu_seconds(write, loads[1], rounds, reads=1)
             delay = _longest_delay(write, loads[1], 2 * large + 0.5)
             yield Row(
                 f"{client}: {10 * few:,} {what} against {few:,}",
@@ -40,14 +42,16 @@ def measure(quick: bool = False) -> Iterator[Row]:
             )
 
 
-def _cpu_seconds(write: Writer, load: Load, rounds: int) -> float:
+def _cpu_seconds(write: Writer, load: Load, rounds: int, reads: int) -> float:
+    """For one read. Rounds of both sizes last as long, or a drifting machine favours the short."""
     times = []
     with scratch_home() as home:
         write(home, load)
-        for _ in range(1 + rounds):  # the first also imports the sources
+        for count in [1] + [reads] * rounds:  # the first also imports the sources
             began = time.process_time()
-            sessions = read_fleet(Settings(), time.time(), everything=True).sessions.values()
-            times.append(time.process_time() - began)
+            for _ in range(count):
+                sessions = read_fleet(Settings(), time.time(), everything=True).sessions.values()
+            times.append((time.process_time() - began) / count)
     calls = sum(agent.call_count for session in sessions for agent in session.agents.values())
     if calls != load.sessions * (load.calls + 3 * load.agents):
         raise RuntimeError(f"{calls} calls were read of {load}.")

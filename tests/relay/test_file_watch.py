@@ -3,8 +3,6 @@ import threading
 
 import pytest
 
-import pytest
-
 from sidelight.live import file_watch
 
 

@@ -21,6 +21,7 @@ from sidelight.sources.places import is_within
 from sidelight.sources.waiting import Detached, Waiting
 
 POLL_SECONDS = 1.0
+_UNUSED_POLLS = 3  # a client with no folder is looked for that many times less often
 _ANSWER_POLL_SECONDS = 0.4
 _SWEEP_SECONDS = 120.0  # a watch can miss things: network drives, an overflowing queue
 _UNWATCHED_SWEEP_SECONDS = 2.0
@@ -139,7 +140,9 @@ class Reader:
             if events is not None:
                 self._store.apply(events)
                 await self._drain(batches)
-            pause = _ANSWER_POLL_SECONDS if awaits_answer else until_next(POLL_SECONDS)
+            is_used = roots or self.diagnostics.hooks
+            pause = until_next(POLL_SECONDS if is_used else _UNUSED_POLLS * POLL_SECONDS)
+            pause = _ANSWER_POLL_SECONDS if awaits_answer else pause
             await wait_at_most(self._asked, pause)
 
     async def _sweep(self) -> None:

@@ -32,7 +32,7 @@ class Watcher:
         self.hooks_since = time.time()  # a turn that began before then can have sent none
         self._store = store
         self._on_paths = on_paths
-        self._sweeps = 0
+        self._sweeps: dict[str, int] = {}
         self._watched: dict[Path, int] | None = None
         self._watch_again = asyncio.Event()
 
@@ -67,8 +67,9 @@ class Watcher:
     def _news(self) -> None:
         if self._roots() != self._watched:
             self._watch_again.set()
-        sweeps = sum(reader.sweeps for reader in self.readers.values())
-        if sweeps != self._sweeps:
+        sweeps = {name: reader.sweeps for name, reader in self.readers.items()}
+        # Readers sweep at about the same time, and the totals need hear of it only once.
+        if all(r.is_stuck or r.sweeps != self._sweeps.get(n, 0) for n, r in self.readers.items()):
             self._sweeps = sweeps
             if not self._note_loading() and not self._store.loading:
                 self._on_paths(None)

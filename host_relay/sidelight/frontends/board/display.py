@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 
 _BEAT_SECONDS = 1.0
 _THROTTLE_SECONDS = 0.03  # between two updates, so that a burst of events makes one
+_REST_SECONDS = 4.5
 _NOT_TAKEN = Receipt(False, "Not taken")
 _MOST_TASKS = 8
 _MOST_DRAWINGS = 16
@@ -76,7 +77,7 @@ class Display:
         self._next_notice: tuple[State, str] | None = None
         self._invitation = Invitation()
         self._occasion: object = None  # when this changes, e-paper refreshes at once
-        self._beat_at = 0.0
+        self._beat_at = self._built_at = 0.0
         # What the board was last sent. Its ticket changes with anything that would change the
         # meaning of a press.
         self._view: View = {}
@@ -130,13 +131,20 @@ class Display:
             await self._send_settings()
             ctx = self._host.context(self)
             await self._beat(ctx)
-            await self._show(self._host.context(self))
+            if woken or not self._can_rest():
+                await self._show(self._host.context(self))
             while self._outbox and not self.connection.inbox:
                 await self.connection.send(*self._outbox.pop(0))
                 await self._beat(ctx)
             self._note_reading()
             await asyncio.sleep(_THROTTLE_SECONDS if woken else 0)
             await wait_at_most(self.connection.news, self._beat_at - time.monotonic())
+
+    def _can_rest(self) -> bool:
+        """A deck ticks its own ages, so without news it need not be built again at every beat."""
+        is_plain = self._page and self._page.route == Route() and not (self._toast or self._pacing)
+        is_fresh = time.monotonic() < self._built_at + _REST_SECONDS
+        return bool(is_plain and is_fresh and self.settled and not self.cover)
 
     async def _beat(self, ctx: Context) -> None:
         if time.monotonic() < self._beat_at:
@@ -157,7 +165,7 @@ class Display:
             self._sent_settings = settings
 
     async def _show(self, ctx: Context) -> None:
-        now = time.monotonic()
+        now = self._built_at = time.monotonic()
         page = self._choose_page(ctx, now)
         complete = not ctx.loading and ctx.week is not None
         toast = self._choose_toast(page, now)
