@@ -1,6 +1,7 @@
 """Install programs from conda-forge without conda: conda_install.py FOLDER PACKAGE..."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -22,3 +23,4 @@ async def install(prefix: Path, *specs: str) -> None:
 
 if __name__ == "__main__":
     asyncio.run(install(Path(sys.argv[1]).absolute(), *sys.argv[2:]))
+    os._exit(0)  # rattler's threads can crash an interpreter that shuts down this soon
