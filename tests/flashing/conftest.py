@@ -6,7 +6,7 @@ from serial.tools import list_ports
 def usb(monkeypatch):
     """What is plugged in. No test sees this computer's own ports, or its proxy."""
     ports = []
-    monkeypatch.setattr(list_ports, "comports", lambda: list(ports))
+    monkeypatch.setattr(list_ports, "comports", lambda *_: list(ports))
     monkeypatch.setenv("no_proxy", "*")
     return ports
 

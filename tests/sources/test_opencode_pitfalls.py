@@ -187,7 +187,8 @@ def test_a_request_shows_all_that_an_allow_would_let_happen(start):
         tool={"messageID": message["id"], "callID": "call_0"},
     )
     (request,) = client.seen.requests
-    assert request.content.text == "command: rm -r /etc/x\nworkdir: /srv\npattern: /etc/*"
+    shown = request.content.text.partition("\nleads to: ")[0]  # on Windows, to a drive
+    assert shown == "command: rm -r /etc/x\nworkdir: /srv\npattern: /etc/*"
     client.emit("permission.replied", sessionID="ses_main", requestID="per_1")
     assert client.seen.state == "working"
 
