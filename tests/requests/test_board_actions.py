@@ -5,10 +5,12 @@ import pytest
 from sidelight.acts import Extras, Grant
 from sidelight.fleet import events as ev
 from sidelight.fleet.model import MAIN, Problem
+from sidelight.frontends.board.screens.actions import prompt_pages
 from sidelight.frontends.board.screens.request import ALLOW
 from sidelight.sources.steering import Routes
 from sidelight_layouts.theme import FAILED
 from tests.requests.bench import open_bench
+from tests.support.drawing import GLASSES, panel_named, texts
 from tests.support.glass import strings_in
 
 RULE = Grant("rule", "Bash(make test:*)")
@@ -190,3 +192,12 @@ def test_opening_reads_and_dismissing_clears_the_deck_with_no_enrolment(bench):
     choose(board, "Mute")
     choose(board, "Dismiss")
     assert session.muted and board.view["empty"][1] == "All clear"
+
+
+@pytest.mark.parametrize("glass", GLASSES)
+def test_every_row_of_a_prompts_page_is_drawn(glass):
+    panel, title = panel_named(glass), "Queue for a-project-with-a-long-name?"
+    for rows in prompt_pages(panel, title, "Commit " + "sidelight and more " * 12):
+        view = {"shape": "notice", "title": title, "lines": rows, "back": 1}
+        drawn = texts(view | {"button": ["Hold to queue", "!send"]}, panel)
+        assert [row for row in rows if row not in drawn] == []

@@ -58,7 +58,7 @@ def _confirmation(sheet: Sheet, choice: Choice, key: str) -> Page:
     parts = [Part(act.subject)]
     if isinstance(act, Prompt):
         title = f"{choice.verb} {'to' if choice.verb == 'Send' else 'for'} {name}?"
-        pages = _pages(sheet.panel, title, act.text)
+        pages = prompt_pages(sheet.panel, title, act.text)
         index = min(sheet.route.page or 0, len(pages) - 1)
         lines = pages[index]
         parts.append(Part(prompt_subject(act), index, len(pages)))
@@ -77,7 +77,7 @@ def _confirmation(sheet: Sheet, choice: Choice, key: str) -> Page:
 
 
 @lru_cache(maxsize=4)
-def _pages(panel: Panel, title: str, text: str) -> list[list[str]]:
+def prompt_pages(panel: Panel, title: str, text: str) -> list[list[str]]:
     """A prompt's rows, as many on each page as a notice with a button has room for."""
     _, _, width, height = panel.area
     width -= 2 * panel.gap
