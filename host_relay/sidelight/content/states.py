@@ -7,7 +7,6 @@ from sidelight.fleet.model import MAIN, Agent, Session, State
 
 class Look(Struct, frozen=True):
     label: str
-    shape: str
     character: str
     dark: str  # on a dark background
     light: str
@@ -16,15 +15,15 @@ class Look(Struct, frozen=True):
 
 _GREY = ("#9ca6b4", "#545c68", "dim")
 LOOKS = {
-    "needs_you": Look("needs you", "triangle", "▲", "#ffb224", "#8a5000", "yellow"),
-    "failed": Look("failed", "cross", "✗", "#ff7870", "#b81c1c", "red"),
-    "refused": Look("refused", "barred circle", "⊖", "#c9a0ff", "#7036c8", "magenta"),
-    "working": Look("working", "arc", "◐", "#5ca8ff", "#1456c0", "bright_blue"),
-    "done": Look("done", "tick", "✓", "#46cc7c", "#0c6832", "green"),
-    "idle": Look("idle", "ring", "○", *_GREY),
-    "unknown": Look("unknown", "question mark", "?", *_GREY),
-    "ended": Look("ended", "dot", "·", *_GREY),
-    "stopped": Look("stopped", "dot", "·", *_GREY),  # of an agent, a call or a task
+    "needs_you": Look("needs you", "▲", "#ffb224", "#8a5000", "yellow"),
+    "failed": Look("failed", "✗", "#ff7870", "#b81c1c", "red"),
+    "refused": Look("refused", "⊖", "#c9a0ff", "#7036c8", "magenta"),
+    "working": Look("working", "◐", "#5ca8ff", "#1456c0", "bright_blue"),
+    "done": Look("done", "✓", "#46cc7c", "#0c6832", "green"),
+    "idle": Look("idle", "○", *_GREY),
+    "unknown": Look("unknown", "?", *_GREY),
+    "ended": Look("ended", "·", *_GREY),
+    "stopped": Look("stopped", "·", *_GREY),  # of an agent, a call or a task
 }
 # The other colours, as (dark, light). What needs you is filled with `alert`.
 PALETTE = {

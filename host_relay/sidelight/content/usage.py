@@ -13,7 +13,6 @@ _MOST_MODELS = 8
 
 
 class LimitGauge(Struct, kw_only=True):
-    client: str
     name: str  # "Claude work 5h"
     owner: str  # "Claude work"
     window: str  # "5h"
@@ -26,10 +25,8 @@ class LimitGauge(Struct, kw_only=True):
 
 
 class DayCost(Struct):
-    date: str  # ISO
     weekday: str  # "Mon"
     percent: int  # of the dearest day
-    usd: float
     cost: str
     rounded: str  # "$17", for a narrow bar
 
@@ -91,10 +88,8 @@ def day_costs(snapshot: Snapshot) -> list[DayCost]:
     dearest = max((spend.priced_usd for spend in days.values()), default=0) or 1
     return [
         DayCost(
-            day.isoformat(),
             words.weekday(day.weekday()),
             round(100 * spend.priced_usd / dearest),
-            spend.priced_usd,
             words.money(spend),
             _rounded(spend),
         )
@@ -113,7 +108,6 @@ def _gauge(snapshot: Snapshot, limit: Limit) -> LimitGauge:
     if limit.runs_out_at and limit.runs_out_at > snapshot.now and used < 100:
         runs_out = f"runs out about {snapshot.when(limit.runs_out_at)}"
     return LimitGauge(
-        client=limit.client,
         name=name,
         owner=name.removesuffix(window).strip(),
         window=window,

@@ -21,7 +21,7 @@ const SILENCE_MS = 12_000; // the relay speaks every 5 seconds
 const RETRY_MS = [250, 1000, 2000, 5000];
 
 export class Connection {
-  /** Each state's label and shape. @type {Record<string, {label: string, shape: string}>} */
+  /** Each state's label. @type {Record<string, {label: string}>} */
   looks = {};
 
   #listener;
