@@ -5,6 +5,7 @@ Each PYTHON is a version, such as 3.11. Needs uv.
 
 import subprocess
 import sys
+from datetime import date, timedelta
 from pathlib import Path
 
 PROJECT = Path(__file__).parents[1] / "pyproject.toml"
@@ -21,6 +22,8 @@ def problem(platform: str, python: str) -> str | None:
     """An installer takes the newest version even if only an older one has a wheel."""
     command = ["uv", "pip", "compile", "-q", "--no-header", "--no-annotate", str(PROJECT)]
     command += ["--python-platform", platform, "--python-version", python]
+    # A release that appears meanwhile, or whose wheels are still arriving, would fail it.
+    command += ["--exclude-newer", str(date.today() - timedelta(days=7))]
     try:
         usual, wheels = (
             set(subprocess.check_output([*command, *flags], text=True).split())

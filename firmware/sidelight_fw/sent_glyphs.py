@@ -68,6 +68,8 @@ class SentGlyphs:
             self._keep_only(parts)
         if keeps_pixels and wanted and len(self._places) >= self._most:
             self._move_down(parts)
+            if not self._places:  # its new first line has lost the glyphs that it had
+                return self.ask(parts, False)
         need: dict[str, bytes] = {}
         for key in wanted[: self._most - len(self._places)]:
             try:

@@ -95,6 +95,7 @@ def clock_jumps_forward(place):
 
 def clock_jumps_back(place):
     place.clock_error -= place.random.choice([90, 3600, 40 * 86400])
+    place.age = 0  # or its next lines would be dated before those that came earlier
     place.trouble()
 
 

@@ -29,6 +29,7 @@ class Workplace:
             self.line = NoisyLine(lambda: int(board.port.rpartition(":")[2]))
             stack.callback(self.line.close)
         self.clock_error = 0.0
+        self.age = _AGE_SECONDS  # of each line as it is written
         self.relay = None
         self._changes = 0
         self._troubles = Path(os.environ["HOME"], "troubles")
@@ -64,9 +65,7 @@ class Workplace:
         # By the computer's clock, as a client would.
         now = time.time() + self.clock_error
         common = {"sessionId": id, "cwd": f"/home/dev/{id}"}
-        # Once the clock is set back, an aged line would be older than those before it.
-        age = _AGE_SECONDS if self.clock_error >= 0 else 0
-        common["timestamp"] = datetime.fromtimestamp(now - age, UTC).isoformat()
+        common["timestamp"] = datetime.fromtimestamp(now - self.age, UTC).isoformat()
         call = {"type": "tool_use", "id": command, "name": "Bash", "input": {"command": command}}
         reply = {"id": command, "model": "claude-opus-5", "content": [call]}
         reply |= {"stop_reason": "tool_use", "usage": {"input_tokens": 5, "output_tokens": 9}}

@@ -157,3 +157,12 @@ def test_other_scripts_reach_real_micropython_in_a_small_heap(micropython):
 
         board.wait_for(matches)
         assert any(kind == "glyph" for kind, _ in board.wire.to_board)
+
+
+@pytest.mark.parametrize("most", [17, 23, 29])
+def test_a_table_that_cannot_grow_still_draws_every_line(most):
+    still, view = Still(CYD), Glass(context("scripts"), "deck").view
+    still.show(view)
+    still.screen._glyphs.sent._most = most  # as after a MemoryError
+    settle(still, view)
+    assert still.picture == render(view, CYD, glyphs=NO_FONTS.render)
