@@ -149,13 +149,15 @@ def test_a_page_with_more_than_the_board_can_keep_settles_to_its_last_line():
 
 @pytest.mark.slow
 def test_other_scripts_reach_real_micropython_in_a_small_heap(micropython):
-    with simulated("cyd", micropython, scene="scripts", heap_kb=144) as board:
+    """With so little heap it now and then reconnects first, but it must never restart."""
+    with simulated("cyd", micropython, scene="scripts", heap_kb=144, expect_problems=True) as board:
         wanted = render(board.wait_for_view(), CYD)
 
         def matches(picture):
             return max(most for _, most in ImageChops.difference(picture, wanted).getextrema()) < 8
 
         board.wait_for(matches)
+        assert (board.problems, board.chip.boots) == ([], 1)
         assert any(kind == "glyph" for kind, _ in board.wire.to_board)
 
 

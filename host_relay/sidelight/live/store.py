@@ -57,6 +57,7 @@ class FleetStore:
         self.marks_revision = 0  # rises when the user reads, dismisses or mutes a session
         self.failures = Listeners[[str]]()  # of acts that were taken but reached no agent
         self.diagnostics = Diagnostics()
+        self._ticked_at = 0.0
         self._file_settings = settings
         self._privacy_was_on = settings.privacy
         self._override: Callable[[Settings], Settings] = lambda settings: settings
@@ -107,6 +108,8 @@ class FleetStore:
     def apply(self, events: list[Event]) -> None:
         if not events:
             return
+        if time.time() < self._ticked_at:  # the clock was set back, and these must not seem older
+            self._let_time_pass()
         for event in events:
             with self.surviving_faults():
                 self.fleet.apply(event)
@@ -115,12 +118,16 @@ class FleetStore:
     def tick(self) -> list[str]:
         """Let time pass, and return the keys of the sessions that have left."""
         revision = self.fleet.revision
-        with self.surviving_faults():
-            self.fleet.tick(time.time())
+        self._let_time_pass()
         pruned = self.fleet.prune(time.time())
         if self.fleet.revision != revision:
             self.changed()
         return pruned
+
+    def _let_time_pass(self) -> None:
+        self._ticked_at = time.time()
+        with self.surviving_faults():
+            self.fleet.tick(self._ticked_at)
 
     def warn(self, topic: str, text: str | None) -> None:
         """None withdraws that topic's warning. It must name no prompt, command or path."""
