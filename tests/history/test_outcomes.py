@@ -138,3 +138,8 @@ def test_a_mark_outranks_the_evidence_and_outlasts_more_turns(home):
     sidelight("history", "mark", "last", "none")
     assert tasks()[0]["succeeded"]
     assert "No task is called" in sidelight("history", "mark", "zz", "good", code=1).output
+
+
+def test_ctests_failure_is_read_behind_a_prefix():
+    output = "build-1 | 50% tests passed, 1 tests failed out of 2"
+    assert judge_run(steps_of("ctest | tail"), 0, True, output).result == "failed"

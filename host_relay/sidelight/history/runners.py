@@ -30,7 +30,7 @@ _DID_NOT_RUN = [
         r"command not found|cd: .*No such file|can't open file",
         r": not found$",
         r"No (?:module named '?(?:pytest|nose2|tox)|tests? (?:files )?found|rule to make target)",
-        r"issing script",
+        r"[Mm]issing script",
         r"no test(?:s ran| specified)",
         r"\n(?:Ran 0 tests|Command .{0,40}(?:timed out|background))",
     )
@@ -50,7 +50,7 @@ _FAILED = _line_starting(
     rf"| *{_SOME} (?:failing|fail|failed)$|[#ℹ] fail {_SOME}"  # Mocha, Bun, Playwright, Node
     r"|test result: FAILED|error: test (?:run )?failed|FAIL(?:\t|$)|--- FAIL: "  # Cargo, Go
     rf"|\d+ (?:examples?|tests?|runs), .*\b{_SOME} (?:failures?|errors?)"  # RSpec, Minitest
-    rf"|\d+% tests passed, {_SOME} tests failed"  # CTest
+    rf"|.*, {_SOME} tests failed out of"  # CTest
     r"|FAILURES!|Failed! +- Failed:"  # PHPUnit, .NET
     rf"|.*Tests run: \d+, Failures: (?:{_SOME}|0, Errors: {_SOME})"  # Maven
     r"|\d+ tests completed, \d+ failed"  # Gradle
