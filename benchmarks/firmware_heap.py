@@ -16,34 +16,33 @@ from benchmarks.rows import Row
 from sidelight.frontends.board.patch import difference
 from sidelight.frontends.board.screens import SCREENS, build
 from sidelight.frontends.board.screens.page import Route, View
+from sidelight_sim.interpreter import HEAP_KB
 from tests.support.micropython import find_or_install
 from tests.support.simulated import simulated
 from tests.support.tour import Finger, tour
 
-_LINKS = ("usb", "wifi", "ble")
-_LIMIT_KB = 136
-_BELOW_KB, _ABOVE_KB = 8, 7  # of the limit, which takes four tours to halve
+_TARGET_KB = 136
+_CAPS = range(121, HEAP_KB + 1)
 _WARM_UP_FRAMES = 2000
 _FLAT_BYTES = 1024  # the glyphs in the cache differ
 _Frame = tuple[str, object]
 
 
 def measure(quick: bool = False) -> list[Row]:
-    caps = [_smallest_cap(link, quick) for link in _LINKS]
+    caps = [_smallest_cap(link, quick) for link in ("usb", "wifi", "ble")]
     return [*caps, _flatness(1000 if quick else 100_000)]
 
 
 def _smallest_cap(link: str, quick: bool) -> Row:
-    limit = _LIMIT_KB
-    name, target = f"Firmware heap, smallest cap on {link}", f"under {limit} KB"
+    name, target = f"Firmware heap, smallest cap on {link}", f"under {_TARGET_KB} KB"
     if link == "ble" and not shutil.which("dbus-daemon"):
         return Row(name, "needs dbus-daemon", target)
-    caps = range(limit - 1, limit) if quick else range(limit - _BELOW_KB, limit + _ABOVE_KB)
+    caps = range(_TARGET_KB - 1, _TARGET_KB) if quick else _CAPS
     place = bisect_left(caps, True, key=lambda cap: _survives(link, cap))
     if place == len(caps):
         return Row(name, f"over {caps[-1]} KB", target, met=False)
     figure = f"{caps[place]} KB" if place else f"at most {caps[0]} KB"
-    return Row(name, figure, target, caps[place] < limit)
+    return Row(name, figure, target, caps[place] < _TARGET_KB)
 
 
 def _survives(link: str, cap: int) -> bool:

@@ -5,7 +5,7 @@ import multiprocessing
 import random
 import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
@@ -66,10 +66,7 @@ def _run(session_count: int, seconds: int) -> Outcome:
         sender = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
         with sender, relay_and_board() as (relay, stopwatch):
             rate = session_count * _EVENTS_EACH
-            start = time.time() + 3
-            cues = list(islice(work(agents, start, rate), rate * seconds))
-            sending = sender.submit(send, home, cues, start, rate)
-            time.sleep(max(0, start - time.time()))
+            start, cues, sending = start_load(sender, home, agents, rate, seconds)
             began, before = time.time(), relay.cpu_seconds
             view, dice = stopwatch.board.view, random.Random(1)
             delays: list[float] = []
@@ -81,6 +78,17 @@ def _run(session_count: int, seconds: int) -> Outcome:
             percent = (relay.cpu_seconds - before) / (time.time() - began) * 100
             hooks = sum(not cue.file for cue in cues) + len(delays) + len(delays[::2])
             return Outcome(len(cues) / took, _lost(home, relay, hooks), delays, percent)
+
+
+def start_load(
+    sender: Executor, home: Path, agents: list[tuple[Session, str]], rate: int, seconds: int
+) -> tuple[float, list[Cue], Future[float]]:
+    """Returns as the first event goes: that time, all the events, and when the last has gone."""
+    start = time.time() + 3
+    cues = list(islice(work(agents, start, rate), rate * seconds))
+    sending = sender.submit(send, home, cues, start, rate)
+    time.sleep(max(0, start - time.time()))
+    return start, cues, sending
 
 
 def work(agents: list[tuple[Session, str]], start: float, rate: int) -> Iterator[Cue]:

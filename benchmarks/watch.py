@@ -6,10 +6,9 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
-from benchmarks.load import send, work
+from benchmarks.load import start_load
 from benchmarks.rigs.agents import Session, open_sessions, perform
 from benchmarks.rigs.processes import relay_process
 from benchmarks.rigs.scratch import scratch_home
@@ -49,10 +48,8 @@ def _busy(seconds: int) -> list[Row]:
         sender = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
         with sender, relay_process(), in_terminal("watch", opened.id) as terminal:
             terminal.time(lambda: None, parts[opened][-1])
-            start, dice = time.time() + 3, random.Random(1)
-            cues = list(islice(work(agents, start, _RATE), _RATE * seconds))
-            sending = sender.submit(send, home, cues, start, _RATE)
-            time.sleep(max(0, start - time.time()))
+            dice = random.Random(1)
+            start, cues, sending = start_load(sender, home, agents, _RATE, seconds)
             began, before = time.time(), terminal.cpu_seconds
             hooks: list[float] = []
             keys: list[float] = []

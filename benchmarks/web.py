@@ -7,13 +7,12 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Page
 
-from benchmarks.load import send, work
+from benchmarks.load import start_load
 from benchmarks.rigs.agents import Session, open_sessions, perform
 from benchmarks.rigs.processes import PATIENCE_SECONDS, relay_process
 from benchmarks.rigs.scratch import scratch_home
@@ -91,10 +90,7 @@ def _busy(seconds: int) -> list[Row]:
             loaded = _first_load(page, "Its first load with 50 sessions")
             dice, opened = random.Random(1), sessions[-1]
             _open(page, opened)
-            start = time.time() + 3
-            cues = list(islice(work(agents, start, _RATE), _RATE * seconds * 2))
-            sending = sender.submit(send, home, cues, start, _RATE)
-            time.sleep(max(0, start - time.time()))
+            start, cues, sending = start_load(sender, home, agents, _RATE, 2 * seconds)
             frames = page.evaluate(_FRAMES_WHILE_SCROLLING, seconds / 2)
             hooks: list[float] = []
             clicks: list[float] = []
