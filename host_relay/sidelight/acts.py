@@ -12,7 +12,7 @@ from msgspec import Struct
 LONGEST_TEXT = 10_000  # characters in a prompt, a reason or a typed answer
 ENROLMENT = "enrolment"  # the subject of the question "Answer from here?"
 
-UNREAD = -1  # as a part's index: its subject is in front of the user, but not its text
+NO_PAGE = -1  # as a part's index: its subject is in front of the user, but not its text
 
 StopKind = Literal["now", "next_tool"]
 

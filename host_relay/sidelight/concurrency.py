@@ -26,7 +26,7 @@ def until_next(period: float) -> float:
     return left if left > period / 20 else left + period  # a timer may fire a little early
 
 
-class Tasks(set[asyncio.Task[Any]]):
+class BackgroundTasks(set[asyncio.Task[Any]]):
     """Those under way that nobody awaits. The loop alone would let them be collected."""
 
     def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:

@@ -11,7 +11,7 @@ from aiohttp import web
 
 from sidelight.acts import Answer
 from sidelight.api.published import answers_dir
-from sidelight.concurrency import Tasks
+from sidelight.concurrency import BackgroundTasks
 from sidelight.control.checks import Refused
 from sidelight.control.held import HeldRequests
 from sidelight.control.steerers import Steerers
@@ -36,7 +36,7 @@ class HookRoute:
         self._readers = readers
         self._held_requests = held_requests
         self._steerers = steerers
-        self._detached = Tasks()
+        self._detached = BackgroundTasks()
 
     async def handle(self, request: web.Request) -> web.StreamResponse:
         client = request.match_info["client"]

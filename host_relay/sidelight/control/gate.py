@@ -87,12 +87,12 @@ class _Screen:
     spent: bool = False
 
 
-class _Reading(NamedTuple):
+class _Paging(NamedTuple):
     """One way of cutting a subject into pages."""
 
     subject: str
     layout: str
-    count_of_pages: int
+    page_count: int
     is_private: bool
 
 
@@ -115,7 +115,7 @@ class Device:
         self._held_requests = held_requests
         self._steering = steering
         self._screen: _Screen | None = None
-        self._pages_seen: dict[_Reading, set[int]] = {}
+        self._pages_seen: dict[_Paging, set[int]] = {}
         self._closed = False
 
     @property
@@ -154,8 +154,8 @@ class Device:
             return
         screen.shown_at = time.monotonic()
         for part in screen.parts:
-            key = _Reading(part.subject, part.layout, part.count, screen.is_private)
-            is_paging = any(reading.subject == part.subject for reading in self._pages_seen)
+            key = _Paging(part.subject, part.layout, part.count, screen.is_private)
+            is_paging = any(paging.subject == part.subject for paging in self._pages_seen)
             pages = self._pages_seen[key] = self._pages_seen.pop(key, set())
             if 0 <= part.index < part.count and part.index not in pages:
                 pages.add(part.index)
@@ -167,9 +167,9 @@ class Device:
     def has_seen(self, subject: str) -> bool:
         """Whether every page was shown here. One shown under privacy counts only under it."""
         return any(
-            reading.subject == subject and len(pages) == reading.count_of_pages > 0
-            for reading, pages in self._pages_seen.items()
-            if self._store.settings.privacy or not reading.is_private
+            paging.subject == subject and len(pages) == paging.page_count > 0
+            for paging, pages in self._pages_seen.items()
+            if self._store.settings.privacy or not paging.is_private
         )
 
     def press(self, ticket: int, act: Act) -> Receipt:

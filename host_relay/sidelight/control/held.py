@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from sidelight.acts import Answer, Extras, Offer
-from sidelight.concurrency import Tasks
+from sidelight.concurrency import BackgroundTasks
 from sidelight.control import audit
 from sidelight.control.checks import Refused, check_answer
 from sidelight.control.enrolment import Enrolments
@@ -56,7 +56,7 @@ class HeldRequests:
         self._enrolments = enrolments
         self._by_id: dict[str, _Held] = {}
         self._viewers: list[Viewer] = []
-        self._follow_ups = Tasks()
+        self._follow_ups = BackgroundTasks()
 
     @contextmanager
     def viewed_by(self, viewer: Viewer) -> Iterator[None]:

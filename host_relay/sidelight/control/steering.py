@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 from msgspec.structs import replace
 
 from sidelight.acts import Controls, Prompt, QueuedPrompt, Stop
-from sidelight.concurrency import Tasks
+from sidelight.concurrency import BackgroundTasks
 from sidelight.control import audit
 from sidelight.control.checks import Refused, check_text
 from sidelight.errors import UserError
@@ -61,7 +61,7 @@ class Steering:
         self._machines = machines
         self._queues: dict[str, list[_Queued]] = {}  # by session key, while a task sends them
         self._stopping: dict[str, str] = {}  # the subject, by session key
-        self._tasks = Tasks()
+        self._tasks = BackgroundTasks()
 
     def controls(self, session: Session) -> Controls | None:
         settings = self._store.settings

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from sidelight.concurrency import Tasks, until_next, wait_at_most
+from sidelight.concurrency import BackgroundTasks, until_next, wait_at_most
 from sidelight.fleet.events import Event, RequestOpened
 from sidelight.fleet.model import Request
 from sidelight.live.once import start_of_interest
@@ -27,7 +27,7 @@ _SWEEP_SECONDS = 120.0  # a watch can miss things: network drives, an overflowin
 _UNWATCHED_SWEEP_SECONDS = 2.0
 _WATCH_PATIENCE_SECONDS = 3.0
 _STUCK_SECONDS = 5.0
-_TURN_SECONDS = 0.005
+_LONGEST_JOB_SECONDS = 0.005  # that reading without news may keep the thread
 _FIRST_BATCHES = 4  # a file that needs more is finished later, behind the others' changes
 _LONGEST_BACKLOG = 500
 
@@ -59,7 +59,7 @@ class Reader:
         self._long_reads = asyncio.Queue[Batches]()
         self._has_changed, self._sweep_wanted = asyncio.Event(), asyncio.Event()
         self._asked = asyncio.Event()
-        self._hooks = Tasks()
+        self._hooks = BackgroundTasks()
 
     @property
     def diagnostics(self) -> Diagnostics:
@@ -228,7 +228,7 @@ class Reader:
 
 def _next_news(batches: Batches) -> list[Event] | None:
     """None at their end. Empty batches are passed over, unless that keeps a hook waiting."""
-    deadline = time.monotonic() + _TURN_SECONDS
+    deadline = time.monotonic() + _LONGEST_JOB_SECONDS
     return next((events for events in batches if events or time.monotonic() > deadline), None)
 
 

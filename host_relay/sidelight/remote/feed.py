@@ -11,7 +11,7 @@ from importlib.metadata import version
 from msgspec.structs import replace
 
 from sidelight.acts import Answer, Controls, Prompt, Receipt, SessionAction, Stop
-from sidelight.concurrency import Tasks
+from sidelight.concurrency import BackgroundTasks
 from sidelight.control import audit
 from sidelight.control.actions import Actions
 from sidelight.control.checks import Refused
@@ -61,7 +61,7 @@ class Feed:
         self._problem = ""
         self._heard_at: float | None = None
         self._pinged = asyncio.Event()
-        self._tasks = Tasks()
+        self._tasks = BackgroundTasks()
         self._stdio = Stdio(self._hear, self._end)
         store.override_settings(self._with_desks_settings)
 

@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
 from sidelight.acts import Act, Answer, Receipt, SessionAction
-from sidelight.concurrency import Tasks, until_next, wait_at_most
+from sidelight.concurrency import BackgroundTasks, until_next, wait_at_most
 from sidelight.content import words
 from sidelight.control.actions import Actions
 from sidelight.control.gate import Device
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 _BEAT_SECONDS = 1.0
 _THROTTLE_SECONDS = 0.03  # between two updates, so that a burst of events makes one
-_REST_SECONDS = 4.5
+_REBUILD_SECONDS = 4.5  # for a deck with no news
 _NOT_TAKEN = Receipt(False, "Not taken")
 _MOST_TASKS = 8
 _MOST_DRAWINGS = 16
@@ -67,7 +67,7 @@ class Display:
         self.device: Device | None = None  # a fixed scene has neither of these
         self.actions: Actions | None = None
         self._host = host
-        self._tasks = Tasks()
+        self._tasks = BackgroundTasks()
         self._navigator = Navigator(home or Route())
         self._pacing = PaperPacing() if self.hello.kind == "epaper" else None
         self._outbox: list[tuple[str, object]] = []
@@ -131,7 +131,7 @@ class Display:
             await self._send_settings()
             ctx = self._host.context(self)
             await self._beat(ctx)
-            if woken or not self._can_rest():
+            if woken or not self._is_up_to_date():
                 await self._show(self._host.context(self))
             while self._outbox and not self.connection.inbox:
                 await self.connection.send(*self._outbox.pop(0))
@@ -140,10 +140,10 @@ class Display:
             await asyncio.sleep(_THROTTLE_SECONDS if woken else 0)
             await wait_at_most(self.connection.news, self._beat_at - time.monotonic())
 
-    def _can_rest(self) -> bool:
+    def _is_up_to_date(self) -> bool:
         """A deck ticks its own ages, so without news it need not be built again at every beat."""
         is_plain = self._page and self._page.route == Route() and not (self._toast or self._pacing)
-        is_fresh = time.monotonic() < self._built_at + _REST_SECONDS
+        is_fresh = time.monotonic() < self._built_at + _REBUILD_SECONDS
         return bool(is_plain and is_fresh and self.settled and not self.cover)
 
     async def _beat(self, ctx: Context) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from sidelight.acts import Answer, Receipt, SessionAction
-from sidelight.concurrency import Tasks
+from sidelight.concurrency import BackgroundTasks
 from sidelight.content.text import one_line
 from sidelight.control.enrolment import Identity
 from sidelight.control.gate import GUARD_SECONDS
@@ -65,7 +65,7 @@ class Keypad:
         self._services, self._wake, self._on_enrol = services, wake, on_enrol
         self._style = faces.key_style(self.model.pixels)
         self._at_gate = ExitStack()
-        self._tasks = Tasks()
+        self._tasks = BackgroundTasks()
         self._route, self._screen = Route(), Screen(Route())
         self._seats: list[str | None] = []
         self._drawn: dict[Place, Face] = {}

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from sidelight.acts import UNREAD, Answer, Part, SessionAction, grant_subject
+from sidelight.acts import NO_PAGE, Answer, Part, SessionAction, grant_subject
 from sidelight.content import words
 from sidelight.content.actions import GO, Choice, request_choices
 from sidelight.content.parts import Block
@@ -105,7 +105,7 @@ class _RequestPage:
             view["menu"] = sheet.link("menu", replace(self._start, filter=_MENU))
         view |= {"shape": "request", **head(sheet, request, offer, key)}
         page_id = None if index is None else self._page_id(self.route, index)
-        place = UNREAD if index is None else index
+        place = NO_PAGE if index is None else index
         return Page(
             view=view | {"dense": 1} if self._dense else view,
             route=self.route,
@@ -134,7 +134,7 @@ class _RequestPage:
             sheet, choices, lambda id: routes.get(id) or replace(self._start, filter=id)
         )
         page = sheet.finish(view, sheet.session_name(request.session))
-        return replace(page, parts=(Part(self._subject, UNREAD),))
+        return replace(page, parts=(Part(self._subject, NO_PAGE),))
 
     def _summary(self) -> View:
         sheet, plan, count = self._sheet, self._plan, len(self._text)

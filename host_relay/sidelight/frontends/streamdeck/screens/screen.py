@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from sidelight.acts import UNREAD, Act, Controls, Offer, Part, SessionAction
+from sidelight.acts import NO_PAGE, Act, Controls, Offer, Part, SessionAction
 from sidelight.content.snapshot import Snapshot
 from sidelight.frontends.streamdeck.faces import Face, Style
 
@@ -81,4 +81,4 @@ class Screen:
 
 def in_front(subject: str) -> Part:
     """The user can see that it is there, but not what it says."""
-    return Part(subject, UNREAD)
+    return Part(subject, NO_PAGE)
